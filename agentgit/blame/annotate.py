@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from agentgit.blame.freshness import Freshness, Judge, of_placement, worst
-from agentgit.blame.placement import STALE, Placement
-from agentgit.blame.trace import Commits, Trace
+from agentgit.blame.freshness import Freshness, Judge, worst
+from agentgit.blame.placement import STALE
+from agentgit.blame.sheet import Sheet, Writers, sheet_of
 from agentgit.blame.tracer import Tracer
 from agentgit.errors import AgentGitError
 from agentgit.index.queries import knows_session, records_by_id, replacements
-from agentgit.records.record import BOOKKEEPING, Json, Record
+from agentgit.records.record import Json, Record
 
 
 class Line(NamedTuple):
@@ -29,7 +30,7 @@ class Reason(NamedTuple):
     record: Record
     freshness: Freshness
     lines: list[int]
-    replaced_by: list[tuple[str, str]]  # each later record, and how: supersedes or retires
+    replaced_by: Sequence[tuple[str, str]]  # each later record, and how: supersedes or retires
 
     def as_json(self) -> Json:
         record = self.record
@@ -68,88 +69,58 @@ def blame(tracer: Tracer, path: str, with_reasons: bool = True, in_full: bool = 
         raise AgentGitError(
             f"there is no file {path} in {where}; check the path with `git ls-files`"
         )
-    trace.start_git_blame()
-    placements = trace.placements(() if with_reasons else ("change",))
-    commits = trace.commits()
-    changes, listed = [], []
-    for key, placement in placements.items():
-        kind = (record := trace.outline(key)).kind
-        if kind not in BOOKKEEPING:
-            listed.append(record)
-        elif kind == "change" and placement.lines:
-            changes.append(record)
-    writers = _trailer_sessions(tracer, commits) | _writers(changes, placements)
-    if in_full:
-        listed = records_by_id(tracer.index, [record.id for record in listed])
-    reasons = _reasons(tracer, trace, listed, placements, commits)
+    sheet = sheet_of(trace, with_reasons)
+    writers = _trailer_sessions(tracer, sheet) | sheet.writers
+    reasons = _reasons(tracer, path, sheet, in_full)
     on_line: list[list[str]] = [[] for _ in trace.lines]
-    for reason in reasons:
-        for number in reason.lines:
-            on_line[number - 1].append(reason.record.id)
-    rows = zip(trace.lines, commits.by_line, on_line, strict=True)
+    for record, _, numbers, _ in reasons:
+        for number in numbers:
+            on_line[number - 1].append(record.id)
+    rows = zip(trace.lines, sheet.commits, on_line, strict=True)
     lines = [
         Line(n, text.decode(), commit, *writers.get(n, (None, None, None)), ids)
         for n, (text, commit, ids) in enumerate(rows, 1)
     ]
-    return Blame(path, lines, reasons, commits.about)
+    return Blame(path, lines, reasons, sheet.about)
 
 
-Writers = dict[int, tuple[str | None, str | None, str | None]]  # session, agent and run, by line
-
-
-def _writers(changes: list[Record], placements: dict[str, Placement]) -> Writers:
-    """Of several claims on a line the surest wins, and then the earliest."""
-    writers: Writers = {}
-    for change in sorted(changes, key=lambda change: -placements[change.id].certainty)[::-1]:
-        who = (change.text("session") or None, change.text("agent"), change.text("run"))
-        writers.update(dict.fromkeys(placements[change.id].lines, who))
-    return writers
-
-
-def _trailer_sessions(tracer: Tracer, commits: Commits) -> Writers:
+def _trailer_sessions(tracer: Tracer, sheet: Sheet) -> Writers:
     """The fallback for a session of which no record has reached this clone."""
-    named = commits.sessions
+    named = sheet.sessions
     unknown = {name for name in set(named.values()) if not knows_session(tracer.index, name)}
     return {
         number: (named[commit], None, None)
-        for number, commit in enumerate(commits.by_line, 1)
+        for number, commit in enumerate(sheet.commits, 1)
         if commit in named and named[commit] in unknown
     }
 
 
-def _reasons(
-    tracer: Tracer,
-    trace: Trace,
-    records: list[Record],
-    placements: dict[str, Placement],
-    commits: Commits,
-) -> list[Reason]:
+def _reasons(tracer: Tracer, path: str, sheet: Sheet, in_full: bool) -> list[Reason]:
+    """The sheet's records, with what other files and later records say of them."""
+    reasons = {
+        key: Reason(Record(key, outline), Freshness._make(freshness), lines, ())
+        for key, outline, lines, freshness in sheet.entries
+    }
+    for key, later in replacements(tracer.index, reasons).items():
+        # Unmerged work replaces nothing.
+        if later := [
+            (k, how) for k, how in later if k not in reasons or reasons[k].freshness.landed
+        ]:
+            reasons[key] = reasons[key]._replace(lines=[], replaced_by=later)
     judge = Judge(tracer)
-    spread = {r.id: r for r in records if len(r.fields.get("anchors", ())) > 1}
-    judge.prepare(record for key, record in spread.items() if placements[key].state != STALE)
-    later = replacements(tracer.index, [record.id for record in records])
-    reasons = []
-    for record in records:
-        placement = placements[record.id]
-        freshness = of_placement(trace.path, _past_merges(placement, commits))
-        if freshness.state != STALE and record.id in spread:
-            others = [path for path in record.paths if path != trace.path]
-            freshness = worst([freshness, *(judge.in_file(record, path) for path in others)])
-        if replaced := later.get(record.id, []):  # but unmerged work replaces nothing
-            replaced = [
-                (k, how) for k, how in replaced if k not in placements or placements[k].landed
-            ]
-        lines = [] if replaced else placement.lines
-        reasons.append(Reason(record, judge.with_echo(record, freshness), lines, replaced))
-    return reasons
-
-
-def _past_merges(placement: Placement, commits: Commits) -> Placement:
-    """History is read along first parents; when a merge brought the edit, name the edit itself."""
-    if not (brought := commits.merged.get(placement.stale_since or "")):
-        return placement
-    on_lines = {commits.by_line[number - 1] for number in placement.lines}
-    edits = brought.intersection(on_lines)
-    if placement.stale_since in on_lines or len(edits) != 1:
-        return placement
-    return placement._replace(stale_since=edits.pop())
+    # Only a record whose state turns on more than this file has anchors in its outline.
+    unsettled = [
+        reason
+        for reason in reasons.values()
+        if "anchors" in reason.record.fields and reason.freshness.state != STALE
+    ]
+    judge.prepare(reason.record for reason in unsettled if len(reason.record.paths) > 1)
+    for reason in unsettled:
+        record, freshness = reason.record, reason.freshness
+        if len(record.paths) > 1:
+            others = (judge.in_file(record, other) for other in record.paths if other != path)
+            freshness = worst([freshness, *others])
+        reasons[record.id] = reason._replace(freshness=judge.with_echo(record, freshness))
+    if in_full:
+        return [reasons[r.id]._replace(record=r) for r in records_by_id(tracer.index, reasons)]
+    return list(reasons.values())

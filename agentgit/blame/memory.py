@@ -15,8 +15,9 @@ if TYPE_CHECKING:
     from agentgit.records.record import Json
     from agentgit.workspace.workspace import Workspace
 
-_MOST_FILES = 500
-_MOST_BYTES = 256 << 20
+SHEET = ".sheet"  # the ending of a second, small file beside a trace's own
+_MOST_FILES = 1000
+MOST_BYTES = 256 << 20
 _SEAL_BYTES = 16
 
 
@@ -35,12 +36,23 @@ def recall(file: str) -> Json:
 
 
 def remember(file: str, known: Json) -> None:
-    data = marshal.dumps(known)
+    data, folder = marshal.dumps(known), os.path.dirname(file)
     try:
+        if not os.path.isdir(folder):
+            os.mkdir(folder)  # but not its parents, since the clone may just have been deleted
         write_atomically(file, _seal(data) + data)
-        _make_room(os.path.dirname(file))
+        _make_room(folder)
     except OSError:  # a cache that cannot be written only costs time
         pass
+
+
+def bytes_kept(file: str) -> int:
+    return sum(os.path.getsize(name) for name in (file, file + SHEET) if os.path.exists(name))
+
+
+def discard(file: str) -> None:
+    remove(file)
+    remove(file + SHEET)
 
 
 def _seal(data: bytes) -> bytes:
@@ -52,6 +64,6 @@ def _seal(data: bytes) -> bytes:
 
 def _make_room(folder: str) -> None:
     entries = list(os.scandir(folder))
-    if len(entries) > _MOST_FILES or sum(e.stat().st_size for e in entries) > _MOST_BYTES:
+    if len(entries) > _MOST_FILES or sum(e.stat().st_size for e in entries) > MOST_BYTES:
         for entry in sorted(entries, key=lambda e: e.stat().st_mtime)[: len(entries) // 2]:
             remove(entry.path)

@@ -13,8 +13,7 @@ from agentgit.blame.memory import cache_file, recall, remember
 from agentgit.blame.placement import UNCOMMITTED, Placement
 from agentgit.git.history import GitBlame, merged_by, session_trailers
 from agentgit.git.objects import look_up
-from agentgit.index.index import Index
-from agentgit.index.queries import anchored_to, of_runs, records_by_id
+from agentgit.index.queries import anchored_to, has_news, of_runs, records_by_id
 from agentgit.records.record import Json, Record
 
 if TYPE_CHECKING:
@@ -52,7 +51,7 @@ class Trace:
         # Git takes UTF-16 for binary, and counts its lines by its bytes.
         self._is_wide = not self.is_binary and b"\0" in data[:8000]
         self._content = digest(data, 16)
-        self._cache = cache_file(tracer.workspace, path, tracer.to_the_start)
+        self.cache = cache_file(tracer.workspace, path, tracer.to_the_start)
         self._unsaved = self._commits_follow = False
         self._git_blame: GitBlame | None = None
         self._past: Past | None = None
@@ -63,14 +62,14 @@ class Trace:
         self._footings_earlier: Json = {}
         self._drift: Drift | None = None
 
-    def start_git_blame(self, begun: GitBlame | None = None) -> None:
-        """Let git work out each line's commit while the records are being placed.
-
-        `begun` is one that the caller started on this path and revision, and will stop.
-        """
-        commit, self._commits_follow = self._tracer.revision.commit, True
-        if begun and self._committed_path == self.path:
+    def adopt(self, begun: GitBlame) -> None:
+        """Use a `git blame` that the caller started on this path and revision, and will stop."""
+        if self._committed_path == self.path:
             self._git_blame = begun
+
+    def start_git_blame(self) -> None:
+        """Let git work out each line's commit while the records are being placed."""
+        commit, self._commits_follow = self._tracer.revision.commit, True
         if "blamed" not in self._known and not self._git_blame and commit and self._committed_path:
             self._git_blame = GitBlame(self._repo, commit, self._committed_path)
 
@@ -128,19 +127,45 @@ class Trace:
         """
         return Record(record_id, self._known["placed"][record_id][1])
 
+    def grounds(self) -> Json | None:
+        """All that its last `placements` and `commits` rest on; None if they must not be kept."""
+        if not self._may_keep or not self._known["extent"]:
+            return None
+        names = ("key", "content", "last_change", "reach", "extent")
+        commit = self._tracer.revision.commit if self._committed_path == self.path else None
+        return {name: self._known[name] for name in names} | {"commit": commit}
+
+    def stands_on(self, grounds: Json) -> bool:
+        """Whether they would be the same now. It reads no history, and nothing remembered."""
+        tracer = self._tracer
+        if not tracer.history or grounds["key"] != tracer.cache_key:
+            return False
+        is_same_commit = grounds["commit"] and grounds["commit"] == tracer.revision.commit
+        return (
+            grounds["content"] == self._content
+            and (is_same_commit or grounds["last_change"] == self._last_change)
+            and self._has_all_candidates(grounds)
+        )
+
+    def _has_all_candidates(self, known: Json) -> bool:
+        index, (horizon, names, telling) = self._tracer.index, known["reach"]
+        if known["extent"] and known["extent"] == index.extent():
+            return True
+        news = has_news(index, known["extent"], names, telling.split())
+        return not news and (horizon is None or horizon == self._horizon)
+
     def _candidates(self, kinds: Collection[str]) -> list[str]:
         """The records anchored in any of its names, or on a line that it ever had."""
         known, index = self._known, self._tracer.index
-        # A subclass may hide records that the refs hold.
-        asked = (index.refs, sorted(kinds)) if type(index) is Index else None
-        if asked and "reach" in known and known.get("asked") == asked:
+        was_asked = "reach" in known and known["kinds"] == sorted(kinds)
+        if was_asked and self._has_all_candidates(known):
             return list(known["candidates"])
         if "reach" not in known or known["reach"][0] not in (None, self._horizon):
             past = self._read_past()
             known["reach"] = past.horizon, sorted(past.names), " ".join(past.telling_keys)
         _, names, telling = known["reach"]
-        found = anchored_to(index, names, telling.split(), kinds)
-        known["asked"], known["candidates"], self._unsaved = asked, found, True
+        known["kinds"], known["extent"], self._unsaved = sorted(kinds), index.extent(), True
+        known["candidates"] = found = anchored_to(index, names, telling.split(), kinds)
         return found
 
     def _place(self, records: list[Record]) -> None:
@@ -210,13 +235,9 @@ class Trace:
     def _known(self) -> Json:
         if not self._tracer.history:
             return {"placed": {}}
-        last_change = ""
-        if self._committed_path:
-            walk = ("rev-list", "-1", "--first-parent", self._tracer.revision.commit or "")
-            found = self._repo.git(*walk, "--", self._committed_path).text
-            last_change = f"{found} {self._committed_path}"
+        last_change = self._last_change
         now = {"key": self._tracer.cache_key, "last_change": last_change, "content": self._content}
-        cached = recall(self._cache)
+        cached = recall(self.cache)
         if now.items() <= cached.items():
             return cached
         known: Json = now | {"placed": {}}
@@ -225,6 +246,13 @@ class Trace:
             known |= {name: cached[name] for name in lasting if name in cached}
             self._placed_earlier = cached["placed"]
         return known
+
+    @cached_property
+    def _last_change(self) -> str:
+        if not self._committed_path:
+            return ""
+        walk = ("rev-list", "-1", "--first-parent", self._tracer.revision.commit or "")
+        return f"{self._repo.git(*walk, '--', self._committed_path).text} {self._committed_path}"
 
     @cached_property
     def _committed_path(self) -> str | None:
@@ -242,16 +270,19 @@ class Trace:
         blob, folder = look_up(self._repo, [f"{commit}:{self.path}", f"{commit}:{self.path}/"])
         return bool(blob and not folder)
 
+    @property
+    def _may_keep(self) -> bool:
+        turns_on_working_files = self._placer and self._placer.moves.read_working_files
+        return self._tracer.remembers and not turns_on_working_files
+
     def _save(self) -> None:
-        if not self._unsaved or not self._tracer.remembers:
-            return
-        if self._placer and self._placer.moves.read_working_files:
+        if not self._unsaved or not self._may_keep:
             return
         self._carry_over(list(self._footings_earlier))
         self._unsaved = False
         if self._past:
             self._known["past"] = marshal.dumps((self._past.saved(), self._footings))
-        remember(self._cache, self._known)
+        remember(self.cache, self._known)
 
 
 def _outline(record: Record) -> Json:

@@ -14,7 +14,7 @@ from agentgit.blame.trace import Trace
 from agentgit.index.index import Index
 from agentgit.index.queries import COLUMNS, to_record
 
-_CACHE_FORMAT = 4
+_CACHE_FORMAT = 5
 _FIRST_RECORDS = 50
 _FARTHEST_HORIZON = 1000  # in commits
 

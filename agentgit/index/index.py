@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from agentgit.workspace.workspace import Workspace
 
 FILE = "index.sqlite"
+# Which build of the index, and its last record's number. Records are only ever added to a build.
+Extent = tuple[str, int]
 _BUSY = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED)
 
 
@@ -43,6 +45,15 @@ class Index:
         """What any answer must add, if it lacks the older records."""
         said = f"only the records since {self.since} are indexed so far; ask again shortly"
         return said if self.since else ""
+
+    def extent(self) -> Extent | None:
+        """How far it has come, for asking later what is new. None if it shows only some records."""
+        if type(self) is not Index:
+            return None
+        sql = """SELECT (SELECT value FROM meta WHERE name = 'birth'),
+            (SELECT coalesce(max(n), 0) FROM entries)"""
+        ((birth, last),) = self.query(sql)
+        return birth or json.dumps(self.refs), last  # an older release left it unnamed
 
     def query(self, sql: str, parameters: Sequence[object] = ()) -> list[Any]:
         """All rows of a query. Damage may show only now, and is mended then too."""
@@ -148,6 +159,7 @@ class Index:
             load(self.workspace, db, self._meta("sources") or {}, sources, self._progress)
             for name, value in (("sources", sources), ("refs", refs if folded else None)):
                 db.execute("REPLACE INTO meta VALUES (?, ?)", (name, json.dumps(value)))
+            db.execute("INSERT OR IGNORE INTO meta VALUES ('birth', hex(randomblob(8)))")
         self.refs = refs
 
 

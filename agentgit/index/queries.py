@@ -13,7 +13,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection, Iterable, Iterator, Sequence
 
-    from agentgit.index.index import Index
+    from agentgit.index.index import Extent, Index
 
 # What `to_record` takes, from `records` or `entries` under the name `r`.
 COLUMNS = "r.id, r.stream, r.path, r.data"
@@ -223,6 +223,18 @@ def anchored_to(
     sql = f"SELECT id, kind FROM records WHERE n IN ({numbers}) ORDER BY time, id"
     rows = index.query(sql, [each(paths), each(keys)])
     return [record_id for record_id, kind in rows if not kinds or kind in kinds]
+
+
+def has_news(index: Index, since: Extent | None, paths: Iterable[str], keys: Iterable[str]) -> bool:
+    """Whether `anchored_to` might now give other records than it did at an earlier extent."""
+    now = index.extent()
+    if not now or not since or now[0] != since[0] or now[1] < since[1]:
+        return True
+    sql = f"""SELECT 1 FROM paths WHERE n > ? AND path IN {EACH}
+        UNION ALL SELECT 1 FROM marks WHERE n > ? AND key IN {EACH}
+        UNION ALL SELECT 1 FROM links WHERE n > ? AND rel = 'forgets' LIMIT 1"""
+    last = since[1]
+    return now != since and bool(index.query(sql, [last, each(paths), last, each(keys), last]))
 
 
 def replacements(

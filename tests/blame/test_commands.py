@@ -80,9 +80,11 @@ def test_a_second_look_notices_new_records_and_a_damaged_cache(world):
     assert Seen(repo, record).blame == first
     later = repo.journal("Another", "--at", "stock.py:6-10")
     assert Seen(repo, later).lines == [6, 7, 8, 9, 10]
-    (cache,) = (repo.path / ".git/agentgit/blame").iterdir()
-    cache.write_text("{")
-    assert Seen(repo, record).lines == LINES
+    trace, sheet = sorted((repo.path / ".git/agentgit/blame").iterdir())
+    for damaged in ([sheet], [trace], [trace, sheet]):
+        for file in damaged:
+            file.write_text("{")
+        assert Seen(repo, record).lines == LINES
 
 
 def test_check_lists_root_causes_before_echoes(world):

@@ -5,12 +5,14 @@ import shutil
 
 import pytest
 
+from agentgit.blame import sheet
 from agentgit.blame.annotate import blame
 from agentgit.blame.placing import Placer
 from agentgit.blame.revision import Revision
 from agentgit.blame.tracer import Tracer
 from agentgit.git.linediff import changed_ranges
 from agentgit.index.index import Index
+from agentgit.index.queries import has_news
 from agentgit.workspace.workspace import Workspace
 from agentgit.workspace.writer import Writer
 from agentgit.write.change import record_commit
@@ -100,6 +102,40 @@ def test_an_edit_costs_only_the_records_near_it(desk):
     assert desk.redone == {desk.records[0]}
     desk.states()
     assert not desk.redone
+
+
+def test_only_a_record_that_concerns_the_file_has_its_sheet_drawn_again(desk, monkeypatch):
+    drawn, draw_up = [], sheet._draw_up
+    monkeypatch.setattr(sheet, "_draw_up", lambda *given: drawn.append(1) or draw_up(*given))
+    desk.repo.commit({"other.py": "print('nothing to do with the desk')\n"})
+    desk.repo.journal("Elsewhere", "--at", "other.py:1")
+    desk.repo.agent("retire", desk.records[0])
+    retired = desk.ask()[0]["records"][0]
+    assert retired["retired_by"] and not retired["lines"] and not drawn
+    desk.repo.agent("forget", desk.records[1])
+    assert desk.records[1] not in desk.states()
+    assert desk.journal(3, 2) in desk.states()
+
+
+def test_a_record_from_another_file_is_noticed_by_its_lines(desk):
+    desk.repo.commit({"old.py": "\n".join(function(500)) + "\n"})
+    desk.repo.git("branch", "before")
+    desk.lines += function(500)
+    desk.repo.write("old.py", "")
+    desk.commit()
+    desk.states()
+    desk.repo.git("switch", "-q", "before")
+    moved = desk.repo.journal("Written before the move", "--at", "old.py:1-6")
+    desk.repo.git("switch", "-q", "main")
+    assert desk.states()[moved] == "fresh"
+
+
+def test_an_index_built_anew_is_not_taken_for_the_old_one(desk):
+    index = Index(desk.workspace())
+    before = index.extent()
+    assert not has_news(index, before, ["desk.py"], [])
+    index.rebuild()  # which may number the records differently
+    assert has_news(index, before, ["desk.py"], [])
 
 
 def test_code_that_comes_back_elsewhere_is_found(desk):

@@ -68,7 +68,8 @@ def _blame(call: Call, tracer: Tracer, path: str, begun: GitBlame | None) -> Non
     from agentgit.cli.blame_view import annotated, porcelain
 
     if trace := tracer.trace(path):
-        trace.start_git_blame(begun)
+        if begun:
+            trace.adopt(begun)
         if trace.is_binary:
             call.workspace.warn(f"{path} is binary, so it has no lines")
     result = blame(tracer, path, in_full=False)
