@@ -75,13 +75,13 @@ def opening_brief(workspace: Workspace) -> str:
 
 def fetch_first(workspace: Workspace) -> None:
     """Until `init`, git's own fetches bring no records. Fetching one publishes nothing."""
-    from agentgit.recall.background import index_in_background
+    from agentgit.recall.background import fetch_and_prepare
     from agentgit.store.exchange import Exchange
     from agentgit.store.fold import never_fetched, record_refs
 
     wanted = not workspace.remote or never_fetched(workspace, record_refs(workspace.repo))
     if wanted and workspace.choose_remote():
-        index_in_background(workspace, Exchange(workspace, None, 6 * workspace.time_limit).fetch())
+        fetch_and_prepare(Exchange(workspace, None, 6 * workspace.time_limit))
 
 
 def warning(watch: Watch, paths: list[str], action: str) -> str:

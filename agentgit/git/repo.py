@@ -106,6 +106,12 @@ class Repo:
     def remotes(self) -> list[str]:
         return [k[7:-4] for k in self.config if k.startswith("remote.") and k.endswith(".url")]
 
+    @property
+    def is_partial(self) -> bool:
+        """Whether git fetches missing objects as they are read."""
+        promised = any(self.flag(f"remote.{name}.promisor") for name in self.remotes())
+        return promised or "extensions.partialclone" in self.config
+
     def refs(self, *patterns: str) -> dict[str, str]:
         rows = self.git("for-each-ref", "--format=%(refname) %(objectname)", *patterns).text
         return dict(row.split(" ") for row in rows.splitlines())

@@ -61,11 +61,12 @@ def _check_carried(workspace: Workspace, updates: list[list[str]]) -> None:
 
 def after_pull(workspace: Workspace) -> None:
     """`git pull REMOTE BRANCH` ignores configured refspecs, so it brought no records."""
+    from agentgit.recall.background import fetch_and_prepare
     from agentgit.store.exchange import Exchange
 
     if workspace.remote and not workspace.read_only:
         try:
-            Exchange(workspace, None, workspace.time_limit).fetch()
+            fetch_and_prepare(Exchange(workspace, None, workspace.time_limit))
         except (AgentGitError, OSError) as error:
             workspace.warn(str(error))
 

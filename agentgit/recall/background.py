@@ -5,23 +5,37 @@ from __future__ import annotations
 import os
 import sys
 
+from agentgit.blame.ahead import trace_in_background
 from agentgit.errors import AgentGitError
 from agentgit.git.process import spawn_orphan
 from agentgit.index.building import MARK, RECORDS, WORDS, claim, report, unfinished
 from agentgit.index.index import FILE, Index
-from agentgit.store.fold import fold
-from agentgit.store.refs import LOCAL, STREAMS
+from agentgit.store.fold import fold, rough_count
 from agentgit.workspace.files import remove
 from agentgit.workspace.workspace import Workspace
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from agentgit.store.exchange import Exchange
 
 _LARGE = 50_000  # records; fewer are indexed in a few seconds
 _STDOUT = 1
 
 
-def index_in_background(workspace: Workspace, waiting: int) -> None:
-    """Start on the records that are `waiting`, if they are many, and do not wait."""
-    if waiting < _LARGE or not _is_allowed(workspace):
-        return
+def fetch_and_prepare(exchange: Exchange) -> int:
+    """Fetch, and start on what the next questions will need. Returns how many records came."""
+    fetched = exchange.fetch()
+    _prepare(exchange.workspace, fetched)
+    return fetched
+
+
+def _prepare(workspace: Workspace, waiting: int) -> None:
+    if waiting >= _LARGE and workspace.may_work_unasked:
+        _index_in_background(workspace)
+    trace_in_background(workspace)  # it waits for the index
+
+
+def _index_in_background(workspace: Workspace) -> None:
     try:
         if (mark := claim(workspace)) is None:
             return
@@ -35,23 +49,18 @@ def index_in_background(workspace: Workspace, waiting: int) -> None:
 def newest_meanwhile(workspace: Workspace, stage: int) -> Index | None:
     """The newest records, if the index of a large store has yet to get past `stage`."""
     is_begun = os.path.exists(workspace.shared_file(MARK))
-    if (os.path.exists(workspace.shared_file(FILE)) and not is_begun) or not _is_allowed(workspace):
+    is_built = os.path.exists(workspace.shared_file(FILE)) and not is_begun
+    if is_built or not workspace.may_work_unasked:
         return None
     from agentgit.index.newest import NewestIndex
-    from agentgit.store.snapshot import Snapshot
 
     try:
         refs = fold(workspace)
         if not is_begun:
-            sizes = (Snapshot(workspace.repo, refs.get(LOCAL + s)).size() for s in STREAMS)
-            index_in_background(workspace, sum(sizes))
+            _prepare(workspace, rough_count(workspace.repo, refs))
         return NewestIndex(workspace, refs) if unfinished(workspace, stage) else None
     except (AgentGitError, OSError):  # the whole index copes, or says what is wrong
         return None
-
-
-def _is_allowed(workspace: Workspace) -> bool:
-    return not workspace.read_only and workspace.repo.flag("maintenance.auto", True)
 
 
 def _build(git_dir: str, mark: int) -> None:

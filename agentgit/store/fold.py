@@ -39,6 +39,13 @@ def fetched_tips(refs: dict[str, str], stream: str) -> dict[str, str]:
     }
 
 
+def rough_count(repo: Repo, refs: dict[str, str]) -> int:
+    """Of the records in the local refs. Only a publisher counts them."""
+    from agentgit.store.snapshot import Snapshot
+
+    return sum(Snapshot(repo, refs.get(LOCAL + stream)).size() for stream in STREAMS)
+
+
 def never_fetched(workspace: Workspace, refs: dict[str, str]) -> bool:
     """Whether there is a remote that nobody has asked for records."""
     asked = os.path.exists(workspace.shared_file("fetched.json"))

@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 
 _OFF = ("", "0", "false", "no", "off")
 # Private files that may quote a record. A purge deletes them, so list any new one here.
-_DERIVED = ("*.sqlite*", "recall.json*", "blame")
+# The mark of a job comes before what the job writes, since deleting it is what stops the job.
+_DERIVED = ("*.sqlite*", "recall.json*", "blame.ahead", "blame")
 
 
 class Workspace:
@@ -66,6 +67,11 @@ class Workspace:
         if not os.access(folder, os.W_OK) or not os.stat(folder).st_mode & 0o222:
             return f"{folder} is not writable; run this where it is"
         return None
+
+    @property
+    def may_work_unasked(self) -> bool:
+        """Whether a job may be left running in the background."""
+        return not self.read_only and self.repo.flag("maintenance.auto", True)
 
     def require_writable(self) -> None:
         if self.read_only:

@@ -1,13 +1,16 @@
-"""Blame of the most edited source files, with nothing remembered and with what was."""
+"""Blame of the most edited source files, the first time and again, beside `git blame`."""
 
 import json
 import shutil
+import time
 from collections import Counter
 from pathlib import Path
 
 from bench.lab import Job, Lab
 
 _SOURCES = (".py", ".c", ".go", ".rs", ".js", ".ts")
+_CACHE = ".git/agentgit/blame"
+_SLOW_MS = 200
 
 
 def most_edited(lab: Lab, work: Path, count: int) -> list[str]:
@@ -20,20 +23,39 @@ def most_edited(lab: Lab, work: Path, count: int) -> list[str]:
 def run(lab: Lab) -> None:
     for size, recent in ((size, recent) for size in lab.sizes for recent in (True, False)):
         work = lab.store(size, recent)
+        print(f"{size:,} records, {'recent' if recent else 'of all ages'}")
+        prepared = _as_init_leaves_it(lab, work)
         for path in most_edited(lab, work, 1 if lab.short else 3):
             listed = len(json.loads(lab.git(work, "agent", "blame", "--json", path))["records"])
-            print(
-                f"{path}: {listed:,} of {size:,} records, {'recent' if recent else 'of all ages'}"
-            )
-            _compare(lab, work, path, rounds=7 if listed < 10_000 else 1)
+            print(f"{path}: {listed:,} records")
+            _compare(lab, work, path, prepared, rounds=7 if listed < 10_000 else 1)
+        shutil.rmtree(prepared)
 
 
-def _compare(lab: Lab, work: Path, path: str, rounds: int) -> None:
+def _as_init_leaves_it(lab: Lab, work: Path) -> Path:
+    """A copy of what the background job prepares in a clone where nobody has asked anything."""
+    cache, prepared = work / _CACHE, lab.scratch / "prepared"
+    shutil.rmtree(cache, ignore_errors=True)
+    cache.with_suffix(".ahead").unlink(missing_ok=True)
+    cache.mkdir()
+    started = time.perf_counter()
+    lab.git(work, "agent", "init", "--no-guard")
+    lab.settle(work)
+    seconds, sizes = time.perf_counter() - started, [f.stat().st_size for f in cache.iterdir()]
+    print(f"init prepared {len(sizes) // 2} files in {seconds:.0f} s, {sum(sizes) / 1e6:.0f} MB")
+    return shutil.copytree(cache, prepared)
+
+
+def _compare(lab: Lab, work: Path, path: str, prepared: Path, rounds: int) -> None:
     def restore() -> None:
         lab.git(work, "switch", "-q", "--discard-changes", "main")
 
     def forget() -> None:
-        shutil.rmtree(work / ".git/agentgit/blame", ignore_errors=True)
+        shutil.rmtree(work / _CACHE, ignore_errors=True)
+
+    def as_after_init() -> None:
+        forget()
+        shutil.copytree(prepared, work / _CACHE)
 
     def edit() -> None:
         lines = (work / path).read_bytes().split(b"\n")
@@ -47,12 +69,24 @@ def _compare(lab: Lab, work: Path, path: str, rounds: int) -> None:
     ours = ["git", "agent", "blame", path]
     jobs = {
         "  git blame": Job(["git", "blame", path], work, prepare=restore),
-        "  first time": Job(ours, work, prepare=forget),
+        "  first time, with nothing prepared": Job(ours, work, prepare=forget),
+        "  first time, after init": Job(ours, work, prepare=as_after_init),
         "  again": Job(ours, work),
         "  after an edit": Job(ours, work, prepare=edit),
         "  after its commit": Job(ours, work, prepare=commit),
     }
     try:
-        lab.compare(jobs, rounds)
+        git, unprepared, first, again, *_ = (f.ms for f in lab.compare(jobs, rounds).values())
     finally:
         restore()
+    target = 1.5 * git + 100
+    print(
+        f"  the target of {target:.0f} ms is {_verdict(first <= target)} after init, "
+        f"and {_verdict(unprepared <= target)} with nothing prepared"
+    )
+    if git >= _SLOW_MS:
+        print(f"  the target of beating git when asked again is {_verdict(again < git)}")
+
+
+def _verdict(is_met: bool) -> str:
+    return "met" if is_met else "missed"

@@ -1,5 +1,6 @@
 """What the benchmarks share: a clean environment, filled stores, and interleaved timing."""
 
+import fcntl
 import os
 import statistics
 import subprocess
@@ -66,6 +67,12 @@ class Lab:
         from bench.stores import build
 
         return build(self, size, recent)
+
+    def settle(self, work: Path) -> None:
+        """Wait for the tracing that goes on in the background."""
+        if (mark := work / ".git/agentgit/blame.ahead").exists():
+            with mark.open() as opened:
+                fcntl.flock(opened, fcntl.LOCK_SH)
 
     def compare(self, jobs: dict[str, Job], rounds: int = 21) -> dict[str, Figure]:
         """Run the jobs in turn, round after round, and print each beside the first."""

@@ -78,3 +78,4 @@ def _first_question(lab: Lab, work: Path) -> None:
     whole = time.perf_counter() - started
     print(f"  no index: log {first:.0f} ms, a search for recent work {second:.0f} ms")
     print(f"  the whole index and its words: {whole:.1f} s")
+    lab.settle(work)

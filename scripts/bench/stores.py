@@ -45,6 +45,7 @@ def build(lab: Lab, size: int, recent: bool) -> Path:
     # A kept store may have been set up, and indexed, by another installation.
     lab.git(work, "agent", "init", "--no-guard")
     lab.git(work, "agent", "search", "--json", "--mode", "lexical", "fix")  # waits for the index
+    lab.settle(work)
     return work
 
 

@@ -16,6 +16,7 @@ from agentgit.clients.project_files import Changes
 from agentgit.errors import AgentGitError
 from agentgit.guard.install import hook_states, install_hooks
 from agentgit.guard.settings import Settings
+from agentgit.recall.background import fetch_and_prepare
 from agentgit.records.record import Json
 from agentgit.store.exchange import Exchange
 from agentgit.store.setup import connect_remote
@@ -77,6 +78,6 @@ def _set_up(workspace: Workspace, remote: str | None) -> None:
     if remote:
         connect_remote(workspace, remote)
         try:
-            Exchange(workspace, remote).fetch()
+            fetch_and_prepare(Exchange(workspace, remote))
         except AgentGitError as error:
             workspace.warn(str(error))

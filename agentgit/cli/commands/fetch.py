@@ -5,7 +5,7 @@ from __future__ import annotations
 from agentgit.cli.commands import push
 from agentgit.cli.output import emit, plural, say
 from agentgit.cli.parser import Call
-from agentgit.recall.background import index_in_background
+from agentgit.recall.background import fetch_and_prepare
 from agentgit.records.record import Json
 from agentgit.store.exchange import Exchange
 
@@ -25,8 +25,7 @@ def fetch(call: Call, exchange: Exchange) -> Json:
         result["has_news"] = exchange.has_news()
         message = f"{exchange.remote} has {'records' if result['has_news'] else 'nothing'} to fetch"
     else:
-        result["fetched"] = exchange.fetch()
-        index_in_background(call.workspace, result["fetched"])
+        result["fetched"] = fetch_and_prepare(exchange)
         message = f"Fetched {plural(result['fetched'], 'new record')} from {exchange.remote}"
     if not call.json:
         say(message)

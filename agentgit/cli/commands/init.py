@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import os
 
+from agentgit.blame.ahead import is_tracing
 from agentgit.cli.guard_view import say_commands
 from agentgit.cli.output import emit, plural, say
 from agentgit.cli.parser import Call, Parser
@@ -15,7 +16,7 @@ from agentgit.errors import AgentGitError
 from agentgit.guard.detect import as_yaml, detect
 from agentgit.guard.install import install_hooks
 from agentgit.guard.settings import Settings
-from agentgit.recall.background import index_in_background
+from agentgit.recall.background import fetch_and_prepare
 from agentgit.store.exchange import Exchange
 from agentgit.store.setup import connect_remote
 from agentgit.workspace.config import CONFIG_NAME, load_config
@@ -49,8 +50,7 @@ def run(call: Call) -> None:
     if remote and not call.dry_run:
         connect_remote(workspace, remote)
         try:
-            fetched = Exchange(workspace, remote).fetch()
-            index_in_background(workspace, fetched)
+            fetched = fetch_and_prepare(Exchange(workspace, remote))
         except AgentGitError as error:
             workspace.warn(str(error))
     if call.json:
@@ -60,6 +60,10 @@ def run(call: Call) -> None:
     say(f"Hooks {'to install' if call.dry_run else 'installed'}: {', '.join(hooks) or 'none'}")
     if fetched is not None:
         say(f"Fetched {plural(fetched, 'new record')} from {remote}")
+    if is_tracing(workspace):
+        say(
+            "Preparing answers in the background. To forbid that: git config maintenance.auto false"
+        )
     if remote is None:
         say("Records stay here until you add a remote and run `git agent init --remote NAME`")
     elif mode == "false":

@@ -15,6 +15,7 @@ from agentgit.clients.watch import settle_quietly
 from agentgit.errors import AgentGitError
 from agentgit.index.index import Index
 from agentgit.index.queries import Filter, find
+from agentgit.recall.background import fetch_and_prepare
 from agentgit.recall.brief import brief
 from agentgit.recall.moves import add_task, move_task
 from agentgit.recall.search import search
@@ -164,7 +165,7 @@ def _sync(workspace: Workspace, *_: object) -> str:
     settle_quietly(workspace)
     # Nobody is there to answer a prompt, and the time limit says so.
     exchange = Exchange(workspace, None, 6 * workspace.time_limit)
-    fetched, published = exchange.fetch(), 0
+    fetched, published = fetch_and_prepare(exchange), 0
     if not workspace.remote:
         workspace.warn("nothing was published; the person must first run `git agent init`")
     elif workspace.publish_mode == "false":
