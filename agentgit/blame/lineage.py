@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from agentgit.blame.revision import Revision
-from agentgit.git.history import ignored_revisions
+from agentgit.git.history import BUFFERED, ignored_revisions
 from agentgit.git.repo import Repo
 from agentgit.records.record import Record
 
@@ -44,7 +44,7 @@ class Lineage:
             return 0
         while walk and commit and commit not in self._ages and self._next:
             batch = ("--first-parent", "--parents", f"-{64 + 4 * len(self._ages)}", self._next)
-            for row in self.repo.git("rev-list", *batch, "--").text.split("\n"):
+            for row in self.repo.git("rev-list", *batch, "--", env=BUFFERED).text.split("\n"):
                 name, *parents = row.split(" ")
                 self._ages[name], self._next = -len(self._ages), next(iter(parents), None)
         return self._ages.get(commit)

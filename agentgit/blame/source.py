@@ -27,6 +27,7 @@ class Source:
         self.language = language_of(path)
         self._literals: list[re.Match[str]] = []
         self._depths = [0]  # open brackets at the start of the file, and after each literal
+        self._steps: dict[int, int] = {}
 
     @cached_property
     def keys(self) -> list[str]:
@@ -68,19 +69,24 @@ class Source:
     def outline(self, line: int) -> tuple[list[int], int | None]:
         """The headers of the blocks around a line, innermost first, and the sibling above it."""
         headers: list[int] = []
-        sibling, width = None, self.indent(line)
-        for above in range(line - 1, -1, -1):
-            seeking_sibling = sibling is None and not headers
-            if not width and not seeking_sibling:
-                break
-            indent = self.indent(above)
-            if indent < width + seeking_sibling and self.starts_statement(above):
-                if indent == width:
-                    sibling = above
-                else:
-                    headers.append(above)
-                    width = indent
+        sibling, width, above = None, self.indent(line), line
+        while (width or (sibling is None and not headers)) and (
+            above := self._no_deeper(above)
+        ) >= 0:
+            if (indent := self.indent(above)) < width:
+                headers.append(above)
+                width = indent
+            elif sibling is None and not headers:
+                sibling = above
         return headers, sibling
+
+    def _no_deeper(self, line: int) -> int:
+        """The nearest statement above a line that is indented no further; -1 if there is none."""
+        if line not in self._steps:
+            width, lines = self.indent(line), range(line - 1, -1, -1)
+            found = (n for n in lines if self.indent(n) <= width and self.starts_statement(n))
+            self._steps[line] = next(found, -1)
+        return self._steps[line]
 
     def tokens(self, span: range) -> list[str]:
         at, end = self.offsets[span.start], self.offsets[span.stop]

@@ -15,12 +15,12 @@ PLAIN_DIFF = (
     *("-U0", "--inter-hunk-context=0", "--diff-algorithm=myers", "--indent-heuristic"),
     *("--no-color", "--no-ext-diff", "--no-textconv", "--no-renames", "--no-relative"),
 )
+BUFFERED = {"GIT_FLUSH": "0"}  # or git writes to a pipe after every commit
 # Between one diff and the next, glibc would hand git's heap back and fault it in again, which is
-# up to 40% of the time. And git would write to a pipe after every commit.
-_MANY_DIFFS = {
+# up to 40% of the time.
+_MANY_DIFFS = BUFFERED | {
     "MALLOC_TRIM_THRESHOLD_": str(256 << 20),
     "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
-    "GIT_FLUSH": "0",
 }
 _HUNK = re.compile(rb"\n@@ -(\d+)(?:,(\d+))? \+[^\n]*")
 _BLAMED = re.compile(rb"\n([0-9a-f]{40,64}) \d+ \d+ (\d+)\n")  # the head of a run of lines
@@ -174,7 +174,7 @@ def session_trailers(repo: Repo, commits: Iterable[str]) -> dict[str, str]:
     if not (asked := "".join(f"{commit}\n" for commit in set(commits)).encode()):
         return {}
     shape = "--format=%H %(trailers:key=Agent-Session,valueonly,unfold,separator=%x20)"
-    listing = repo.git("rev-list", "--no-walk", "--stdin", shape, stdin=asked).text
+    listing = repo.git("rev-list", "--no-walk", "--stdin", shape, stdin=asked, env=BUFFERED).text
     rows = map(str.split, listing.split("\n"))
     return {row[0]: row[1] for row in rows if len(row) == 2 and row[0] != "commit"}
 
