@@ -63,6 +63,7 @@ class _Hook:
             self._step(settle_waiting, workspace)
             self._step(prompts.fetch_first, workspace)
             self._step(prompts.opening_brief, workspace)
+            self._step(_trace_ahead, workspace)
         elif moment == catalog.STOP:
             self._step(self._stop)
         elif moment in (catalog.COMPACT, catalog.MODEL_CALL):
@@ -146,3 +147,9 @@ class _Hook:
             self._watch.clear(folder)
         self._step(prompts.reminder, self._watch)
         publish_quietly(self._workspace)
+
+
+def _trace_ahead(workspace: Workspace) -> None:
+    from agentgit.blame.ahead import trace_in_background
+
+    trace_in_background(workspace)

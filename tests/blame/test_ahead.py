@@ -9,6 +9,9 @@ import pytest
 from agentgit.blame import ahead, memory, sheet
 from agentgit.blame.placing import Placer
 from agentgit.cli.main import main
+from agentgit.clients.catalog import CLIENTS
+from agentgit.clients.events import Event
+from agentgit.clients.hooks import handle
 from agentgit.guard.carry import after_pull
 from agentgit.workspace.workspace import Workspace
 from agentgit.write.entry import store_entries
@@ -87,6 +90,13 @@ def test_a_pull_starts_it_again_but_only_after_a_pause(world, team, monkeypatch,
     assert answer.count('"stale"') == COUNTS["busiest.py"]
 
 
+def test_a_session_that_opens_starts_it(team):
+    team.git("config", "maintenance.auto", "true")
+    opening = {"hook_event_name": "SessionStart", "session_id": "one", "cwd": str(team.path)}
+    handle(Event(CLIENTS["claude"], opening))
+    assert traced(finished(team)) == {"busiest.py", "busy.py"}
+
+
 def test_it_is_not_started_where_it_is_unwelcome_or_needless(world, team, monkeypatch):
     world.origin.git("config", "uploadpack.allowFilter", "true")
     clones = [
@@ -98,18 +108,17 @@ def test_it_is_not_started_where_it_is_unwelcome_or_needless(world, team, monkey
         assert not (clone.path / ".git/agentgit" / ahead.MARK).exists()
 
 
-@pytest.mark.parametrize(
-    ("module", "limit", "value", "expected"),
-    [
-        (ahead, "_MOST_FILES", 1, {"busiest.py"}),
-        (memory, "MOST_BYTES", 0, set()),
-        (ahead, "_LONGEST_S", -1, set()),
-    ],
-)
-def test_it_stops_at_each_limit(team, monkeypatch, module, limit, value, expected):
-    monkeypatch.setattr(module, limit, value)
-    ahead.trace_busiest(Workspace(str(team.path)), lambda: True)
-    assert traced(team) == expected
+def test_it_stops_at_each_limit(team, monkeypatch):
+    def traced_within(limit, value):
+        with monkeypatch.context() as patch:
+            patch.setattr(f"agentgit.blame.{limit}", value)
+            ahead.trace_busiest(Workspace(str(team.path)), lambda: True)
+        return traced(team)
+
+    assert not traced_within("ahead._LONGEST_S", -1)
+    assert traced_within("ahead._MOST_FILES", 1) == {"busiest.py"}
+    assert traced_within("memory.MOST_BYTES", 100) == {"busiest.py"}
+    assert traced_within("ahead._BUSY", 3) == {"busiest.py", "busy.py", "quiet.py"}
 
 
 def test_a_purge_meanwhile_stops_it_and_leaves_no_quotation(team, monkeypatch):
