@@ -70,7 +70,7 @@ def show(repo: Repo, rows: Iterable[Row]) -> None:
     if uses_colour(repo):
         paint = _painter()
         pieces = ([(row, "")] if isinstance(row, str) else row for row in rows)
-        lines = ["".join([paint(safe(part), style) for part, style in row]) for row in pieces]
+        lines = ["".join(map(paint, row)) for row in pieces]
     else:
         lines = [safe(r if isinstance(r, str) else "".join([part for part, _ in r])) for r in rows]
     text = "\n".join([*lines, ""])
@@ -81,27 +81,44 @@ def show(repo: Repo, rows: Iterable[Row]) -> None:
         _page(pager, text)
 
 
-def _painter() -> Callable[[str, str], str]:
+def _painter() -> Callable[[tuple[str, str]], str]:
+    from functools import cache, lru_cache
+
     from rich.color import ColorSystem
     from rich.style import Style
 
-    def paint(text: str, style: str) -> str:
-        return Style.parse(style).render(text, color_system=ColorSystem.STANDARD) if style else text
+    @cache
+    def template(style: str) -> str:
+        return Style.parse(style).render("%s", color_system=ColorSystem.STANDARD)
+
+    @lru_cache(4096)  # most pieces of a margin recur
+    def paint(piece: tuple[str, str]) -> str:
+        text, style = piece
+        return template(style) % safe(text) if style and text else safe(text)
 
     return paint
 
 
 def _page(pager: str, text: str) -> None:
-    import shutil
     import signal
-    import subprocess
 
-    if pager == "less" and not shutil.which(pager):  # git's default, which slim systems lack
-        _write(text)
+    from agentgit.git.process import spawn
+
+    folders = os.get_exec_path()
+    if pager == "less" and not any(os.access(f"{f or '.'}/less", os.X_OK) for f in folders):
+        _write(text)  # it is git's default, which slim systems lack
         return
     signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is the pager's
     env = {"LESS": "FRX", "LV": "-c"} | dict(os.environ)
-    subprocess.run(pager, shell=True, input=text.encode(), env=env, check=False)
+    reading, writing = os.pipe()
+    child = spawn(["sh", "-c", pager], env, (reading, 1, 2), detach=False)
+    os.close(reading)
+    try:
+        with open(writing, "wb") as pipe:
+            pipe.write(text.encode())
+    except BrokenPipeError:  # the reader quit before the end
+        pass
+    os.waitpid(child, 0)
 
 
 def show_progress(done: int, total: int, label: str = "Indexing records") -> None:

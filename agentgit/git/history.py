@@ -22,9 +22,10 @@ _MANY_DIFFS = BUFFERED | {
     "MALLOC_TRIM_THRESHOLD_": str(256 << 20),
     "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
 }
-_HUNK = re.compile(rb"\n@@ -(\d+)(?:,(\d+))? \+[^\n]*")
-_BLAMED = re.compile(rb"\n([0-9a-f]{40,64}) \d+ \d+ (\d+)\n")  # the head of a run of lines
-_ABOUT = re.compile(
+# Compiled when first used: a repeated blame needs none of them.
+_HUNK = rb"\n@@ -(\d+)(?:,(\d+))? \+[^\n]*"
+_BLAMED = rb"\n([0-9a-f]{40,64}) \d+ \d+ (\d+)\n"  # the head of a run of lines
+_ABOUT = (
     rb"\n([0-9a-f]{40,64}) [\d ]+\nauthor (.*)\nauthor-mail .*\nauthor-time (-?\d+)\n"
     rb"author-tz .*\n(?:committer.*\n)*summary (.*)"
 )
@@ -88,7 +89,7 @@ def _entries(process: Process) -> Iterator[bytes]:
 
 
 def _hunks(patch: bytes) -> list[Hunk] | None:
-    header, *parts = _HUNK.split(patch)
+    header, *parts = re.split(_HUNK, patch)
     if b"\nBinary files " in header:
         return None
     hunks = []
@@ -161,10 +162,10 @@ class GitBlame:
                 int(time),
                 title.decode(errors="replace"),
             )
-            for commit, name, time, title in _ABOUT.findall(out)
+            for commit, name, time, title in re.findall(_ABOUT, out)
         }
         blamed: list[str] = []
-        for commit, count in _BLAMED.findall(out):
+        for commit, count in re.findall(_BLAMED, out):
             blamed += [commit.decode()] * int(count)
         return blamed, about
 

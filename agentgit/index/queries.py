@@ -245,10 +245,13 @@ def replacements(
     A debrief cannot hold links, so a `link` record holds them and names the debrief as `source`.
     """
     source = f"CASE r.kind WHEN 'link' THEN {field('source')} END"
-    sql = f"""SELECT l.target, coalesce({source}, r.id), l.rel FROM links l JOIN records r USING (n)
-        WHERE l.target IN {EACH} AND +l.rel IN {EACH} ORDER BY r.time"""
+    sql = f"""SELECT l.target, coalesce({source}, r.id), l.rel
+        FROM json_each(?) j CROSS JOIN links l ON l.target = j.value
+        CROSS JOIN records r USING (n) WHERE +l.rel IN {EACH} ORDER BY r.time"""
     later: dict[str, list[tuple[str, str]]] = {}
-    for target, record_id, relation in index.query(sql, [each(ids), each(relations)]):
+    for target, record_id, relation in index.query(
+        sql, [each(dict.fromkeys(ids)), each(relations)]
+    ):
         later.setdefault(target, []).append((record_id, relation))
     return later
 

@@ -23,14 +23,26 @@ def test_text_has_a_margin_and_the_records_below(world):
     assert rows[4].endswith("lines 13-19, fresh")
 
 
-def test_a_terminal_gets_colour_through_gits_pager(world):
-    repo, _ = explained(world)
+def on_a_terminal(repo, pager, path):
     master, terminal = pty.openpty()
-    env = repo.env | {"GIT_PAGER": "cat > ../paged", "TERM": "xterm"}
-    subprocess.run(["git", "agent", "blame", "stock.py"], cwd=repo.path, env=env, stdout=terminal)
+    env = repo.env | {"GIT_PAGER": pager, "TERM": "xterm"}
+    streams = {"stdout": terminal, "stderr": subprocess.PIPE}
+    done = subprocess.run(["git", "agent", "blame", path], cwd=repo.path, env=env, **streams)
     os.close(terminal)
     os.close(master)
+    return done.returncode, done.stderr
+
+
+def test_a_terminal_gets_colour_through_gits_pager(world):
+    repo, _ = explained(world)
+    assert on_a_terminal(repo, "cat > ../paged", "stock.py") == (0, b"")
     assert "\x1b[32mfresh\x1b[0m" in world.at(".").read("paged")
+
+
+def test_a_pager_may_quit_before_the_end(world, repo):
+    repo.write("long.txt", "100%s \x1b[2J of a line\n" * 10_000)
+    assert on_a_terminal(repo, "head -n 1 > ../paged", "long.txt") == (0, b"")
+    assert world.at(".").read("paged").endswith("100%s \\x1b[2J of a line\n")
 
 
 def test_porcelain(world):
