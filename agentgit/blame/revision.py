@@ -8,7 +8,7 @@ from typing import NamedTuple
 from agentgit.blame.lines import line_key, split_lines
 from agentgit.errors import AgentGitError
 from agentgit.git.history import FileChange, changed_files, empty_tree
-from agentgit.git.objects import read_blob
+from agentgit.git.objects import look_up, read_blob
 from agentgit.git.repo import Repo
 
 MAX_BLAMED_BYTES = 32 << 20
@@ -46,6 +46,18 @@ class Revision(NamedTuple):
         staged = ["--cached"] if self.overlay == STAGED else []
         return changed_files(repo, *staged, self.commit or empty_tree(repo))
 
+    def committed_path(self, repo: Repo, path: str) -> str | None:
+        """The path in the commit of a file that is here. An uncommitted rename makes it differ."""
+        if not self.commit:
+            return None
+        if not self.overlay or _is_file_in(repo, self.commit, path):
+            return path
+        return next((c.old for c in self.uncommitted(repo) if c.new == path), None)
+
+    def last_change(self, repo: Repo, path: str) -> str:
+        """The last commit along first parents to add, change or remove `path`, if any."""
+        return repo.git("rev-list", "-1", "--first-parent", self.commit or "", "--", path).text
+
 
 def ends_of(repo: Repo, commits: str) -> tuple[Revision, Revision]:
     """Before and after `A..B` (from where B left A, as a pull request shows it), or one commit."""
@@ -62,6 +74,13 @@ def keys_in(repo: Repo, revision: Revision, path: str) -> set[str]:
         return set(map(line_key, split_lines(revision.read(repo, path) or b"") or []))
     except AgentGitError:
         return set()
+
+
+def _is_file_in(repo: Repo, commit: str, path: str) -> bool:
+    if "\n" in path:  # cat-file cannot be asked about such a name
+        return bool(repo.git("ls-tree", commit, "--", path).out)
+    blob, folder = look_up(repo, [f"{commit}:{path}", f"{commit}:{path}/"])
+    return bool(blob and not folder)
 
 
 def _is_plain(path: str) -> bool:

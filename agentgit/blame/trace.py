@@ -12,7 +12,6 @@ from agentgit.blame.lines import digest, split_lines, telling_keys
 from agentgit.blame.memory import cache_file, recall, remember
 from agentgit.blame.placement import UNCOMMITTED, Placement
 from agentgit.git.history import GitBlame, merged_by, session_trailers
-from agentgit.git.objects import look_up
 from agentgit.index.queries import anchored_to, has_news, of_runs, records_by_id
 from agentgit.records.record import Json, Record
 
@@ -50,7 +49,9 @@ class Trace:
         self.is_binary, self.lines = lines is None, lines or []
         # Git takes UTF-16 for binary, and counts its lines by its bytes.
         self._is_wide = not self.is_binary and b"\0" in data[:8000]
-        self._content = digest(data, 16)
+        # Of its lines, so that a checkout with CRLF is the same file as the commit's.
+        form = bytes([self.is_binary, self._is_wide])
+        self._content = digest(b"\n".join([form, *self.lines]), 16)
         self.cache = cache_file(tracer.workspace, path, tracer.to_the_start)
         self._unsaved = self._commits_follow = False
         self._git_blame: GitBlame | None = None
@@ -235,13 +236,13 @@ class Trace:
     def _known(self) -> Json:
         if not self._tracer.history:
             return {"placed": {}}
-        last_change = self._last_change
-        now = {"key": self._tracer.cache_key, "last_change": last_change, "content": self._content}
+        key, last_change = self._tracer.cache_key, self._last_change
+        now = {"key": key, "last_change": last_change, "content": self._content}
         cached = recall(self.cache)
         if now.items() <= cached.items():
             return cached
         known: Json = now | {"placed": {}}
-        if cached.get("key") == now["key"]:
+        if cached.get("key") == key:
             lasting = ("past", "blamed") if cached["last_change"] == last_change else ("past",)
             known |= {name: cached[name] for name in lasting if name in cached}
             self._placed_earlier = cached["placed"]
@@ -249,26 +250,14 @@ class Trace:
 
     @cached_property
     def _last_change(self) -> str:
-        if not self._committed_path:
-            return ""
-        walk = ("rev-list", "-1", "--first-parent", self._tracer.revision.commit or "")
-        return f"{self._repo.git(*walk, '--', self._committed_path).text} {self._committed_path}"
+        path = self._committed_path
+        return f"{self._tracer.revision.last_change(self._repo, path)} {path}" if path else ""
 
     @cached_property
     def _committed_path(self) -> str | None:
-        """The file's path in the revision's commit, which an uncommitted rename makes differ."""
-        revision = self._tracer.revision
-        if not revision.commit or not self._tracer.history or self.is_binary:
+        if not self._tracer.history or self.is_binary:
             return None
-        if not revision.overlay or self._is_committed_file(revision.commit):
-            return self.path
-        return next((c.old for c in revision.uncommitted(self._repo) if c.new == self.path), None)
-
-    def _is_committed_file(self, commit: str) -> bool:
-        if "\n" in self.path:  # cat-file cannot be asked about such a name
-            return bool(self._repo.git("ls-tree", commit, "--", self.path).out)
-        blob, folder = look_up(self._repo, [f"{commit}:{self.path}", f"{commit}:{self.path}/"])
-        return bool(blob and not folder)
+        return self._tracer.revision.committed_path(self._repo, self.path)
 
     @property
     def _may_keep(self) -> bool:

@@ -67,7 +67,7 @@ def blame_without_placing(clone, monkeypatch, capfd):
 
 
 def test_after_init_the_first_blame_has_nothing_left_to_work_out(world, team, monkeypatch, capfd):
-    clone = join(world, "-c", "blame.ignoreRevsFile=.ignored-revisions")
+    clone = join(world, "-c", "blame.ignoreRevsFile=.ignored-revisions", "-c", "core.autocrlf=true")
     assert "in the background" in capfd.readouterr().out
     assert traced(clone) == {"busiest.py", "busy.py"}
     answer = blame_without_placing(clone, monkeypatch, capfd)

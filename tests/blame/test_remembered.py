@@ -138,6 +138,13 @@ def test_an_index_built_anew_is_not_taken_for_the_old_one(desk):
     assert has_news(index, before, ["desk.py"], [])
 
 
+def test_an_index_that_does_not_name_its_build_still_shows_what_is_new(desk):
+    Index(desk.workspace()).query("DELETE FROM meta WHERE name = 'birth'")
+    before = desk.states()
+    record = desk.journal(3, 2)
+    assert desk.states() == before | {record: "fresh"}
+
+
 def test_code_that_comes_back_elsewhere_is_found(desk):
     taken, desk.lines[:LENGTH] = desk.lines[:LENGTH], []
     desk.commit()
