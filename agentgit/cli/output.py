@@ -5,16 +5,21 @@ from __future__ import annotations
 import json
 import os
 import sys
+from functools import lru_cache
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
+    from collections.abc import Iterable
     from typing import TypeAlias
 
     from agentgit.git.repo import Repo
 
-# One line of output: text, or pieces of text each with a rich style such as "bold red".
+# One line of output: text, or pieces of text each with a style such as "bold red".
 Row: TypeAlias = "str | list[tuple[str, str]]"
+
+# Importing rich for these few codes would add 15 ms to every command on a terminal.
+_STYLES = {"bold": "1", "dim": "2", "red": "31", "green": "32", "yellow": "33"}
+_STYLES |= {"blue": "34", "magenta": "35", "cyan": "36"}
 
 # Controls, line separators, and the marks that reorder text on screen.
 _UNSAFE = (
@@ -68,9 +73,8 @@ def uses_colour(repo: Repo) -> bool:
 def show(repo: Repo, rows: Iterable[Row]) -> None:
     """Print rows: on a terminal in colour and through git's pager, otherwise as plain text."""
     if uses_colour(repo):
-        paint = _painter()
         pieces = ([(row, "")] if isinstance(row, str) else row for row in rows)
-        lines = ["".join(map(paint, row)) for row in pieces]
+        lines = ["".join(map(_paint, row)) for row in pieces]
     else:
         lines = [safe(r if isinstance(r, str) else "".join([part for part, _ in r])) for r in rows]
     text = "\n".join([*lines, ""])
@@ -81,22 +85,12 @@ def show(repo: Repo, rows: Iterable[Row]) -> None:
         _page(pager, text)
 
 
-def _painter() -> Callable[[tuple[str, str]], str]:
-    from functools import cache, lru_cache
-
-    from rich.color import ColorSystem
-    from rich.style import Style
-
-    @cache
-    def template(style: str) -> str:
-        return Style.parse(style).render("%s", color_system=ColorSystem.STANDARD)
-
-    @lru_cache(4096)  # most pieces of a margin recur
-    def paint(piece: tuple[str, str]) -> str:
-        text, style = piece
-        return template(style) % safe(text) if style and text else safe(text)
-
-    return paint
+@lru_cache(4096)  # most pieces of a margin recur
+def _paint(piece: tuple[str, str]) -> str:
+    text, style = piece
+    if not style or not text:
+        return safe(text)
+    return f"\x1b[{';'.join([_STYLES[word] for word in style.split()])}m{safe(text)}\x1b[0m"
 
 
 def _page(pager: str, text: str) -> None:
