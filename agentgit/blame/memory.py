@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from agentgit.workspace.workspace import Workspace
 
 SHEET = ".sheet"  # the ending of a second, small file beside a trace's own
-_MOST_FILES = 1000
+_MOST_FILES = 2 * 500
 MOST_BYTES = 256 << 20
 _SEAL_BYTES = 16
 

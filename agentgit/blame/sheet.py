@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from agentgit.blame.freshness import of_placement
 from agentgit.blame.memory import SHEET, recall, remember
@@ -10,13 +10,9 @@ from agentgit.blame.placement import Placement
 from agentgit.blame.trace import Commits, Trace
 from agentgit.records.record import BOOKKEEPING, Json, Record
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any, TypeAlias
-
 Writers = dict[int, tuple[str | None, str | None, str | None]]  # session, agent and run, by line
 # A record's id, its outline, its lines, and the fields of its `Freshness` in this file.
-Entry: TypeAlias = "tuple[str, Json, list[int], tuple[Any, ...]]"
+Entry = tuple[str, "Json", list[int], tuple[Any, ...]]
 
 
 class Sheet(NamedTuple):

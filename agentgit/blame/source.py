@@ -70,9 +70,9 @@ class Source:
         """The headers of the blocks around a line, innermost first, and the sibling above it."""
         headers: list[int] = []
         sibling, width, above = None, self.indent(line), line
-        while (width or (sibling is None and not headers)) and (
-            above := self._no_deeper(above)
-        ) >= 0:
+        while width or (sibling is None and not headers):
+            if (above := self._no_deeper(above)) < 0:
+                break
             if (indent := self.indent(above)) < width:
                 headers.append(above)
                 width = indent

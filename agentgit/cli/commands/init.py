@@ -61,9 +61,7 @@ def run(call: Call) -> None:
     if fetched is not None:
         say(f"Fetched {plural(fetched, 'new record')} from {remote}")
     if is_tracing(workspace):
-        say(
-            "Preparing answers in the background. To forbid that: git config maintenance.auto false"
-        )
+        say("Preparing answers in the background; git's maintenance.auto=false prevents that")
     if remote is None:
         say("Records stay here until you add a remote and run `git agent init --remote NAME`")
     elif mode == "false":
