@@ -130,6 +130,17 @@ def test_a_record_from_another_file_is_noticed_by_its_lines(desk):
     assert desk.states()[moved] == "fresh"
 
 
+def test_a_change_to_another_file_reaches_the_records_that_turn_on_it(desk):
+    repo = desk.repo
+    repo.commit({"limits.py": "LARGEST_REQUEST_IN_BYTES = 4096\n"})
+    root = repo.journal("The limit", "--at", "limits.py:1")
+    both = repo.journal("Both", "--at", "desk.py:2-3", "--at", "limits.py:1")
+    echo = repo.journal("Echo", "--at", "desk.py:10-11", "--depends-on", root)
+    assert set(desk.states().values()) == {"fresh"}
+    repo.write("limits.py", "LARGEST_REQUEST_IN_BYTES = 512\n")
+    assert {key for key, state in desk.states().items() if state == "stale"} == {both, echo}
+
+
 def test_an_index_built_anew_is_not_taken_for_the_old_one(desk):
     index = Index(desk.workspace())
     before = index.extent()
