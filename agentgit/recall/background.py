@@ -5,17 +5,16 @@ from __future__ import annotations
 import os
 import sys
 
-from agentgit.blame.ahead import trace_in_background
 from agentgit.errors import AgentGitError
 from agentgit.git.process import spawn_orphan
 from agentgit.index.building import MARK, RECORDS, WORDS, claim, report, unfinished
-from agentgit.index.index import FILE, Index
 from agentgit.store.fold import fold, rough_count
 from agentgit.workspace.files import remove
 from agentgit.workspace.workspace import Workspace
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from agentgit.index.index import Index
     from agentgit.store.exchange import Exchange
 
 _LARGE = 50_000  # records; fewer are indexed in a few seconds
@@ -30,6 +29,8 @@ def fetch_and_prepare(exchange: Exchange) -> int:
 
 
 def _prepare(workspace: Workspace, waiting: int) -> None:
+    from agentgit.blame.ahead import trace_in_background
+
     if waiting >= _LARGE and workspace.may_work_unasked:
         _index_in_background(workspace)
     trace_in_background(workspace)  # it waits for the index
@@ -48,6 +49,8 @@ def _index_in_background(workspace: Workspace) -> None:
 
 def newest_meanwhile(workspace: Workspace, stage: int) -> Index | None:
     """The newest records, if the index of a large store has yet to get past `stage`."""
+    from agentgit.index.index import FILE  # late, since the hook after a pull needs no SQLite
+
     is_begun = os.path.exists(workspace.shared_file(MARK))
     is_built = os.path.exists(workspace.shared_file(FILE)) and not is_begun
     if is_built or not workspace.may_work_unasked:
@@ -64,6 +67,7 @@ def newest_meanwhile(workspace: Workspace, stage: int) -> Index | None:
 
 
 def _build(git_dir: str, mark: int) -> None:
+    from agentgit.index.index import Index
     from agentgit.recall.word_table import catch_up
 
     def tell(stage: int, done: int = 0, total: int = 1) -> None:
