@@ -153,8 +153,10 @@ class Judge:
             return None
         if Revision(commit).read(self._repo, path) is not None:
             return UNCOMMITTED
-        walk = ("rev-list", "-1", "--first-parent", commit, "--", path)
-        return self._repo.git(*walk, check=False).text or None
+        try:
+            return self._tracer.revision.last_change(self._repo, path) or None
+        except GitError:  # a stranger's path may lead out of the repository
+            return None
 
     def _destinations(self, anchors: list[Anchor], path: str, commit: str) -> list[str]:
         """The files that `commit` changed and that then held some of the anchored lines."""

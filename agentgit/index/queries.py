@@ -234,7 +234,7 @@ def has_news(index: Index, since: Extent | None, paths: Iterable[str], keys: Ite
         UNION ALL SELECT 1 FROM marks WHERE n > ? AND key IN {EACH}
         UNION ALL SELECT 1 FROM links WHERE n > ? AND rel = 'forgets' LIMIT 1"""
     last = since[1]
-    return now != since and bool(index.query(sql, [last, each(paths), last, each(keys), last]))
+    return bool(index.query(sql, [last, each(paths), last, each(keys), last]))
 
 
 def replacements(
