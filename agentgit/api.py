@@ -8,19 +8,19 @@ from dataclasses import dataclass
 from typing import Any
 
 from agentgit.blame.annotate import blame
-from agentgit.blame.revision import Revision
-from agentgit.blame.tracer import Tracer
 from agentgit.errors import AgentGitError, CollisionError
 from agentgit.index.index import Index
 from agentgit.index.queries import Filter, find, select
+from agentgit.model import record as model
 from agentgit.recall.brief import DEFAULT_BUDGET, brief
 from agentgit.recall.search import search
-from agentgit.records import record as model
 from agentgit.store.exchange import Exchange
+from agentgit.tracking.revision import Revision
+from agentgit.tracking.tracer import Tracer
 from agentgit.workspace.workspace import Workspace
 from agentgit.workspace.writer import Writer
-from agentgit.write.debrief import write_debrief
-from agentgit.write.journal import write_journal
+from agentgit.writing.debrief import write_debrief
+from agentgit.writing.journal import write_journal
 
 __all__ = ["AgentGitError", "Blame", "CollisionError", "Line", "Record", "Repository"]
 

@@ -26,7 +26,7 @@ _BATCH_WRITER = """
 import json, sys
 from agentgit.errors import AgentGitError
 from agentgit.workspace.workspace import Workspace
-from agentgit.write.entry import store_entries
+from agentgit.store.entries import store_entries
 contents = [{"kind": "finding", "summary": f"Finding {n}"} for n in range(int(sys.argv[1]))]
 try:
     records = store_entries(Workspace(), contents)

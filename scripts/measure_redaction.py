@@ -22,7 +22,7 @@ from pathlib import Path
 from re import _parser  # the standard library has no public way to see inside a pattern
 from typing import Any
 
-from agentgit.records.redact import Redactor
+from agentgit.model.redact import Redactor
 
 _ASSIGNMENT = "(?:=|>|:{1,3}="  # how gitleaks spells "a name, then a value"
 _PRINTABLE = string.ascii_letters + string.digits + string.punctuation + " "

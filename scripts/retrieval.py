@@ -19,10 +19,12 @@ from pathlib import Path
 
 from agentgit.index.index import Index
 from agentgit.index.queries import Filter
-from agentgit.recall.lexical import best_matches
+from agentgit.index.word_search import best_matches
+from agentgit.model.encoding import encode, journal_path
+from agentgit.model.ids import record_id
+from agentgit.model.record import make_record
 from agentgit.recall.search import search
 from agentgit.recall.semantic import fusion
-from agentgit.records.record import Record, encode, journal_path, record_id
 from agentgit.store.append import append
 from agentgit.store.refs import JOURNALS
 from agentgit.workspace.workspace import Workspace
@@ -83,7 +85,7 @@ def fill(folder: Path, commits: dict[str, str]) -> tuple[Index, dict[str, str]]:
         summary, _, detail = clean(message).partition("\n")
         fields = {"v": 1, "kind": "finding", "time": "2026-01-01T00:00:00Z", "session": commit[:2]}
         fields |= {"summary": summary, "detail": detail.strip(), "commit": commit}
-        record = Record(record_id(encode(fields)), fields)
+        record = make_record(record_id(encode(fields)), fields)
         files[journal_path(record)], commit_of[record.id] = encode(fields), commit
     workspace = Workspace(str(folder))
     with workspace.store_lock:

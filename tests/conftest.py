@@ -2,8 +2,10 @@ import os
 
 import pytest
 
-pytest.register_assert_rewrite("support")
+pytest.register_assert_rewrite("support", "client_support", "desk_support")
 
+from client_support import Agent  # noqa: E402
+from desk_support import PAY, Desk  # noqa: E402
 from support import World, isolated_env  # noqa: E402
 
 APP = "def greet(name):\n    return f'Hello, {name}, and welcome'\n"
@@ -43,3 +45,23 @@ def world(tmp_path):
 def repo(world):
     """A clone with `app.py` pushed, set up for records but with no guard on its commits."""
     return world.start({"app.py": APP}, "--no-guard")
+
+
+@pytest.fixture
+def agent():
+    return Agent
+
+
+@pytest.fixture
+def desk(world):
+    """A repository with `pay.py` and `cart.py`, and no remote."""
+    world.at(".").git("init", "-q", "-b", "main", "dev")
+    clone = world.at("dev")
+    clone.commit({"pay.py": PAY, "cart.py": "def total(cart):\n    return sum(cart.prices)\n"})
+    return Desk(clone)
+
+
+@pytest.fixture
+def pair(world):
+    """Two clones of one remote."""
+    return Desk(world.start({"pay.py": PAY}, "--no-guard")), Desk(world.clone("other"))

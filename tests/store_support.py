@@ -1,9 +1,11 @@
 """Shortcuts for the store's tests: in-process writes, and a remote that a stranger has edited."""
 
-from agentgit.records.record import Record, encode, journal_path, record_id
+from agentgit.model.encoding import encode, journal_path
+from agentgit.model.ids import record_id
+from agentgit.model.record import make_record
 from agentgit.store.append import append
 from agentgit.store.exchange import Exchange
-from agentgit.store.fold import fold
+from agentgit.store.merge_fetched import fold
 from agentgit.store.snapshot import Snapshot
 from agentgit.store.union import records_beyond
 from agentgit.workspace.workspace import Workspace
@@ -24,7 +26,7 @@ def entry(summary, **fields):
         "summary": summary,
     } | fields
     data = encode(fields)
-    return record_id(data), journal_path(Record(record_id(data), fields)), data
+    return record_id(data), journal_path(make_record(record_id(data), fields)), data
 
 
 def write(clone, *summaries, **fields):

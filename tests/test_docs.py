@@ -7,12 +7,12 @@ from pathlib import Path
 
 import pytest
 
-from agentgit.blame.anchoring import Anchorer
-from agentgit.blame.source import Source
+from agentgit.anchors.create import Anchorer
+from agentgit.anchors.source_tokens import Source
 from agentgit.cli.parser import build_parser, command_names, load_command
-from agentgit.records.debrief import debrief_record
-from agentgit.records.record import decode, encode, journal_path
-from agentgit.records.redact import Redactor
+from agentgit.model.debrief import debrief_record
+from agentgit.model.encoding import decode, encode, journal_path
+from agentgit.model.redact import Redactor
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -39,7 +39,7 @@ def test_the_format_vectors():
     assert encode(json.loads(entry)) == entry.encode()
     assert journal_path(decode(entry.encode())) == path
     debrief = debrief_record(blocks("format.md", "markdown")[0].encode())
-    assert f"{debrief.id} {debrief.text('path')}" == debrief_name
+    assert f"{debrief.id} {debrief.field_text('path')}" == debrief_name
     lines = blocks("format.md", "python")[0].encode().splitlines()
     assert Anchorer("greet.py", lines, Redactor()).span(range(2, 4)) == json.loads(anchor)
     assert Source("greet.py", lines).tokens(range(2, 4)) == json.loads(tokens)

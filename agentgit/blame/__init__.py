@@ -1,1 +1,1 @@
-"""Making and locating anchors, judging freshness, authorship."""
+"""Questions about code: the records and writers of a file, a line, a change or a commit."""

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from agentgit.blame.freshness import Freshness, Judge, worst
-from agentgit.blame.placement import STALE
-from agentgit.blame.sheet import Sheet, Writers, sheet_of
-from agentgit.blame.tracer import Tracer
+from agentgit.blame.file_summary import Sheet, Writers, sheet_of
 from agentgit.errors import AgentGitError
 from agentgit.index.queries import knows_session, records_by_id, replacements
-from agentgit.records.record import Json, Record
+from agentgit.model.record import Json, Record, make_record
+from agentgit.status.freshness import Freshness, Judge, worst
+from agentgit.tracking.placement import STALE
+from agentgit.tracking.tracer import Tracer
 
 
 class Line(NamedTuple):
@@ -34,7 +34,7 @@ class Reason(NamedTuple):
 
     def as_json(self) -> Json:
         record = self.record
-        about = {name: record.text(name) or None for name in ("agent", "session", "time")}
+        about = {name: record.field_text(name) or None for name in ("agent", "session", "time")}
         fields: Json = {"id": record.id, "kind": record.kind, "summary": record.summary}
         fields |= self.freshness.as_json() | about | {"lines": self.lines}
         for key, how in self.replaced_by:
@@ -98,7 +98,7 @@ def _trailer_sessions(tracer: Tracer, sheet: Sheet) -> Writers:
 def _reasons(tracer: Tracer, path: str, sheet: Sheet, in_full: bool) -> list[Reason]:
     """The sheet's records, with what other files and later records say of them."""
     reasons = {
-        key: Reason(Record(key, outline), Freshness._make(freshness), lines, ())
+        key: Reason(make_record(key, outline), Freshness._make(freshness), lines, ())
         for key, outline, lines, freshness in sheet.entries
     }
     for key, later in replacements(tracer.index, reasons).items():

@@ -17,7 +17,7 @@ from agentgit.cli.render import (
 )
 from agentgit.index.index import Index
 from agentgit.index.queries import records_by_id
-from agentgit.records.record import Record
+from agentgit.model.record import Record
 
 _WIDEST_NAME = 20
 _MOST_MARKS = 3
@@ -147,7 +147,7 @@ def _short_note(number: int, reason: Reason) -> Row:
 
 def _note(label: str, reason: Reason, record: Record) -> list[Row]:
     freshness = reason.freshness
-    facts = [record.short_id, byline(record), record.text("time")[:10]]
+    facts = [record.short_id, byline(record), record.time[:10]]
     facts += [f"lines {spans(reason.lines)}"] if reason.lines else []
     facts += [f"{how[:-1]}d by {key[:10]}" for key, how in reason.replaced_by]
     return [

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from agentgit.cli.parser import build_parser, command_names, load_command, public_commands
 from agentgit.clients.catalog import CLIENTS
-from agentgit.records.kinds import KINDS
+from agentgit.model.kinds import KINDS
 
 # Git's own completion calls `_git_agent`, with `words`, `cword` and `cur` set.
 _BASH = """\
@@ -82,7 +82,7 @@ def _values(action: Action) -> list[str]:
     if action.metavar == "CLIENT":
         return list(CLIENTS)
     if action.metavar == "FORMAT" and not action.choices:
-        from agentgit.interop.importing import READERS
+        from agentgit.formats.importing import READERS
 
         return list(READERS)
     listed = str(action.metavar).split("|") if "|" in str(action.metavar) else []

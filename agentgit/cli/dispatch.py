@@ -6,10 +6,10 @@ import os
 import sys
 
 from agentgit import __version__
-from agentgit.cli.output import complain, say
+from agentgit.cli.output import complain, say, show_progress
 from agentgit.cli.parser import load_command, overview, parse
 from agentgit.errors import AgentGitError
-from agentgit.git.repo import Discovery
+from agentgit.service.caller import Caller
 
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
 _ASKING_FOR_HELP = {"-h", "--help"}
@@ -52,24 +52,22 @@ def _dispatch(argv: list[str]) -> int:
         sys.stdout.write(overview())
         return 0
     name, *arguments = argv
-    if name in _OPEN_THEIR_OWN or not _ASKING_FOR_HELP.isdisjoint(arguments):
-        return _run(name, arguments, folder)
-    discovery = Discovery(folder)  # git works while the command is imported
+    caller = Caller(folder, progress=show_progress)
+    if name not in _OPEN_THEIR_OWN and _ASKING_FOR_HELP.isdisjoint(arguments):
+        caller.prepare()  # git works while the command is imported
     try:
-        return _run(name, arguments, discovery)
+        return _run(name, arguments, caller)
     finally:
-        discovery.stop()
+        caller.close()
+        for warning in caller.warnings:
+            complain("warning", warning)
 
 
-def _run(name: str, arguments: list[str], folder: str | Discovery | None) -> int:
+def _run(name: str, arguments: list[str], caller: Caller) -> int:
     command = load_command(name)
     try:
         call = parse(name, command, arguments)
     except SystemExit:  # argparse has printed the help
         return 0
-    call.folder = folder
-    try:
-        return command.run(call) or 0
-    finally:
-        for warning in call.warnings():
-            complain("warning", warning)
+    call.caller = caller
+    return command.run(call) or 0

@@ -63,10 +63,10 @@ def _dispatch(workspace: Workspace, name: str, arguments: list[str], updates: by
     from agentgit.guard import carry
 
     if name == "pre-push":
-        from agentgit.cli.edits import settle_edits
+        from agentgit.authorship.pending_edits import settle_pending_edits
 
         if b"refs/agent" not in updates:
-            settle_edits(workspace)
+            settle_pending_edits(workspace)
         carry.before_push(workspace, arguments, updates)
     elif name == "post-commit":
         carry.after_commit(workspace)

@@ -5,7 +5,8 @@ from __future__ import annotations
 import sys
 
 from agentgit.errors import AgentGitError
-from agentgit.records.record import MAX_RECORD_BYTES, Json, MalformedRecordError, parse_json
+from agentgit.model.encoding import MAX_RECORD_BYTES, MalformedRecordError, parse_json
+from agentgit.model.record import Json
 from agentgit.workspace.text import encoding_of
 
 TYPE_CHECKING = False
@@ -60,9 +61,10 @@ def add_filters(parser: Parser) -> None:
 def read_filter(call: Call, paths: list[str], revisions: list[str] | None = None) -> Filter:
     """Given `revisions`, even none, it also follows code that moved into `paths`."""
     from agentgit.index.queries import Filter
-    from agentgit.records.kinds import KINDS, kind_name
-    from agentgit.records.record import BOOKKEEPING, printable
-    from agentgit.records.times import parse_bound
+    from agentgit.model.ids import printable
+    from agentgit.model.kinds import KINDS, kind_name
+    from agentgit.model.record import BOOKKEEPING
+    from agentgit.model.times import parse_bound
 
     def split(values: list[str]) -> list[str]:
         parts = (part.strip() for value in values for part in printable(value).split(","))
@@ -84,7 +86,7 @@ def read_filter(call: Call, paths: list[str], revisions: list[str] | None = None
         bookkeeping=call.all,
     )
     if revisions is not None and (revisions or paths):
-        from agentgit.blame.behind import records_behind, records_moved_to
+        from agentgit.blame.commit_records import records_behind, records_moved_to
 
         wanted.ids = records_behind(call.index, revisions) if revisions else None
         wanted.moved_ids = records_moved_to(call.index, wanted.paths)

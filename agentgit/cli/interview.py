@@ -8,8 +8,8 @@ from agentgit.cli.inputs import read_object
 from agentgit.cli.output import complain, emit, on_terminal, safe, say
 from agentgit.cli.parser import Call
 from agentgit.errors import AgentGitError
-from agentgit.recall.draft import Draft
-from agentgit.records.record import Json
+from agentgit.model.record import Json
+from agentgit.writing.debrief_draft import Draft
 
 
 def agreed_draft(call: Call) -> str | None:

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from typing import TypeAlias
 
     from agentgit.git.repo import Repo
+    from agentgit.service.caller import Caller
 
 # One line of output: text, or pieces of text each with a style such as "bold red".
 Row: TypeAlias = "str | list[tuple[str, str]]"
@@ -70,8 +71,9 @@ def uses_colour(repo: Repo) -> bool:
     return on_terminal() and not refused and repo.setting("color.ui") not in ("never", "false")
 
 
-def show(repo: Repo, rows: Iterable[Row]) -> None:
+def show(caller: Caller, rows: Iterable[Row]) -> None:
     """Print rows: on a terminal in colour and through git's pager, otherwise as plain text."""
+    repo = caller.open_workspace().repo
     if uses_colour(repo):
         pieces = ([(row, "")] if isinstance(row, str) else row for row in rows)
         lines = ["".join(map(_paint, row)) for row in pieces]
@@ -96,7 +98,7 @@ def _paint(piece: tuple[str, str]) -> str:
 def _page(pager: str, text: str) -> None:
     import signal
 
-    from agentgit.git.process import spawn
+    from agentgit.system.process import spawn
 
     folders = os.get_exec_path()
     if pager == "less" and not any(os.access(f"{f or '.'}/less", os.X_OK) for f in folders):

@@ -15,7 +15,7 @@ import os
 import sys
 from functools import cached_property
 
-from agentgit.cli.edits import settle_edits
+from agentgit.authorship.pending_edits import settle_pending_edits
 from agentgit.errors import AgentGitError
 
 TYPE_CHECKING = False
@@ -23,8 +23,8 @@ if TYPE_CHECKING:
     from types import ModuleType
     from typing import Any, NoReturn
 
-    from agentgit.git.repo import Discovery
     from agentgit.index.index import Index
+    from agentgit.service.caller import Caller
     from agentgit.workspace.workspace import Workspace
 
 # Our own text is not translated, and argparse would search the disk for each of its messages.
@@ -39,34 +39,23 @@ class Call(argparse.Namespace):
 
     json = False
     dry_run = False
-    folder: str | Discovery | None = None
+    caller: Caller  # what every service function takes first
     paths: list[str] | None = None  # None when there was no `--`
 
     @cached_property
     def workspace(self) -> Workspace:
-        from agentgit.workspace.workspace import Workspace
-
-        return Workspace(self.folder)
+        return self.caller.open_workspace()
 
     @cached_property
     def index(self) -> Index:
         """For a query. It warns if this clone has never asked its remote for records."""
-        from agentgit.cli.output import show_progress
-        from agentgit.index.index import Index
-        from agentgit.store.fold import never_fetched
+        from agentgit.service.opening import index_of
 
-        self.settle_edits()
-        index = Index(self.workspace, show_progress)
-        if never_fetched(self.workspace, index.refs):
-            self.workspace.warn("this clone has never fetched records; run `git agent init`")
-        return index
+        return index_of(self.caller, self.workspace, self.dry_run)
 
     def settle_edits(self) -> None:
         if not self.dry_run:
-            settle_edits(self.workspace)
-
-    def warnings(self) -> list[str]:
-        return self.workspace.warnings if "workspace" in self.__dict__ else []
+            settle_pending_edits(self.workspace)
 
 
 class _Formatter(argparse.RawDescriptionHelpFormatter):

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import json
 
-from agentgit.blame.runs import runs
-from agentgit.records.kinds import KINDS
+from agentgit.anchors.line_ranges import runs
+from agentgit.model.kinds import KINDS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from agentgit.blame.freshness import Freshness
     from agentgit.cli.output import Row
-    from agentgit.recall.standing import Standing
-    from agentgit.records.record import Record
+    from agentgit.model.record import Record
+    from agentgit.status.freshness import Freshness
+    from agentgit.status.status import Standing
 
 STATE_STYLES = {"fresh": "green", "stale": "red", "unmeasured": "dim"}
 _KIND_STYLES = {"decision": "blue", "dead_end": "red", "risk": "magenta", "question": "magenta"}
@@ -29,13 +29,13 @@ def short_session(session: str) -> str:
 
 
 def byline(record: Record) -> str:
-    return f"{record.text('agent')}/{short_session(record.text('session'))}"
+    return f"{record.field_text('agent')}/{short_session(record.field_text('session'))}"
 
 
 def one_line(record: Record, indent: str = "") -> list[tuple[str, str]]:
     return [
         (f"{indent}{record.short_id} ", "yellow"),
-        (f"{record.text('time')[:10]} ", "dim"),
+        (f"{record.field_text('time')[:10]} ", "dim"),
         (f"{record.kind:10} ", kind_style(record.kind)),
         (record.summary, ""),
         (f"  ({byline(record)})", "dim"),
@@ -76,7 +76,7 @@ def reasoning(record: Record, indent: str) -> list[Row]:
         if field.name in record.fields:
             label = field.name.replace("_", " ")
             rows += paragraph(f"{label}: {_value(record.fields[field.name])}", indent)
-    return rows + paragraph(record.text("detail"), indent)
+    return rows + paragraph(record.detail, indent)
 
 
 def in_full(
@@ -84,9 +84,9 @@ def in_full(
 ) -> list[Row]:
     own = [field.name for field in KINDS.get(record.kind, ())]
     facts = {
-        "agent": f"{record.text('agent')} ({record.text('runtime')})",
-        "author": record.text("author"),
-        "date": record.text("time")[:19].replace("T", " ") + " UTC",
+        "agent": f"{record.field_text('agent')} ({record.field_text('runtime')})",
+        "author": record.author,
+        "date": record.time[:19].replace("T", " ") + " UTC",
     }
     for name, value in record.fields.items():
         if name == "links":
@@ -100,7 +100,7 @@ def in_full(
     if freshness:
         rows.append([("State:    ", ""), (state_text(freshness), STATE_STYLES[freshness.state])])
     if record.kind == "debrief":
-        return [*rows, "", *paragraph(record.text("body"))]
+        return [*rows, "", *paragraph(record.field_text("body"))]
     more = reasoning(record, "    ")
     return [*rows, "", [(f"    {record.summary}", "bold")], *([""] if more else []), *more]
 

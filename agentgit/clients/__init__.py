@@ -1,1 +1,1 @@
-"""Coding clients: their hooks, the MCP server, and permission profiles."""
+"""Coding clients' settings files: connecting agentgit to them, and disconnecting it."""

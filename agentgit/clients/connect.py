@@ -8,12 +8,13 @@ import shutil
 from collections.abc import Collection, Iterator
 from typing import Any
 
-from agentgit.clients import catalog, mcp
+from agentgit import mcp
+from agentgit.clients import catalog
 from agentgit.clients.catalog import CLIENTS, SERVER_NAME, Client
 from agentgit.clients.project_files import Changes, ProjectFiles, write_all
 from agentgit.clients.settings_file import SettingsFile, TextFile
 from agentgit.errors import AgentGitError
-from agentgit.records.record import Json
+from agentgit.model.record import Json
 from agentgit.workspace.workspace import Workspace
 
 CONNECTED, PARTIAL, ABSENT, UNREADABLE = "connected", "partial", "not connected", "unreadable"

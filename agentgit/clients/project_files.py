@@ -7,10 +7,10 @@ import os
 import stat
 from typing import NamedTuple, TypeVar
 
+from agentgit.authorship.edit_watch import not_ignored
 from agentgit.clients.settings_file import SettingsFile, TextFile, stored_bytes
-from agentgit.clients.watch import not_ignored
 from agentgit.errors import AgentGitError, CollisionError
-from agentgit.workspace.files import remove, write_atomically
+from agentgit.system.files import remove, write_atomically
 from agentgit.workspace.workspace import Workspace
 
 _File = TypeVar("_File", bound=TextFile)

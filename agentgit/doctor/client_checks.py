@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
+from agentgit.agents.hooks import last_failure
 from agentgit.clients.connect import (
     CONNECTED,
     PARTIAL,
@@ -13,9 +14,8 @@ from agentgit.clients.connect import (
     connect,
     unmet_needs,
 )
-from agentgit.clients.hooks import last_failure
-from agentgit.clients.permissions import report, state
 from agentgit.doctor.finding import ERROR, WARNING, Finding, some
+from agentgit.permissions import report, state
 from agentgit.workspace.workspace import Workspace
 
 

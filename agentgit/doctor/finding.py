@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from agentgit.records.record import Json
+from agentgit.model.record import Json
 
 ERROR, WARNING = "error", "warning"
 FIX = "run `git agent doctor --fix`"

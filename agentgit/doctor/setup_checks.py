@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from agentgit.clients import prompts
+from agentgit.agents import prompts
 from agentgit.doctor.finding import ERROR, WARNING, Finding, some
 from agentgit.guard.install import hook_states, install_hooks
 from agentgit.guard.recovery import recover, run_lock, set_aside
 from agentgit.guard.settings import Settings
 from agentgit.store.exchange import Exchange, last_failure
-from agentgit.store.fold import never_fetched, record_refs
 from agentgit.store.holds import current_holds
+from agentgit.store.merge_fetched import never_fetched, record_refs
 from agentgit.store.refs import fetch_refspec
-from agentgit.store.setup import connect_remote, stale_refspecs
+from agentgit.store.remote_setup import connect_remote, stale_refspecs
 from agentgit.workspace.config import SECTIONS
 from agentgit.workspace.workspace import Workspace
 

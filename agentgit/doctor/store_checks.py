@@ -13,18 +13,20 @@ from glob import glob
 from urllib.parse import quote
 
 from agentgit.doctor.finding import ERROR, WARNING, Finding, some
-from agentgit.git.commits import drop_refs
-from agentgit.git.erase import reached
+from agentgit.git.erase_objects import reached
 from agentgit.git.objects import missing_objects
+from agentgit.git.write_commits import drop_refs
 from agentgit.index.index import Index
-from agentgit.records.record import FORMAT_VERSION, Record, record_id
-from agentgit.store.fold import known_tombstones, record_refs
+from agentgit.model.encoding import FORMAT_VERSION
+from agentgit.model.ids import record_id
+from agentgit.model.record import Record
+from agentgit.store.merge_fetched import known_tombstones, record_refs
 from agentgit.store.purge import condemned_blobs, purge_here
 from agentgit.store.refs import LOCAL, PRIVATE, STREAMS, TRACKING
 from agentgit.store.repair import damaged_objects, restore_objects
 from agentgit.store.snapshot import Snapshot
 from agentgit.store.union import read_files
-from agentgit.workspace.files import remove
+from agentgit.system.files import remove
 from agentgit.workspace.workspace import Workspace
 
 _OLD_LOCK_S = 10

@@ -7,8 +7,8 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
-from agentgit.git.process import GitError, Process
 from agentgit.git.repo import Repo
+from agentgit.system.process import GitError, Process
 
 # Each of these overrides something that a user's configuration may change.
 PLAIN_DIFF = (

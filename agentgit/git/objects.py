@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import os
 
-from agentgit.git.process import GitError
-from agentgit.git.reader import reader
+from agentgit.git.cat_file import reader
+from agentgit.system.process import GitError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator, Sequence
 
-    from agentgit.git.process import Process
     from agentgit.git.repo import Repo
+    from agentgit.system.process import Process
 
 _FEW = 200
 

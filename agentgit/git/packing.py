@@ -9,7 +9,7 @@ from __future__ import annotations
 import os
 import time
 
-from agentgit.git.process import spawn_orphan
+from agentgit.system.process import spawn_orphan
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from agentgit.errors import AgentGitError
-from agentgit.git.process import Done, Process
+from agentgit.system.process import Done, Process
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

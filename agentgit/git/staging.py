@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from agentgit.git.rawdiff import Changed, parse_raw
+from agentgit.git.raw_diff import Changed, parse_raw
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

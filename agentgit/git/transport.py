@@ -5,9 +5,9 @@ from __future__ import annotations
 import sys
 import time
 
-from agentgit.git.commits import DURABLE
-from agentgit.git.process import Done, GitError
 from agentgit.git.repo import Repo
+from agentgit.git.write_commits import DURABLE
+from agentgit.system.process import Done, GitError
 
 # A stand-in with the real remote's settings but not its refspecs. Through the real name, git
 # would move the user's tracking refs, and their own fetch would fail at random.

@@ -11,7 +11,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
 
-    from agentgit.git.rawdiff import Changed
+    from agentgit.git.raw_diff import Changed
     from agentgit.git.staging import StagedDiff
     from agentgit.guard.settings import Settings
     from agentgit.workspace.workspace import Workspace

@@ -8,15 +8,15 @@ from __future__ import annotations
 import os
 
 from agentgit.errors import AgentGitError
-from agentgit.git.committing import BORROWED
+from agentgit.git.commit_state import BORROWED
 from agentgit.store.refs import BRANCHES, LOCAL, is_records_ref
-from agentgit.workspace.files import remove
+from agentgit.system.files import remove
 from agentgit.workspace.workspace import Workspace
 
 
 def before_push(workspace: Workspace, arguments: list[str], updates: bytes) -> None:
     """Publish along with a push to the records remote. Refuse one that would leak records."""
-    from agentgit.git.caller import push_is_dry_run
+    from agentgit.git.invoking_command import push_is_dry_run
     from agentgit.store.exchange import publish_quietly
 
     remote, url = [*arguments, "", ""][:2]
@@ -41,8 +41,8 @@ def before_push(workspace: Workspace, arguments: list[str], updates: bytes) -> N
 
 def _check_carried(workspace: Workspace, updates: list[list[str]]) -> None:
     """A push of the refs themselves, as by --mirror, passes by the publisher and its rules."""
-    from agentgit.store.fold import record_refs
-    from agentgit.store.plan import Plan
+    from agentgit.store.merge_fetched import record_refs
+    from agentgit.store.publish_plan import Plan
 
     repo = workspace.repo
     plan = Plan(workspace, workspace.remote or "", record_refs(repo))
@@ -61,7 +61,7 @@ def _check_carried(workspace: Workspace, updates: list[list[str]]) -> None:
 
 def after_pull(workspace: Workspace) -> None:
     """`git pull REMOTE BRANCH` ignores configured refspecs, so it brought no records."""
-    from agentgit.recall.background import fetch_and_prepare
+    from agentgit.recall.background_index import fetch_and_prepare
     from agentgit.store.exchange import Exchange
 
     if workspace.remote and not workspace.read_only:
@@ -75,7 +75,7 @@ def after_commit(workspace: Workspace) -> None:
     if os.path.exists(marker := workspace.worktree_file(BORROWED)):
         remove(marker)
         return
-    from agentgit.write.change import record_commit
+    from agentgit.authorship.change_records import record_commit
 
     try:
         record_commit(workspace)

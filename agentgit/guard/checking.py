@@ -12,7 +12,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
 
-    from agentgit.git.rawdiff import Changed
+    from agentgit.git.raw_diff import Changed
     from agentgit.guard.jobs import Job
     from agentgit.guard.settings import Check
     from agentgit.workspace.workspace import Workspace

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
-from agentgit.git.caller import is_amending
-from agentgit.git.committing import BORROWED, head_moves, is_merging, undone_by_reset
+from agentgit.git.commit_state import BORROWED, head_moves, is_merging, undone_by_reset
+from agentgit.git.invoking_command import is_amending
 from agentgit.git.staging import staged_against
 from agentgit.guard.findings import Finding, is_skipped
 from agentgit.guard.message import Message, judge_message

@@ -6,7 +6,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
 
-    from agentgit.records.record import Json
+    from agentgit.model.record import Json
     from agentgit.workspace.workspace import Workspace
 
 FIXED, WARN, ERROR = "FIXED", "WARN", "ERROR"

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 
 from agentgit.errors import AgentGitError
+from agentgit.system.files import read_cache, write_cache
 from agentgit.workspace.config import CONFIG_NAME
-from agentgit.workspace.files import read_cache, write_cache
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

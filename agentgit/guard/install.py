@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 
 from agentgit.errors import AgentGitError
-from agentgit.guard import moves
+from agentgit.guard import safe_file_moves as moves
 from agentgit.guard.redirect import own_folder, redirect, undo_redirect, users_folder
 from agentgit.guard.shim import setting, shim_text
 from agentgit.guard.wrapping import DISPLACED, HookFolder
-from agentgit.workspace.files import Lock
+from agentgit.system.files import Lock
 from agentgit.workspace.workspace import Workspace
 
 GUARDING_HOOKS = ("pre-commit", "commit-msg")

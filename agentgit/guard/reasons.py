@@ -5,15 +5,15 @@ from __future__ import annotations
 from agentgit.errors import AgentGitError
 from agentgit.guard.findings import WARN, Finding
 from agentgit.guard.settings import REASONS
-from agentgit.records.kinds import REASON_KINDS
+from agentgit.model.kinds import REASON_KINDS
+from agentgit.store import reasonless_commits as no_reasons
 from agentgit.store.refs import LOCAL, PRIVATE, TRACKING
-from agentgit.write import no_reasons
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from agentgit.git.rawdiff import Changed
+    from agentgit.git.raw_diff import Changed
     from agentgit.index.index import Index
     from agentgit.workspace.workspace import Workspace
 
@@ -58,8 +58,8 @@ class Reasons:
 
 def _may_have_reasons(index: Index, file: Changed) -> bool:
     """Whether one is anchored at its path, or on one of its lines in another file."""
-    from agentgit.blame.lines import split_lines, telling_keys
-    from agentgit.git.reader import reader
+    from agentgit.anchors.line_hashes import split_lines, telling_keys
+    from agentgit.git.cat_file import reader
     from agentgit.index.queries import anchored_to
 
     (data,) = reader(index.workspace.repo).contents([file.old_blob], "blob", _LARGEST_FILE)
@@ -68,8 +68,8 @@ def _may_have_reasons(index: Index, file: Changed) -> bool:
 
 
 def _warnings(index: Index) -> list[Finding]:
-    from agentgit.blame.check import touched
-    from agentgit.blame.revision import STAGED, Revision
+    from agentgit.blame.touched_reasons import touched
+    from agentgit.tracking.revision import STAGED, Revision
 
     head = index.workspace.repo.resolve("HEAD")
     found = touched(index, Revision(head), Revision(head, STAGED))

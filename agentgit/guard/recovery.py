@@ -7,11 +7,11 @@ import os
 from agentgit.errors import AgentGitError
 from agentgit.guard.findings import FIXED, Finding, listed
 from agentgit.guard.stash import ASIDE, KEPT, Stash
-from agentgit.workspace.files import BusyError, Lock
+from agentgit.system.files import BusyError, Lock
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from agentgit.records.record import Json
+    from agentgit.model.record import Json
     from agentgit.workspace.workspace import Workspace
 
 _PATIENCE_S = 600

@@ -10,7 +10,7 @@ from __future__ import annotations
 import os
 import re
 
-from agentgit.workspace.files import remove
+from agentgit.system.files import remove
 from agentgit.workspace.workspace import Workspace
 
 _INCLUDED = "agentgit/hooks.config"

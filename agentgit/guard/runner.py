@@ -6,16 +6,16 @@ import os
 
 from agentgit.errors import AgentGitError
 from agentgit.git import staging
-from agentgit.git.committing import is_merging
+from agentgit.git.commit_state import is_merging
 from agentgit.guard.findings import ERROR, Finding, blocks, is_skipped
-from agentgit.guard.moves import is_file
 from agentgit.guard.reasons import Reasons
 from agentgit.guard.recovery import recover, run_lock
+from agentgit.guard.safe_file_moves import is_file
 from agentgit.guard.settings import FILES, REASONS, Settings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from agentgit.git.rawdiff import Changed
+    from agentgit.git.raw_diff import Changed
     from agentgit.guard.globs import Globs
     from agentgit.guard.settings import Check
     from agentgit.workspace.workspace import Workspace

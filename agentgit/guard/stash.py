@@ -15,9 +15,9 @@ import time
 
 from agentgit.errors import AgentGitError
 from agentgit.git.staging import check_out, merge_files
-from agentgit.guard import moves
+from agentgit.guard import safe_file_moves as moves
 from agentgit.guard.findings import WARN, Finding
-from agentgit.workspace.files import read_state, write_atomically, write_state
+from agentgit.system.files import read_state, write_atomically, write_state
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

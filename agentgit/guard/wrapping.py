@@ -9,7 +9,7 @@ from __future__ import annotations
 import os
 
 from agentgit.guard.shim import is_shim, opening
-from agentgit.workspace.files import remove, write_atomically
+from agentgit.system.files import remove, write_atomically
 
 # Where other installers move the hook that they find: pre-commit and prek, then lefthook.
 CHAINED, DISPLACED = ".legacy", ".old"

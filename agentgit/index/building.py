@@ -9,7 +9,7 @@ import fcntl  # POSIX only: this lock passes to a child, and is released when th
 import os
 import time
 
-from agentgit.workspace.files import remove
+from agentgit.system.files import remove
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

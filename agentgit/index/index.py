@@ -9,9 +9,9 @@ import sqlite3
 from agentgit.errors import AgentGitError
 from agentgit.index.building import PATIENCE_S, RECORDS, wait_for
 from agentgit.index.schema import PAGE_BYTES, TABLES, VERSION
-from agentgit.store.fold import fetched_tips, fold, record_refs
+from agentgit.store.merge_fetched import fetched_tips, fold, record_refs
 from agentgit.store.refs import LOCAL, STREAMS
-from agentgit.workspace.files import Lock, remove
+from agentgit.system.files import Lock, remove
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sqlite3
 from itertools import chain, count, islice
 
-from agentgit.git.reader import reader
+from agentgit.git.cat_file import reader
 from agentgit.index.rows import rows_in_worker, rows_of
 from agentgit.store.snapshot import Snapshot
 
@@ -90,7 +90,7 @@ def _parsed(
     if len(opening) < _BATCH:
         yield from rows_of(repo, stream, opening, first)
         return
-    from agentgit.index.workers import in_workers
+    from agentgit.system.workers import in_workers
 
     numbered = zip(chain([opening], batches), count(first, _BATCH))
     jobs = ((repo.git_dir, stream, batch, start) for batch, start in numbered)

@@ -6,7 +6,7 @@ import copy
 import re
 
 from agentgit.errors import AgentGitError
-from agentgit.git.trees import Walk
+from agentgit.git.tree_walk import Walk
 from agentgit.index.index import Index
 from agentgit.index.load import insert
 from agentgit.index.rows import Files

@@ -6,7 +6,8 @@ import json
 
 from agentgit.errors import AgentGitError
 from agentgit.index.schema import sortable
-from agentgit.records.record import BOOKKEEPING, Record, printable, session_slug
+from agentgit.model.ids import printable, session_slug
+from agentgit.model.record import BOOKKEEPING, Record, make_record
 from agentgit.store.refs import DEBRIEFS
 
 TYPE_CHECKING = False
@@ -100,12 +101,12 @@ def field(name: str) -> str:
 
 def to_record(record_id: str, stream: str, path: str, data: bytes) -> Record:
     if stream != DEBRIEFS:
-        return Record(record_id, json.loads(data))
-    from agentgit.records.debrief import debrief_record
+        return make_record(record_id, json.loads(data))
+    from agentgit.model.debrief import debrief_record
 
     record = debrief_record(data)
-    if path != record.text("path"):
-        record.fields |= {"conflicts_with": record.text("path"), "path": path}
+    if path != record.field_text("path"):
+        record.fields |= {"conflicts_with": record.field_text("path"), "path": path}
     return record
 
 
@@ -149,7 +150,7 @@ def later_first(records: list[Record]) -> list[Record]:
                 oldest_first.append(entered[key])
             elif found := unlisted.pop(key, None):
                 entered[key] = found
-                earlier = [found.text("prev"), *(k for ids in found.links.values() for k in ids)]
+                earlier = [found.prev, *(k for ids in found.links.values() for k in ids)]
                 pending += [(key, True), *((k, False) for k in earlier if k in unlisted)]
     return oldest_first[::-1]
 
@@ -260,7 +261,7 @@ def of_runs(index: Index, runs: Iterable[str]) -> list[Record]:
     """The records of some runs, with the debriefs that closed them; oldest first."""
     sql = f"SELECT {COLUMNS} FROM records r WHERE r.run IN {EACH} ORDER BY r.time"
     records = [to_record(*row) for row in index.query(sql, [each(filter(None, runs))])]
-    closers = [record.text("source") for record in records if record.kind == "session"]
+    closers = [record.source for record in records if record.kind == "session"]
     return records + records_by_id(index, closers)
 
 

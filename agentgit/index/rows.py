@@ -6,8 +6,10 @@ from functools import cache
 
 from agentgit.git.repo import Repo
 from agentgit.index.schema import sortable
-from agentgit.records.anchor import search_keys
-from agentgit.records.record import MalformedRecordError, Record, printable, session_slug
+from agentgit.model.anchor import search_keys
+from agentgit.model.encoding import MalformedRecordError
+from agentgit.model.ids import printable, session_slug
+from agentgit.model.record import Record
 from agentgit.store.refs import DEBRIEFS
 from agentgit.store.union import read_contents, read_record
 

@@ -6,7 +6,7 @@ import json
 import os
 import sqlite3
 
-from agentgit.workspace.files import remove
+from agentgit.system.files import remove
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

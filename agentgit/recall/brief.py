@@ -6,18 +6,18 @@ import json
 from itertools import zip_longest
 
 from agentgit.errors import AgentGitError
-from agentgit.recall.scope import KINDS, Scope
-from agentgit.recall.standing import Assessor, Standing
-from agentgit.recall.tokens import clipped, tokens
+from agentgit.model.token_count import clipped, tokens
+from agentgit.recall.brief_scope import KINDS, Scope
+from agentgit.status.status import Assessor, Standing
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from agentgit.index.index import Index
-    from agentgit.recall.tasks import Task
-    from agentgit.recall.word_table import Progress
-    from agentgit.records.record import Json, Record
+    from agentgit.index.word_table import Progress
+    from agentgit.model.record import Json, Record
+    from agentgit.planning.tasks import Task
 
 DEFAULT_BUDGET = 1000
 LEAST_BUDGET = 20
@@ -185,7 +185,7 @@ def _body(debrief: Record, room: int) -> str:
     """As much of a debrief as fits, quoted on one line."""
     most = room
     while most >= _SHORTEST_ENTRY // 3:
-        quoted = quoted_text(debrief.text("body").lstrip("\ufeff"), most)
+        quoted = quoted_text(debrief.field_text("body").lstrip("\ufeff"), most)
         if (cost := tokens(quoted)) <= room:
             return quoted
         most -= cost - room
@@ -208,21 +208,23 @@ def entry_line(standing: Standing, terse: bool) -> str:
     if severity := _severity(record):
         parts.append(f"({severity})")
     for label, name in () if terse else _REASONS.get(record.kind, ()):
-        parts += [label, quoted_text(record.text(name), 35)] if record.text(name) else []
+        parts += (
+            [label, quoted_text(record.field_text(name), 35)] if record.field_text(name) else []
+        )
     return " ".join(parts)
 
 
 def _source(standing: Standing) -> str:
     record, labels = standing.record, standing.labels()
     doubts = f" [{'; '.join(labels)}]" if labels else ""
-    return f"{record.short_id} {record.text('time')[:10]} {_author(record)}{doubts}"
+    return f"{record.short_id} {record.field_text('time')[:10]} {_author(record)}{doubts}"
 
 
 def _author(record: Record) -> str:
     """Unquoted, so it is cut down to what a name needs."""
     agent, person = (
         "_".join("".join(c for c in name[:24] if c.isalnum() or c in " .-").split()[:3])
-        for name in (record.text("agent"), record.text("author").partition("<")[0])
+        for name in (record.agent, record.author.partition("<")[0])
     )
     is_person = agent.lower() == person.lower().replace("_", "-")
     return person if is_person and person else "/".join(filter(None, (agent, person))) or "unknown"
@@ -235,7 +237,7 @@ def quoted_text(text: str, most: int) -> str:
 
 
 def _severity(record: Record) -> str:
-    return record.text("severity") if record.text("severity") in _SEVERITIES else ""
+    return record.field_text("severity") if record.field_text("severity") in _SEVERITIES else ""
 
 
 def _footer(left_out: int, roughly: bool) -> str:

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from agentgit.index.index import Index
 from agentgit.index.queries import field, records_where, replacements
-from agentgit.recall.links import RELATIONS, all_conflicts
-from agentgit.recall.tasks import journal_of, list_tasks
-from agentgit.records.kinds import KINDS
+from agentgit.model.kinds import KINDS
+from agentgit.planning.tasks import journal_of, list_tasks
+from agentgit.status.links import RELATIONS, all_conflicts
 from agentgit.workspace.session import Session
 from agentgit.workspace.writer import Writer
 
@@ -38,7 +38,7 @@ def _conflicts(index: Index) -> Iterator[Problem]:
 def _debrief_conflicts(index: Index) -> Iterator[Problem]:
     """Two clones stored different debriefs under one path."""
     for loser in records_where(index, "r.kind = 'debrief' AND r.path LIKE '.conflicts/%'"):
-        path = loser.text("conflicts_with")
+        path = loser.field_text("conflicts_with")
         winners = records_where(index, "r.kind = 'debrief' AND r.path = ?", [path])
         rivals = [record.id for record in (*winners, loser)]
         if winners and not replacements(index, rivals):

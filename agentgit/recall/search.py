@@ -6,16 +6,16 @@ import time
 
 from agentgit.errors import AgentGitError
 from agentgit.index.queries import Filter, in_given_order
-from agentgit.recall.lexical import best_matches
+from agentgit.index.word_search import best_matches
 from agentgit.recall.semantic.fusion import by_meaning, evidence, fuse, reranked
 from agentgit.recall.semantic.models import UnavailableError
-from agentgit.recall.standing import Assessor, Standing
+from agentgit.status.status import Assessor, Standing
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from agentgit.index.index import Index
-    from agentgit.recall.word_table import Progress
-    from agentgit.records.record import Json, Record
+    from agentgit.index.word_table import Progress
+    from agentgit.model.record import Json, Record
 
 MODES = ("auto", "lexical", "hybrid")
 _POOL = 50
@@ -120,7 +120,7 @@ def _best(assessor: Assessor, hits: list[Hit], limit: int) -> list[Hit]:
 
 
 def _recency(record: Record) -> float:
-    written = record.text("time")
+    written = record.time
     year, month, day = time.gmtime()[:3]
     months = 12 * (year - int(written[:4])) + month - int(written[5:7])
     days = max(0.0, 30.44 * months + day - int(written[8:10]))

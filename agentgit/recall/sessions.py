@@ -6,8 +6,8 @@ from collections import Counter
 
 from agentgit.index.index import Index
 from agentgit.index.queries import Filter, later_first, records_by_id, records_where
-from agentgit.records.kinds import KINDS
-from agentgit.records.record import Json, Record
+from agentgit.model.kinds import KINDS
+from agentgit.model.record import Json, Record
 
 _MOST_PATHS = 20
 # A debrief that closed a session is told as part of it, whatever name it is filed under.
@@ -35,15 +35,15 @@ def _active(index: Index, wanted: Filter, limit: int | None) -> list[tuple[str, 
 
 def closes(record: Record) -> bool:
     final = record.kind == "outcome" and record.fields.get("final") is True
-    return final or record.kind == "debrief" or record.text("event") == "close"
+    return final or record.kind == "debrief" or record.field_text("event") == "close"
 
 
 def _told(index: Index, records: list[Record]) -> Json:
     def distinct(name: str) -> list[str]:
-        return [value for value in dict.fromkeys(r.text(name) for r in records) if value]
+        return [value for value in dict.fromkeys(r.field_text(name) for r in records) if value]
 
     first = records[0]
-    closing = (record.text("source") for record in records if record.kind == "session")
+    closing = (record.source for record in records if record.kind == "session")
     debriefs = [r for r in records if r.kind == "debrief"] + records_by_id(index, closing)
     journal = [record for record in records if record.kind in KINDS]
     # A commit made after the close does not open the session again.
@@ -55,9 +55,9 @@ def _told(index: Index, records: list[Record]) -> Json:
     subject = next(iter([*tasks, *plans, *debriefs, *journal]), first)
     ending = "open" if not closes(last) else "debriefed" if debriefs else "closed"
     return {
-        **{name: first.text(name) for name in ("session", "agent", "runtime", "author")},
-        "started": first.text("started_utc") or first.text("time"),
-        "last_active": records[-1].text("time"),
+        **{name: first.field_text(name) for name in ("session", "agent", "runtime", "author")},
+        "started": first.field_text("started_utc") or first.time,
+        "last_active": records[-1].time,
         "subject": subject.summary,
         "branches": distinct("branch"),
         "tasks": [task.id for task in tasks],

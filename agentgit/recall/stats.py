@@ -7,9 +7,9 @@ from datetime import date, timedelta
 
 from agentgit.index.index import Index
 from agentgit.index.queries import Filter, records_by_id
-from agentgit.recall.standing import Assessor
-from agentgit.recall.word_table import Progress
-from agentgit.records.record import Json
+from agentgit.index.word_table import Progress
+from agentgit.model.record import Json
+from agentgit.status.status import Assessor
 
 DEFAULT_SAMPLE = 100
 _MOST_FILES = 10

@@ -5,10 +5,11 @@ from __future__ import annotations
 import os
 
 from agentgit.errors import AgentGitError, CollisionError
-from agentgit.git.commits import commit_to_ref
+from agentgit.git.cat_file import reader
 from agentgit.git.packing import pack_when_due
-from agentgit.git.reader import reader
-from agentgit.records.record import MAX_RECORD_BYTES, record_id
+from agentgit.git.write_commits import commit_to_ref
+from agentgit.model.encoding import MAX_RECORD_BYTES
+from agentgit.model.ids import record_id
 from agentgit.store.refs import DEBRIEFS, JOURNALS, LOCAL
 from agentgit.workspace.writer import identity
 
@@ -69,7 +70,7 @@ def append_new(
 
 def purged_paths(workspace: Workspace, stream: str, files: Mapping[str, bytes]) -> list[str]:
     """Those of `files` that were purged. A debrief counts by its body, whatever its times."""
-    from agentgit.store.fold import known_tombstones
+    from agentgit.store.merge_fetched import known_tombstones
 
     tombstones = known_tombstones(workspace)
 

@@ -6,18 +6,19 @@ import os
 import time
 
 from agentgit.errors import AgentGitError, CollisionError
-from agentgit.git.commits import clear_dead_lock, move_ref, move_refs
 from agentgit.git.packing import pack_when_due
-from agentgit.git.process import GitError
 from agentgit.git.transport import Transport
-from agentgit.records.record import FORMAT_VERSION, Record
-from agentgit.records.redact import Redactor
-from agentgit.store.fold import fold, record_refs, take_in, warn_of_conflicts
-from agentgit.store.plan import Plan
+from agentgit.git.write_commits import clear_dead_lock, move_ref, move_refs
+from agentgit.model.encoding import FORMAT_VERSION
+from agentgit.model.record import Record
+from agentgit.model.redact import Redactor
+from agentgit.store.merge_fetched import fold, record_refs, take_in, warn_of_conflicts
+from agentgit.store.publish_plan import Plan
 from agentgit.store.refs import LOCAL, PRIVATE, STREAMS, TRACKING, remote_prefix
 from agentgit.store.snapshot import Snapshot
 from agentgit.store.union import Addition, extend, read_files
-from agentgit.workspace.files import Lock, read_state, remove, write_state
+from agentgit.system.files import Lock, read_state, remove, write_state
+from agentgit.system.process import GitError
 from agentgit.workspace.workspace import Workspace
 
 MOST_ATTEMPTS = 100

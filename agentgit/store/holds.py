@@ -6,7 +6,8 @@ import os
 from collections.abc import Iterable, Sequence
 
 from agentgit.errors import AgentGitError
-from agentgit.records.record import Record, session_slug
+from agentgit.model.ids import session_slug
+from agentgit.model.record import Record
 from agentgit.store.append import DEBRIEF_BRANCHES
 from agentgit.workspace.workspace import Workspace
 
@@ -45,23 +46,21 @@ def held_ids(workspace: Workspace, holds: Iterable[str], waiting: Sequence[Recor
     records = [record for record in waiting if record.kind != "tombstone"]
     slugs = {session_slug(name) for name in named["session"]}
     # A debrief names no branch, and nor does an entry written in the middle of a rebase.
-    runs = named["session"] | {
-        r.text("run") for r in records if r.text("branch") in named["branch"]
-    }
+    runs = named["session"] | {r.run for r in records if r.branch in named["branch"]}
     ids = named["record"] | _debriefs_written_on(workspace, named["branch"])
     held = {
         record.id
         for record in records
         if record.id in ids
-        or record.text("branch") in named["branch"]
+        or record.branch in named["branch"]
         or _in_sessions(record, slugs)
-        or record.text("run") in (named["session"] if record.text("branch") else runs - {""})
+        or record.run in (named["session"] if record.branch else runs - {""})
     }
     return _with_dependants(held, records)
 
 
 def _in_sessions(record: Record, slugs: set[str]) -> bool:
-    name = record.text("session")
+    name = record.session
     if record.kind == "debrief" and name[:-_RUN_LENGTH] in {slug[:20] for slug in slugs}:
         return True  # a later run's debrief goes by the session's name and its own
     return bool(name) and session_slug(name) in slugs
@@ -81,10 +80,10 @@ def _with_dependants(held: set[str], records: Sequence[Record]) -> set[str]:
     tied: dict[str, list[str]] = {}
     for record in records:
         links = (target for targets in record.links.values() for target in targets)
-        for target in (*links, record.text("source"), record.text("task")):
+        for target in (*links, record.source, record.task):
             tied.setdefault(target, []).append(record.id)
         if record.kind in ("session", "link"):
-            tied.setdefault(record.id, []).append(record.text("source"))
+            tied.setdefault(record.id, []).append(record.source)
     unpublished, pending = {record.id for record in records}, list(held)
     while pending:
         more = (set(tied.get(pending.pop(), ())) & unpublished) - held

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import json
 
-from agentgit.records.record import FORMAT_VERSION, MalformedRecordError, is_hash, parse_json
+from agentgit.model.encoding import FORMAT_VERSION, MalformedRecordError, parse_json
+from agentgit.model.ids import is_hash
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from agentgit.records.record import Json
+    from agentgit.model.record import Json
 
 MANIFEST = ".store.json"
 MAX_MANIFEST_BYTES = 1 << 20

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from agentgit.git.cat_file import MAX_COMMIT_BYTES, reader
 from agentgit.git.objects import look_up
-from agentgit.git.reader import MAX_COMMIT_BYTES, reader
-from agentgit.records.record import Json, Record, journal_path, record_id
-from agentgit.store.fold import record_refs
+from agentgit.model.encoding import journal_path
+from agentgit.model.ids import record_id
+from agentgit.model.record import Json, Record
+from agentgit.store.merge_fetched import record_refs
 from agentgit.store.refs import DEBRIEFS, JOURNALS, LOCAL
 from agentgit.store.snapshot import Snapshot
 from agentgit.store.union import read_contents
@@ -35,7 +37,7 @@ def provenance(workspace: Workspace, record: Record) -> Json | None:
     stream = (
         DEBRIEFS if "content_sha256" in record.fields and "v" not in record.fields else JOURNALS
     )
-    path = record.text("path") if stream == DEBRIEFS else journal_path(record)
+    path = record.field_text("path") if stream == DEBRIEFS else journal_path(record)
     for tip in _published_tips(workspace, stream):
         trees = Snapshot(repo, tip).trees
         blobs = look_up(repo, [f"{tree}:{path}" for tree in trees])

@@ -6,21 +6,21 @@ import os
 import time
 
 from agentgit.errors import AgentGitError
-from agentgit.git.commits import drop_refs, move_ref, sign_commit, write_commit
-from agentgit.git.erase import EVERYTHING, borrows_objects, erase, reached, stored_here
+from agentgit.git.erase_objects import EVERYTHING, borrows_objects, erase, reached, stored_here
 from agentgit.git.objects import read_blobs
-from agentgit.git.process import GitError
 from agentgit.git.transport import Transport
-from agentgit.records.record import record_id
+from agentgit.git.write_commits import drop_refs, move_ref, sign_commit, write_commit
+from agentgit.model.ids import record_id
 from agentgit.store.exchange import MOST_ATTEMPTS, Exchange, masked, require_writer
-from agentgit.store.fold import fold, known_tombstones, record_refs
 from agentgit.store.manifest import MANIFEST, MAX_NUMBER, encode_manifest
+from agentgit.store.merge_fetched import fold, known_tombstones, record_refs
 from agentgit.store.refs import LOCAL, STREAMS, is_records_ref
 from agentgit.store.repair import DAMAGED
 from agentgit.store.rewrite import without
 from agentgit.store.snapshot import Snapshot
 from agentgit.store.union import MAX_FILE_BYTES
-from agentgit.workspace.files import remove
+from agentgit.system.files import remove
+from agentgit.system.process import GitError
 from agentgit.workspace.workspace import Workspace
 from agentgit.workspace.writer import identity
 

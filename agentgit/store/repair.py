@@ -7,13 +7,13 @@ import os
 import zlib
 
 from agentgit.errors import AgentGitError
-from agentgit.git.erase import loose_path
+from agentgit.git.cat_file import close_reader
+from agentgit.git.erase_objects import loose_path
 from agentgit.git.objects import missing_objects
-from agentgit.git.reader import close_reader
 from agentgit.git.repo import Repo
 from agentgit.git.transport import Transport
 from agentgit.store.exchange import Exchange
-from agentgit.store.fold import record_refs
+from agentgit.store.merge_fetched import record_refs
 from agentgit.workspace.workspace import Workspace
 
 DAMAGED = "damaged"  # the private folder where they are kept

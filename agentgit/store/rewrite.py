@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
-from agentgit.git.commits import replay_commits
-from agentgit.git.erase import reached
+from agentgit.git.cat_file import MAX_COMMIT_BYTES, reader
+from agentgit.git.erase_objects import reached
 from agentgit.git.objects import look_up
-from agentgit.git.process import GitError
-from agentgit.git.reader import MAX_COMMIT_BYTES, reader
 from agentgit.git.repo import Repo
+from agentgit.git.write_commits import replay_commits
 from agentgit.store.manifest import MANIFEST, encode_manifest
 from agentgit.store.snapshot import read_manifest
+from agentgit.system.process import GitError
 
 _MOST_PASSES = 8  # each removes a blob from one of the paths that it has had
 

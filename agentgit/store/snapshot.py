@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from itertools import islice, pairwise
 
-from agentgit.git.reader import descends, reader
-from agentgit.git.trees import Walk
+from agentgit.git.cat_file import descends, reader
+from agentgit.git.tree_walk import Walk
 from agentgit.store.manifest import (
     MANIFEST,
     MAX_MANIFEST_BYTES,
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from collections.abc import Collection, Iterable, Iterator
 
     from agentgit.git.repo import Repo
-    from agentgit.records.record import Json
+    from agentgit.model.record import Json
 
 __all__ = ["MANIFEST", "SEAL_AT", "Snapshot", "encode_manifest", "new_manifest"]
 

@@ -2,21 +2,16 @@
 
 from __future__ import annotations
 
-from agentgit.git.reader import reader
-from agentgit.git.trees import Walk
-from agentgit.records.record import (
-    MAX_RECORD_BYTES,
-    MalformedRecordError,
-    decode,
-    is_hash,
-    journal_path,
-)
+from agentgit.git.cat_file import reader
+from agentgit.git.tree_walk import Walk
+from agentgit.model.encoding import MAX_RECORD_BYTES, MalformedRecordError, decode, journal_path
+from agentgit.model.ids import is_hash
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from agentgit.records.record import Record
+    from agentgit.model.record import Record
     from agentgit.store.snapshot import Snapshot
 
 FOLDER = "tombstones"

@@ -5,17 +5,17 @@ from __future__ import annotations
 import re
 from collections import namedtuple
 
-from agentgit.git.commits import sign_commit, write_commit
+from agentgit.git.cat_file import reader
 from agentgit.git.objects import read_blobs
-from agentgit.git.reader import reader
-from agentgit.records.record import (
+from agentgit.git.write_commits import sign_commit, write_commit
+from agentgit.model.encoding import (
     FORMAT_VERSION,
     MAX_RECORD_BYTES,
     MalformedRecordError,
-    Record,
     decode,
     journal_path,
 )
+from agentgit.model.record import Record
 from agentgit.store.manifest import MANIFEST, MAX_SEALED, SEAL_AT, encode_manifest
 from agentgit.store.refs import DEBRIEFS
 from agentgit.workspace.writer import identity
@@ -52,10 +52,13 @@ def read_record(stream: str, path: str, data: bytes | None) -> Record:
     if data is None:
         raise MalformedRecordError("it is missing, too large, or a folder past the limits")
     if stream == DEBRIEFS:
-        from agentgit.records.debrief import conflict_path, debrief_record
+        from agentgit.model.debrief import conflict_path, debrief_record
 
         record = debrief_record(data)
-        placed = path in (record.text("path"), conflict_path(record.text("path"), record.id))
+        placed = path in (
+            record.field_text("path"),
+            conflict_path(record.field_text("path"), record.id),
+        )
     else:
         record = decode(data)
         placed = path == journal_path(record) or _is_of_a_later_layout(record, path)
@@ -106,7 +109,7 @@ def additions(
     found: dict[str, Addition] = {}
     for path, blob, record in records_beyond(stream, source, target):
         if not tombstones.bars(record):
-            home = record.text("path") if stream == DEBRIEFS else path
+            home = record.field_text("path") if stream == DEBRIEFS else path
             found[record.id] = Addition(
                 home, blob, record.id, record.kind, record.summary, home != path
             )
@@ -116,7 +119,7 @@ def additions(
 
 
 def _place_debriefs(debriefs: list[Addition], target: Snapshot) -> list[Addition]:
-    from agentgit.records.debrief import conflict_path
+    from agentgit.model.debrief import conflict_path
 
     asides = {debrief.id: conflict_path(debrief.path, debrief.id) for debrief in debriefs}
     taken = target.blobs_at([*(debrief.path for debrief in debriefs), *asides.values()])

@@ -5,14 +5,14 @@ from __future__ import annotations
 import os
 
 from agentgit.errors import AgentGitError
-from agentgit.workspace.files import read_cache, write_cache
+from agentgit.system.cache import Cache
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection
     from typing import Any
 
-    from agentgit.records.record import Json
+    from agentgit.model.record import Json
 
 CONFIG_NAME = ".agentgit.yaml"
 MAX_CONFIG_BYTES = 1 << 20
@@ -95,7 +95,7 @@ def _suggestion(typed: str, valid: Collection[str]) -> str:
     return f"did you mean {near[0]!r}?" if near else f"use one of {', '.join(valid)}"
 
 
-def load_config(root: str | None, cache: str | None) -> Section:
+def load_config(root: str | None, cache: Cache | None) -> Section:
     """Read the config. The parse is cached, since importing yaml costs more than a write."""
     try:
         with open(os.path.join(root or os.devnull, CONFIG_NAME), "rb") as file:
@@ -104,12 +104,13 @@ def load_config(root: str | None, cache: str | None) -> Section:
         return Section({}, {})
     if len(data) > MAX_CONFIG_BYTES:
         raise AgentGitError(f"{CONFIG_NAME} is over 1 MiB; shorten it")
-    parsed = read_cache(cache) if cache else {}
-    if parsed.get("source") != data:
+    name = f"config {root}"
+    parsed = cache.get(name, data) if cache else None
+    if parsed is None:
         from agentgit.workspace.yaml_file import parse_yaml
 
-        values, lines = parse_yaml(data, CONFIG_NAME)
-        parsed = {"source": data, "values": values, "lines": lines}
+        parsed = parse_yaml(data, CONFIG_NAME)
         if cache:
-            write_cache(cache, parsed)
-    return Section(parsed["values"], parsed["lines"])
+            cache.put(name, data, parsed)
+    values, lines = parsed
+    return Section(values, lines)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from agentgit.records.redact import Redactor
+from agentgit.model.redact import Redactor
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

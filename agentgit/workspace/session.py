@@ -6,12 +6,12 @@ import os
 
 from blake3 import blake3
 
-from agentgit.records.record import session_slug
-from agentgit.workspace.files import read_state, write_state
+from agentgit.model.ids import session_slug
+from agentgit.system.files import read_state, write_state
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from agentgit.records.record import Json, Record
+    from agentgit.model.record import Json, Record
     from agentgit.workspace.workspace import Workspace
 
 

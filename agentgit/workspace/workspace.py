@@ -7,18 +7,21 @@ from functools import cached_property
 
 from agentgit.errors import AgentGitError
 from agentgit.git.repo import Discovery, Repo
+from agentgit.system import background, cache
+from agentgit.system.background import Job
+from agentgit.system.cache import Cache
+from agentgit.system.files import Lock, remove
 from agentgit.workspace.config import CONFIG_NAME, Section, load_config
-from agentgit.workspace.files import Lock, remove
 from agentgit.workspace.writer import Writer, current_writer
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from agentgit.records.redact import Redactor
+    from agentgit.model.redact import Redactor
 
 _OFF = ("", "0", "false", "no", "off")
 # Private files that may quote a record. A purge deletes them, so list any new one here.
 # The mark of a job comes before what the job writes, since deleting it is what stops the job.
-_DERIVED = ("*.sqlite*", "recall.json*", "blame.ahead", "blame")
+_DERIVED = (background.FOLDER, cache.FOLDER, "*.sqlite*", "recall.json*", "blame.ahead", "blame")
 
 
 class Workspace:
@@ -38,6 +41,15 @@ class Workspace:
 
     def worktree_file(self, *parts: str) -> str:
         return os.path.join(self.repo.git_dir, "agentgit", *parts)
+
+    @property
+    def cache(self) -> Cache:
+        """Shared by all worktrees, so an entry that is about one must have it in its name."""
+        return Cache(self.shared_file(cache.FOLDER), writable=not self.read_only)
+
+    def job(self, name: str) -> Job:
+        """A background job. Start it only if `may_work_unasked`."""
+        return Job(self.shared_file(background.FOLDER, name))
 
     def drop_derived(self) -> None:
         """Delete the index, and every cache that is built from the records, in all worktrees."""
@@ -79,8 +91,7 @@ class Workspace:
 
     @cached_property
     def config(self) -> Section:
-        cache = None if self.read_only else self.worktree_file("config.cache")
-        return load_config(self.repo.root, cache)
+        return load_config(self.repo.root, self.cache)
 
     @cached_property
     def redactor(self) -> Redactor:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from agentgit.workspace.files import read_state
+from agentgit.system.files import read_state
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -7,7 +7,8 @@ from typing import Any
 import yaml
 
 from agentgit.errors import AgentGitError
-from agentgit.records.record import MAX_NESTING, Json
+from agentgit.model.encoding import MAX_NESTING
+from agentgit.model.record import Json
 from agentgit.workspace.text import encoding_of
 
 MAX_VALUES = 50_000  # counted with aliases expanded

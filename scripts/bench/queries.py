@@ -14,7 +14,7 @@ _INDEX = ".git/agentgit/index.sqlite"
 _LOG = ["git", "agent", "log", "-n", "20"]
 _WRITE_100 = """
 from agentgit.workspace.workspace import Workspace
-from agentgit.write.entry import store_entries
+from agentgit.store.entries import store_entries
 store_entries(Workspace(), [{"kind": "finding", "summary": f"News {n}"} for n in range(100)])
 """
 

@@ -10,10 +10,12 @@ import uuid
 from collections.abc import Iterator
 from pathlib import Path
 
-from agentgit.blame.anchoring import Anchorer
-from agentgit.blame.lines import split_lines
-from agentgit.records.record import Json, Record, encode, journal_path, record_id
-from agentgit.records.redact import Redactor
+from agentgit.anchors.create import Anchorer
+from agentgit.anchors.line_hashes import split_lines
+from agentgit.model.encoding import encode, journal_path
+from agentgit.model.ids import record_id
+from agentgit.model.record import Json, Record, make_record
+from agentgit.model.redact import Redactor
 from agentgit.store.snapshot import MANIFEST, SEAL_AT, encode_manifest, new_manifest
 from bench.lab import Lab
 
@@ -139,7 +141,7 @@ def _records(origin: str, size: int, recent: bool) -> Iterator[Record]:
             "outcome": {"passed": True},
         }.get(kind, {})
         session["prev"] = record_id(encode(fields))
-        yield Record(session["prev"], fields)
+        yield make_record(session["prev"], fields)
 
 
 def _fill(origin: str, size: int, recent: bool) -> None:

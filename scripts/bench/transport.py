@@ -8,7 +8,7 @@ from bench.lab import AGENT, Job, Lab
 
 _WRITE_TEN = """
 from agentgit.workspace.workspace import Workspace
-from agentgit.write.entry import store_entries
+from agentgit.store.entries import store_entries
 workspace = Workspace()
 for n in range(10):
     store_entries(workspace, [{"kind": "finding", "summary": f"Finding {n}"}])

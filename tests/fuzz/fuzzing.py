@@ -10,14 +10,14 @@ import sys
 from pathlib import Path
 from types import SimpleNamespace
 
-from agentgit.blame.anchoring import Anchorer
+from agentgit.anchors.create import Anchorer
 from agentgit.cli.render import in_full, one_line
 from agentgit.errors import AgentGitError
-from agentgit.records.anchor import Anchor, search_keys
-from agentgit.records.debrief import Debrief, debrief_record, parse_debrief
-from agentgit.records.record import decode, encode, journal_path, parse_json
-from agentgit.records.redact import Redactor
-from agentgit.records.times import parse_bound, parse_instant
+from agentgit.model.anchor import Anchor, search_keys
+from agentgit.model.debrief import Debrief, debrief_record, parse_debrief
+from agentgit.model.encoding import decode, encode, journal_path, parse_json
+from agentgit.model.redact import Redactor
+from agentgit.model.times import parse_bound, parse_instant
 from agentgit.store.manifest import encode_manifest, new_manifest, parse_manifest
 from agentgit.workspace.config import CONFIG_NAME, load_config
 from agentgit.workspace.redaction import configured_redactor
@@ -78,7 +78,7 @@ def time(data):
 
 
 def anchor(data):
-    stored = decode(json.dumps(RECORD | {"anchors": [parse_json(data)]}).encode()).anchors[0]
+    stored = decode(json.dumps(RECORD | {"anchors": [parse_json(data)]}).encode()).anchors[0].stored
     found = Anchor(stored)
     numbers = (found.start, found.rival, *found.padding, found.flow[0], *found.block[:2])
     texts = (*found.lines, *found.before, *found.after, *search_keys(stored), *found.block[2:])

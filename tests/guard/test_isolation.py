@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 from agentgit.guard.recovery import recover, recover_if_idle, set_aside
-from agentgit.workspace import files
+from agentgit.system import files
 
 
 @pytest.fixture

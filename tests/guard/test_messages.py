@@ -1,7 +1,7 @@
 import pytest
 from support import AGENT
 
-from agentgit.git.caller import is_amending
+from agentgit.git.invoking_command import is_amending
 from agentgit.guard.commit_msg import check_message
 
 LONG = "word " * 16

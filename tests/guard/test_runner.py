@@ -14,7 +14,7 @@ from agentgit.guard.detect import detect
 from agentgit.guard.findings import Finding
 from agentgit.guard.settings import Settings
 from agentgit.index import building
-from agentgit.records.secret_shapes import PREFIXED
+from agentgit.model.secret_patterns import PREFIXED
 
 MARKER = "<" * 7 + " ours\n"
 

@@ -8,14 +8,14 @@ from fnmatch import fnmatchcase
 import pytest
 
 from agentgit.cli.parser import public_commands
-from agentgit.clients.mcp.tools import TOOLS
-from agentgit.clients.permissions import profiles
-from agentgit.clients.permissions.enforce import answer
-from agentgit.clients.permissions.judge import Judge, strictest
-from agentgit.clients.permissions.policy import Policy
-from agentgit.clients.permissions.profiles import PROFILES, STATE_FILE
-from agentgit.clients.permissions.state import State
-from agentgit.clients.permissions.targets import CODEX_RULES, GEMINI_RULES, TARGETS, hook_command
+from agentgit.mcp.tools import TOOLS
+from agentgit.permissions import profiles
+from agentgit.permissions.enforce import answer
+from agentgit.permissions.judge import Judge, strictest
+from agentgit.permissions.policy import Policy
+from agentgit.permissions.profiles import PROFILES, STATE_FILE
+from agentgit.permissions.state import State
+from agentgit.permissions.targets import CODEX_RULES, GEMINI_RULES, TARGETS, hook_command
 
 
 def by_globs(lists, matches):

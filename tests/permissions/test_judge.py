@@ -7,11 +7,11 @@ import subprocess
 
 import pytest
 
-from agentgit.clients.permissions.judge import Judge, strictest
-from agentgit.clients.permissions.policy import OwnRule, Policy
-from agentgit.clients.permissions.profiles import PROFILES
-from agentgit.clients.permissions.shell import Script
 from agentgit.errors import AgentGitError
+from agentgit.permissions.judge import Judge, strictest
+from agentgit.permissions.policy import OwnRule, Policy
+from agentgit.permissions.profiles import PROFILES
+from agentgit.shell.parse import Script
 
 
 def verdict(profile, command, **rules):

@@ -10,9 +10,9 @@ import pytest
 
 from agentgit.cli.main import main
 from agentgit.index import building, newest
-from agentgit.recall import background
-from agentgit.records.debrief import Debrief
-from agentgit.records.record import record_id
+from agentgit.model.debrief import Debrief
+from agentgit.model.ids import record_id
+from agentgit.recall import background_index as background
 from agentgit.store.append import append
 from agentgit.store.refs import DEBRIEFS
 from agentgit.store.snapshot import Snapshot

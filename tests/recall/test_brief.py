@@ -4,8 +4,8 @@ import random
 import pytest
 from support import AGENT, OTHER_AGENT
 
+from agentgit.model.token_count import tokens
 from agentgit.recall.brief import brief
-from agentgit.recall.tokens import tokens
 
 NEW_CODE = "def queue_orders(orders):\n    return broker.publish_in_batches(orders)\n"
 THIRD = {"AGENTGIT_AGENT": "bot", "AGENTGIT_SESSION": "s3"}
@@ -60,7 +60,7 @@ def test_a_record_that_arrives_later_is_followed_to_where_its_code_went(desk):
 
 
 def test_a_long_history_is_not_read_yet_a_renamed_file_keeps_its_records(desk, monkeypatch):
-    monkeypatch.setattr("agentgit.recall.memo._SHORT_HISTORY", 1)
+    monkeypatch.setattr("agentgit.status.memo._SHORT_HISTORY", 1)
     kept, edited = (desk.note("decision", "Why", "--at", f"pay.py:{n}") for n in (1, 8))
     desk.git("mv", "pay.py", "billing.py")
     desk.commit()
@@ -181,7 +181,7 @@ def test_unmerged_work_is_labelled_and_supersedes_nothing(desk, written, merge, 
 
 
 def test_a_squash_is_seen_by_a_clone_that_never_had_the_branch(pair, monkeypatch):
-    monkeypatch.setattr("agentgit.recall.memo._RECENT", 1)
+    monkeypatch.setattr("agentgit.status.memo._RECENT", 1)
     dev, other = pair
     old = dev.note("decision", "Charge at once", env=OTHER_AGENT)
     dev.git("switch", "-qc", "queue")

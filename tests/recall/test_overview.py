@@ -1,6 +1,6 @@
 from support import OTHER_AGENT
 
-from agentgit.records.times import now
+from agentgit.model.times import now
 
 
 def test_sessions_says_who_ran_what_and_how_it_ended(desk):

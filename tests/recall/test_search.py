@@ -3,14 +3,16 @@ import sqlite3
 
 import pytest
 
-from agentgit.blame.freshness import Judge
-from agentgit.blame.revision import Revision
-from agentgit.blame.tracer import Tracer
+from agentgit.index import word_search as lexical
+from agentgit.index import word_table
 from agentgit.index.queries import Filter, select
-from agentgit.recall import lexical, memo, word_table
-from agentgit.recall.glance import EDITED, INTACT, Glance
+from agentgit.model.times import now
 from agentgit.recall.search import search
-from agentgit.records.times import now
+from agentgit.status import memo
+from agentgit.status.freshness import Judge
+from agentgit.status.glance import EDITED, INTACT, Glance
+from agentgit.tracking.revision import Revision
+from agentgit.tracking.tracer import Tracer
 
 FILLER = [{"summary": f"Unrelated note number {n}"} for n in range(10)]
 

@@ -6,7 +6,7 @@ from store_support import JOURNALS, opened, push, write
 
 from agentgit.index.index import Index
 from agentgit.index.queries import skipped
-from agentgit.records.kinds import KINDS
+from agentgit.model.kinds import KINDS
 from agentgit.store.snapshot import Snapshot
 
 FIXTURE = Path(__file__).with_name("format-1")

@@ -10,15 +10,15 @@ import os
 import re
 from typing import TYPE_CHECKING
 
-from agentgit.blame.memory import cache_file
-from agentgit.blame.revision import Revision
 from agentgit.cli.output import Row, emit, show, show_progress
 from agentgit.cli.parser import Call, Parser
 from agentgit.errors import AgentGitError
 from agentgit.git.history import GitBlame
+from agentgit.tracking.revision import Revision
+from agentgit.tracking.trace_cache import cache_file
 
 if TYPE_CHECKING:
-    from agentgit.blame.tracer import Tracer
+    from agentgit.tracking.tracer import Tracer
 
 TAKES_PATHS = True
 
@@ -56,7 +56,7 @@ def run(call: Call) -> None:
 
 
 def _tracer(call: Call, revision: Revision) -> Tracer:
-    from agentgit.blame.tracer import Tracer
+    from agentgit.tracking.tracer import Tracer
 
     tracer = Tracer(call.index, revision)
     tracer.progress = lambda done, total: show_progress(done, total, "Placing records")
@@ -78,7 +78,7 @@ def _blame(call: Call, tracer: Tracer, path: str, begun: GitBlame | None) -> Non
     if call.json:
         emit(result.as_json())
     else:
-        show(tracer.repo, porcelain(result) if call.porcelain else annotated(result, call.index))
+        show(call.caller, porcelain(result) if call.porcelain else annotated(result, call.index))
 
 
 def _span(text: str, total: int) -> range:
@@ -95,7 +95,7 @@ def _span(text: str, total: int) -> range:
 
 
 def _stat(call: Call, tracer: Tracer, path: str) -> None:
-    from agentgit.blame.shares import shares
+    from agentgit.blame.writer_shares import shares
 
     result = shares(tracer, path)
     if call.json:
@@ -109,4 +109,4 @@ def _stat(call: Call, tracer: Tracer, path: str) -> None:
             rows.append([(figures, ""), (label, "dim"), (writer["name"], style)])
     if result["skipped"]:
         rows.append(f"Left out: {result['skipped']} binary, generated, vendored or large file(s)")
-    show(call.workspace.repo, rows)
+    show(call.caller, rows)

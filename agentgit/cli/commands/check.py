@@ -6,12 +6,12 @@ echoes: records that are stale only because they depend on a stale one.
 
 from __future__ import annotations
 
-from agentgit.blame.check import touched
-from agentgit.blame.revision import STAGED, WORKTREE, Revision, ends_of
+from agentgit.blame.touched_reasons import touched
 from agentgit.cli.output import Row, emit, show
 from agentgit.cli.parser import Call, Parser
 from agentgit.cli.render import one_line, places_text, state_text
 from agentgit.errors import AgentGitError
+from agentgit.tracking.revision import STAGED, WORKTREE, Revision, ends_of
 
 
 def configure(parser: Parser) -> None:
@@ -45,6 +45,7 @@ def run(call: Call) -> int:
             )
         advice = "If a reason still holds: git agent confirm ID. If not: git agent retire ID."
         show(
-            repo, [*rows, "", advice] if found else ["The change touches no decision or assumption"]
+            call.caller,
+            [*rows, "", advice] if found else ["The change touches no decision or assumption"],
         )
     return int(call.strict and bool(found))

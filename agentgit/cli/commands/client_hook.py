@@ -5,11 +5,11 @@ from __future__ import annotations
 import json
 import sys
 
+from agentgit.agents.events import Event
+from agentgit.agents.hooks import handle
 from agentgit.cli.output import emit
 from agentgit.cli.parser import Call, Parser
 from agentgit.clients.catalog import CLIENTS
-from agentgit.clients.events import Event
-from agentgit.clients.hooks import handle
 from agentgit.errors import AgentGitError
 
 HIDDEN = True

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from agentgit.cli.output import emit, say
 from agentgit.cli.parser import Call, Parser
-from agentgit.write.review import confirm
+from agentgit.writing.confirm_retire import confirm
 
 WRITES = True
 

@@ -16,10 +16,10 @@ from agentgit.clients.project_files import Changes
 from agentgit.errors import AgentGitError
 from agentgit.guard.install import hook_states, install_hooks
 from agentgit.guard.settings import Settings
-from agentgit.recall.background import fetch_and_prepare
-from agentgit.records.record import Json
+from agentgit.model.record import Json
+from agentgit.recall.background_index import fetch_and_prepare
 from agentgit.store.exchange import Exchange
-from agentgit.store.setup import connect_remote
+from agentgit.store.remote_setup import connect_remote
 from agentgit.workspace.workspace import Workspace
 
 WRITES = True

@@ -16,8 +16,8 @@ from agentgit.cli.inputs import read_input
 from agentgit.cli.output import emit, on_terminal, say
 from agentgit.cli.parser import Call, Parser
 from agentgit.errors import AgentGitError
-from agentgit.records.debrief import MAX_DEBRIEF_BYTES
-from agentgit.write.debrief import write_debrief
+from agentgit.model.debrief import MAX_DEBRIEF_BYTES
+from agentgit.writing.debrief import write_debrief
 
 WRITES = True
 _FIELDS = {

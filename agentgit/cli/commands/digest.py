@@ -28,8 +28,8 @@ def configure(parser: Parser) -> None:
 
 
 def run(call: Call) -> int:
-    from agentgit.interop.digest import digest, markdown
-    from agentgit.interop.outgoing import outgoing
+    from agentgit.formats.digest import digest, markdown
+    from agentgit.formats.outgoing import outgoing
 
     if 0 < call.max_length < _SHORTEST:
         raise AgentGitError(f"--max-length leaves no room; give {_SHORTEST} or more, or 0")

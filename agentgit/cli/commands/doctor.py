@@ -34,5 +34,5 @@ def run(call: Call) -> int:
             would = call.fix and call.dry_run and finding.mend
             rows.append(f"{'':8}{'--fix would mend this' if would else finding.remedy}")
     verdict = plural(errors, "error") if errors else "no error remains" if findings else "all sound"
-    show(call.workspace.repo, [*rows, f"Checked {', '.join(CHECKS)}: {verdict}"])
+    show(call.caller, [*rows, f"Checked {', '.join(CHECKS)}: {verdict}"])
     return int(bool(errors))

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
 
     from agentgit.index.index import Index
-    from agentgit.records.record import Json
+    from agentgit.model.record import Json
 
 WRITES = True
 TAKES_PATHS = True
@@ -39,8 +39,8 @@ def configure(parser: Parser) -> None:
 
 
 def run(call: Call) -> None:
-    from agentgit.interop.exporting import json_lines, write_folder, write_lines
-    from agentgit.interop.outgoing import outgoing
+    from agentgit.formats.exporting import json_lines, write_folder, write_lines
+    from agentgit.formats.outgoing import outgoing
 
     output = None if call.output == "-" else call.output
     if call.format == "agent-memory" and not output:
@@ -71,9 +71,9 @@ def run(call: Call) -> None:
 
 
 def _traces(call: Call, index: Index) -> Iterable[Json]:
-    from agentgit.blame.revision import Revision
-    from agentgit.blame.tracer import Tracer
-    from agentgit.interop.trace_export import traces
+    from agentgit.formats.trace_export import traces
+    from agentgit.tracking.revision import Revision
+    from agentgit.tracking.tracer import Tracer
 
     if given := [name for name in _FILTERS if getattr(call, name)]:
         raise AgentGitError(f"--{given[0]} does not apply to agent-trace; choose paths after --")

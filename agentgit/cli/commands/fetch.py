@@ -5,8 +5,8 @@ from __future__ import annotations
 from agentgit.cli.commands import push
 from agentgit.cli.output import emit, plural, say
 from agentgit.cli.parser import Call
-from agentgit.recall.background import fetch_and_prepare
-from agentgit.records.record import Json
+from agentgit.model.record import Json
+from agentgit.recall.background_index import fetch_and_prepare
 from agentgit.store.exchange import Exchange
 
 WRITES = True

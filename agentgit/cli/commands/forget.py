@@ -24,7 +24,7 @@ def configure(parser: Parser) -> None:
 
 
 def run(call: Call) -> None:
-    from agentgit.write.forget import forget
+    from agentgit.writing.forget import forget
 
     if call.remote and not call.purge:
         raise AgentGitError("--remote is for a purge; add --purge, or drop it")

@@ -23,7 +23,7 @@ def configure(parser: Parser) -> None:
 
 def run(call: Call) -> None:
     from agentgit.store.holds import current_holds
-    from agentgit.write.hold import covered, hold
+    from agentgit.writing.hold import covered, hold
 
     if holds := named_holds(call):
         hold(call.index, holds, call.dry_run)
@@ -42,7 +42,7 @@ def run(call: Call) -> None:
 
 
 def named_holds(call: Call) -> list[str]:
-    from agentgit.write.hold import name_holds
+    from agentgit.writing.hold import name_holds
 
     named = (call.ids, call.session or [], call.branch or [])
     return name_holds(call.index, *named) if any(named) else []

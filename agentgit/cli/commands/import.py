@@ -25,7 +25,7 @@ from agentgit.errors import AgentGitError, CollisionError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from agentgit.interop.importing import Outcome
+    from agentgit.formats.importing import Outcome
 
 WRITES = True
 _FAILURES_SHOWN = 20
@@ -41,9 +41,9 @@ def configure(parser: Parser) -> None:
 
 
 def run(call: Call) -> None:
+    from agentgit.formats.importing import READERS, format_of, run_import
+    from agentgit.formats.intake import COLLIDES
     from agentgit.index.index import Index
-    from agentgit.interop.importing import READERS, format_of, run_import
-    from agentgit.write.imported import COLLIDES
 
     source, places = call.format.lower().replace("_", "-"), call.sources
     if source not in READERS:

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import os
 
-from agentgit.blame.ahead import is_tracing
 from agentgit.cli.guard_view import say_commands
 from agentgit.cli.output import emit, plural, say
 from agentgit.cli.parser import Call, Parser
@@ -16,11 +15,12 @@ from agentgit.errors import AgentGitError
 from agentgit.guard.detect import as_yaml, detect
 from agentgit.guard.install import install_hooks
 from agentgit.guard.settings import Settings
-from agentgit.recall.background import fetch_and_prepare
+from agentgit.recall.background_index import fetch_and_prepare
 from agentgit.store.exchange import Exchange
-from agentgit.store.setup import connect_remote
+from agentgit.store.remote_setup import connect_remote
+from agentgit.system.files import write_atomically
+from agentgit.tracking.prewarm import is_tracing
 from agentgit.workspace.config import CONFIG_NAME, load_config
-from agentgit.workspace.files import write_atomically
 
 WRITES = True
 _WHEN = {

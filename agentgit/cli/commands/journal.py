@@ -15,9 +15,9 @@ import sys
 from agentgit.cli.output import emit, say
 from agentgit.cli.parser import Call, Parser
 from agentgit.errors import AgentGitError
-from agentgit.records.kinds import KINDS, LINKS, example
-from agentgit.records.record import Json
-from agentgit.write.journal import write_journal
+from agentgit.model.kinds import KINDS, LINKS, example
+from agentgit.model.record import Json
+from agentgit.writing.journal import write_journal
 
 WRITES = True
 _COMMON = ("kind", "summary", "detail", "at", "tags", "task", *LINKS)

@@ -24,5 +24,5 @@ def run(call: Call) -> int:
             [(f"{level}: ", "red" if level == ERROR else "yellow"), (f"{message} ({rule})", "")]
             for level, rule, message, _ in problems
         ]
-        show(call.workspace.repo, rows or ["No loose ends"])
+        show(call.caller, rows or ["No loose ends"])
     return int(any(call.strict or problem.level == ERROR for problem in problems))

@@ -16,7 +16,7 @@ from agentgit.cli.output import emit, show
 from agentgit.cli.parser import Call, Parser, count
 from agentgit.cli.render import one_line
 from agentgit.index.queries import select_in_pages
-from agentgit.records.record import Record
+from agentgit.model.record import Record
 
 TAKES_PATHS = True
 _MOST_EARLY = 2000
@@ -41,7 +41,7 @@ def run(call: Call) -> None:
         wanted = read_filter(call, paths, revisions)
         if not call.open:
             return chain.from_iterable(select_in_pages(call.index, wanted, call.max_count))
-        from agentgit.recall.threads import open_records
+        from agentgit.recall.record_details import open_records
 
         return open_records(call.index, wanted, call.max_count)
 
@@ -55,10 +55,10 @@ def run(call: Call) -> None:
         while some := list(islice(rows, 1000)):
             emit(*some)
     else:
-        show(repo, map(one_line, records))
+        show(call.caller, map(one_line, records))
 
 
 def _are_the_newest(call: Call, found: list[Record]) -> bool:
     """Whether the older records, which were not read, would all come after these."""
-    times = [record.text("time") for record in found]
+    times = [record.time for record in found]
     return len(found) == call.max_count and min(times) >= call.index.since

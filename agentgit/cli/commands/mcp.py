@@ -7,8 +7,8 @@ read-only mode it offers only the tools that read.
 from __future__ import annotations
 
 from agentgit.cli.parser import Call, Parser
-from agentgit.clients.mcp import NO_SDK, has_sdk
 from agentgit.errors import AgentGitError
+from agentgit.mcp import NO_SDK, has_sdk
 
 
 def configure(parser: Parser) -> None:
@@ -19,6 +19,6 @@ def run(call: Call) -> None:
     folder = call.workspace.repo.cwd
     if not has_sdk():
         raise AgentGitError("; ".join(NO_SDK))
-    from agentgit.clients.mcp.server import serve
+    from agentgit.mcp.server import serve
 
     serve(folder)

@@ -18,14 +18,14 @@ from argparse import REMAINDER
 from agentgit.cli.output import emit, plural, say
 from agentgit.cli.parser import Call, Parser
 from agentgit.clients.catalog import CLIENTS, client_name
-from agentgit.clients.permissions.policy import DECISIONS
-from agentgit.clients.permissions.profiles import PROFILES
+from agentgit.permissions.policy import DECISIONS
+from agentgit.permissions.profiles import PROFILES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from agentgit.records.record import Json
+    from agentgit.model.record import Json
 
 WRITES = True
 
@@ -65,7 +65,7 @@ def configure(parser: Parser) -> None:
 
 def run(call: Call) -> None:
     if call.action == "enforce":
-        from agentgit.clients.permissions.enforce import answer
+        from agentgit.permissions.enforce import answer
 
         emit(answer(call.client, sys.stdin.buffer.read()))
     elif call.action == "explain":
@@ -77,7 +77,7 @@ def run(call: Call) -> None:
 
 
 def _change(call: Call) -> None:
-    from agentgit.clients.permissions import change, report
+    from agentgit.permissions import change, report
 
     if call.action == "apply":
         rules = {decision: getattr(call, decision) for decision in DECISIONS}
@@ -102,7 +102,7 @@ def _change(call: Call) -> None:
 
 
 def _status(call: Call) -> None:
-    from agentgit.clients.permissions import report
+    from agentgit.permissions import report
 
     found = report.status(call.workspace)
     if call.json:
@@ -135,7 +135,7 @@ def _say_clients(rows: list[Json]) -> None:
 def _explain(call: Call) -> None:
     import shlex
 
-    from agentgit.clients.permissions import report
+    from agentgit.permissions import report
 
     # Our own options may follow the command, among options that are the command's.
     ours = Parser(prog="git agent permissions explain", add_help=False)

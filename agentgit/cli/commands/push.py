@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from agentgit.cli.output import emit, plural, say
 from agentgit.cli.parser import Call, Parser
-from agentgit.records.record import Json
+from agentgit.model.record import Json
 from agentgit.store.exchange import Exchange
 
 WRITES = True

@@ -17,7 +17,7 @@ def configure(parser: Parser) -> None:
 
 def run(call: Call) -> None:
     from agentgit.store.holds import current_holds
-    from agentgit.write.hold import release
+    from agentgit.writing.hold import release
 
     if not call.dry_run:
         call.workspace.require_writable()

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from agentgit.cli.output import emit, show
 from agentgit.cli.parser import Call, Parser, count
-from agentgit.recall.documents import DOCUMENTS, render
-from agentgit.recall.selection import DEFAULT_MOST
+from agentgit.planning.document_records import DEFAULT_MOST
+from agentgit.planning.documents import DOCUMENTS, render
 
 
 def configure(parser: Parser) -> None:
@@ -22,4 +22,4 @@ def run(call: Call) -> None:
     if call.json:
         emit({"document": call.document} | document._asdict())
     else:
-        show(call.workspace.repo, document.text.split("\n")[:-1])
+        show(call.caller, document.text.split("\n")[:-1])

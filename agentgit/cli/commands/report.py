@@ -33,11 +33,11 @@ def configure(parser: Parser) -> None:
 
 
 def run(call: Call) -> None:
-    from agentgit.blame.revision import Revision
-    from agentgit.blame.tracer import Tracer
-    from agentgit.interop.outgoing import outgoing
-    from agentgit.interop.report.model import gather
-    from agentgit.interop.report.site import check_folder, write_site
+    from agentgit.formats.outgoing import outgoing
+    from agentgit.formats.report_data import gather
+    from agentgit.report.site import check_folder, write_site
+    from agentgit.tracking.revision import Revision
+    from agentgit.tracking.tracer import Tracer
 
     repo, folder = call.workspace.repo, call.output or "."
     check_folder(folder)

@@ -55,7 +55,7 @@ def run(call: Call) -> None:
     rows: list[Row] = []
     for hit in found.hits:
         rows += [labelled(hit.standing), *([_explanation(hit)] if call.explain else [])]
-    show(call.workspace.repo, rows)
+    show(call.caller, rows)
     sys.stdout.flush()
     outcome = "Ranked by" if found.hits else "Nothing found by"
     sys.stderr.write(safe(f"{outcome} {found.method}{found.note and '; '}{found.note}") + "\n")

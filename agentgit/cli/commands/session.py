@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from agentgit.cli.output import emit, plural, say
 from agentgit.cli.parser import Call, Parser
-from agentgit.write.closing import close_session
+from agentgit.writing.close_session import close_session
 
 WRITES = True
 
@@ -19,7 +19,7 @@ def configure(parser: Parser) -> None:
 def run(call: Call) -> None:
     call.settle_edits()
     record, published = close_session(call.workspace, call.dry_run)
-    session = record.text("session") if record else None
+    session = record.session if record else None
     if call.json:
         closed = bool(record) and not call.dry_run
         emit(

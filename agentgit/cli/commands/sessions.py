@@ -6,8 +6,8 @@ from agentgit.cli.inputs import add_filters, read_filter
 from agentgit.cli.output import Row, emit, plural, show
 from agentgit.cli.parser import Call, Parser, count
 from agentgit.cli.render import short_session
+from agentgit.model.record import Json
 from agentgit.recall.sessions import list_sessions
-from agentgit.records.record import Json
 
 TAKES_PATHS = True
 _USUAL = 50
@@ -33,7 +33,7 @@ def run(call: Call) -> None:
     if call.json:
         emit(*sessions)
     else:
-        show(call.workspace.repo, [row for session in sessions for row in _rows(session)])
+        show(call.caller, [row for session in sessions for row in _rows(session)])
 
 
 def _rows(session: Json) -> list[Row]:

@@ -10,8 +10,9 @@ from agentgit.cli.parser import Call, Parser
 from agentgit.cli.render import in_full, labelled
 from agentgit.errors import AgentGitError
 from agentgit.index.queries import Filter, find, matching_prefix, select
-from agentgit.recall.threads import Account, accounts
-from agentgit.records.record import SHORT_ID, Json, Record
+from agentgit.model.ids import SHORT_ID
+from agentgit.model.record import Json, Record
+from agentgit.recall.record_details import Account, accounts
 
 
 def configure(parser: Parser) -> None:
@@ -37,7 +38,7 @@ def run(call: Call) -> None:
 
 
 def _behind(call: Call, commit: str) -> list[Record]:
-    from agentgit.blame.behind import records_behind
+    from agentgit.blame.commit_records import records_behind
 
     if matching_prefix(call.index, call.name):
         raise AgentGitError(f"{call.name} names a commit and a record; give more of the id")
@@ -48,9 +49,9 @@ def _print_body(record: Record) -> None:
     if record.kind != "debrief":
         raise AgentGitError(f"{record.short_id} is a {record.kind} and has no body; drop --body")
     if on_terminal():  # there, bytes from a stranger could be commands
-        say(*record.text("body").splitlines())
+        say(*record.field_text("body").splitlines())
     else:
-        sys.stdout.buffer.write(record.text("body").encode())
+        sys.stdout.buffer.write(record.field_text("body").encode())
 
 
 def _show(call: Call, records: list[Record]) -> None:
@@ -58,7 +59,7 @@ def _show(call: Call, records: list[Record]) -> None:
     if call.json:
         emit(*(account.as_json() for account in told))
     else:
-        show(call.workspace.repo, [row for account in told for row in ("", *_rows(account))][1:])
+        show(call.caller, [row for account in told for row in ("", *_rows(account))][1:])
 
 
 def _rows(account: Account) -> list[Row]:

@@ -38,7 +38,7 @@ def run(call: Call) -> None:
         (f"Activity by {figures['period']}", "activity"),
     ):
         rows += ["", [(title, "bold")], *_chart(figures[name])] if figures[name] else []
-    show(call.workspace.repo, rows)
+    show(call.caller, rows)
 
 
 def _chart(counts: dict[str, int]) -> list[Row]:

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
+from agentgit.agents import hooks
 from agentgit.cli.output import emit, plural, say
 from agentgit.cli.parser import Call, Parser
-from agentgit.clients import hooks
 from agentgit.clients.catalog import CLIENTS
 from agentgit.clients.connect import ABSENT, CONNECTED, client_states
 from agentgit.guard.install import hook_states
 from agentgit.index.queries import skipped
-from agentgit.records.record import Json
+from agentgit.model.record import Json
 from agentgit.store.exchange import Exchange, last_failure
 from agentgit.workspace.session import Session
 

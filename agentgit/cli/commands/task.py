@@ -9,7 +9,7 @@ from __future__ import annotations
 from agentgit.cli.output import Row, emit, say, show
 from agentgit.cli.parser import Call, Parser
 from agentgit.cli.render import byline
-from agentgit.recall.tasks import STATUSES, Task, list_tasks
+from agentgit.planning.tasks import STATUSES, Task, list_tasks
 
 WRITES = True
 _MOVES = {
@@ -43,9 +43,9 @@ def run(call: Call) -> None:
         if call.json:
             emit(*(task.as_json() for task in tasks))
         else:
-            show(call.workspace.repo, [row for task in tasks for row in _rows(task)])
+            show(call.caller, [row for task in tasks for row in _rows(task)])
         return
-    from agentgit.recall.moves import add_task, move_task
+    from agentgit.planning.task_moves import add_task, move_task
 
     index, dry_run = call.index, call.dry_run
     if call.action == "add":
@@ -63,7 +63,7 @@ def run(call: Call) -> None:
 
 def _rows(task: Task) -> list[Row]:
     record = task.record
-    notes = [record.text("ticket"), *([byline(task.latest[-1])] if task.latest else [])]
+    notes = [record.field_text("ticket"), *([byline(task.latest[-1])] if task.latest else [])]
     if task.waiting_on and not task.is_over:
         notes.append(f"waits on {' '.join(key[:10] for key in task.waiting_on)}")
     row = [(f"{record.short_id} ", "yellow"), (f"{task.status:11} ", _STYLES.get(task.status, ""))]

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from agentgit.blame.anchoring import split_place
-from agentgit.blame.revision import Revision
-from agentgit.blame.story import Story, story
-from agentgit.blame.tracer import Tracer
+from agentgit.anchors.create import split_place
+from agentgit.blame.line_story import Story, story
 from agentgit.cli.output import Row, emit, show
 from agentgit.cli.parser import Call, Parser
 from agentgit.cli.render import STATE_STYLES, one_line, paragraph, reasoning, state_text
 from agentgit.errors import AgentGitError
+from agentgit.tracking.revision import Revision
+from agentgit.tracking.tracer import Tracer
 
 _DEBRIEF_LINES = 20
 
@@ -30,7 +30,7 @@ def run(call: Call) -> None:
     if call.json:
         emit(told.as_json())
     else:
-        show(repo, _rows(told))
+        show(call.caller, _rows(told))
 
 
 def _rows(told: Story) -> list[Row]:
@@ -52,7 +52,7 @@ def _rows(told: Story) -> list[Row]:
             if state := told.states.get(record.id):
                 rows.append([(f"      {state_text(state)}", STATE_STYLES[state.state])])
     for debrief in told.debriefs:
-        body = paragraph(debrief.text("body"), "      ")
+        body = paragraph(debrief.field_text("body"), "      ")
         rows += ["", [("Debrief", "bold")], one_line(debrief, "  "), *body[:_DEBRIEF_LINES]]
         if len(body) > _DEBRIEF_LINES:
             rows.append(f"      The rest: git agent show {debrief.short_id}")

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from agentgit.index.queries import in_given_order
+from agentgit.model.ids import printable
 from agentgit.recall.semantic.models import EMBEDDER, RERANKER, UnavailableError, model_folder
-from agentgit.records.record import printable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from agentgit.index.index import Index
     from agentgit.index.queries import Filter
-    from agentgit.recall.word_table import Progress
-    from agentgit.records.record import Json
+    from agentgit.index.word_table import Progress
+    from agentgit.model.record import Json
 
 # Chosen with `scripts/retrieval.py --tune`.
 RANK_OFFSET = 5

@@ -12,7 +12,7 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from agentgit.records.record import Json
+from agentgit.model.record import Json
 
 Floats = NDArray[np.float32]
 _FLOAT, _INT32 = 1, 6  # TensorProto.DataType

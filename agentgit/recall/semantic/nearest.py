@@ -10,11 +10,12 @@ import numpy as np
 from agentgit.index import vectors
 from agentgit.index.index import Index
 from agentgit.index.queries import Filter, records_by_id
+from agentgit.index.word_table import HAS_WORDS, Progress
+from agentgit.index.words import searchable
+from agentgit.model.ids import printable
+from agentgit.model.record import Record
 from agentgit.recall.semantic.encoder import load
 from agentgit.recall.semantic.models import UnavailableError
-from agentgit.recall.word_table import HAS_WORDS, Progress
-from agentgit.recall.words import searchable
-from agentgit.records.record import Record, printable
 
 _LEAST_SIMILARITY = 0.25  # below this, texts share no subject
 _MOST_TEXT = 2000

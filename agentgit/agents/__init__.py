@@ -1,0 +1,1 @@
+"""The hooks of coding clients: their payloads in, and their replies out."""

@@ -1,0 +1,1 @@
+"""Making anchors: the hashes by which a record points at code."""

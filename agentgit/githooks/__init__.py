@@ -1,0 +1,1 @@
+"""Git's hooks: where they enter, and what they print."""

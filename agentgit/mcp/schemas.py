@@ -1,0 +1,121 @@
+"""The arguments that each tool takes."""
+
+from __future__ import annotations
+
+from agentgit.model.kinds import KINDS, MAX_SUMMARY, MIN_DETAIL, NEEDS_DETAIL, Field
+from agentgit.model.record import Json
+
+DEFAULT_BUDGET, LEAST_BUDGET, MOST_BUDGET = 2000, 200, 20_000  # tokens in a reply
+
+
+def _text(meaning: str, **more: object) -> Json:
+    return {"type": "string", "description": meaning, **more}
+
+
+def _texts(meaning: str, **items: object) -> Json:
+    return {"type": "array", "items": {"type": "string", **items}, "description": meaning}
+
+
+def _number(meaning: str, least: int, **more: object) -> Json:
+    return {"type": "integer", "minimum": least, "description": meaning, **more}
+
+
+def _flag(meaning: str) -> Json:
+    return {"type": "boolean", "description": meaning}
+
+
+def _object(*required: str, **properties: Json) -> Json:
+    shape = {"type": "object", "properties": properties, "additionalProperties": False}
+    return shape | ({"required": list(required)} if required else {})
+
+
+def needed_by(kind: str) -> list[str]:
+    names = [field.name for field in KINDS[kind] if field.required]
+    return [*names, "detail"] if kind in NEEDS_DETAIL else names
+
+
+def _of_kind(kind: str, field: Field) -> Json:
+    meaning = f"{'Required' if field.required else 'Only'} for {kind}: {field.meaning}"
+    choices = {"enum": list(field.choices)} if field.choices else {}
+    return _flag(meaning) if field.boolean else _text(meaning, **choices)
+
+
+def _requirements() -> Json:
+    """A chain of conditions, since model APIs refuse `oneOf` and `allOf` at a schema's top."""
+    chain: Json = {}
+    for kind in reversed([kind for kind in KINDS if needed_by(kind)]):
+        condition = {"properties": {"kind": {"const": kind}}, "required": ["kind"]}
+        otherwise = {"else": chain} if chain else {}
+        chain = {"if": condition, "then": {"required": needed_by(kind)}} | otherwise
+    return chain
+
+
+_BUDGET = _number(
+    f"The most tokens in the reply; {DEFAULT_BUDGET} by default", LEAST_BUDGET, maximum=MOST_BUDGET
+)
+_PATHS = _texts("Files or folders, from the top of the repository")
+_NEEDS = "; ".join(
+    f"{kind} needs {', '.join(needed_by(kind))}" for kind in KINDS if needed_by(kind)
+)
+
+JOURNAL = (
+    _object(
+        "kind",
+        "summary",
+        kind=_text(f"What it is. {_NEEDS}", enum=list(KINDS)),
+        summary=_text("One line", maxLength=MAX_SUMMARY),
+        detail=_text(f"Context and evidence. {MIN_DETAIL}+ characters for a decision or dead_end"),
+        at=_texts("The code that it is about: PATH or PATH:A-B, from the top of the repository"),
+        tags=_texts("Words to find it by"),
+        **{field.name: _of_kind(kind, field) for kind in KINDS for field in KINDS[kind]},
+        supersedes=_texts("Ids of records that this one replaces"),
+        answers=_texts("Ids of questions or risks that this one settles"),
+        depends_on=_texts("Ids of records that must hold for this one to"),
+        contradicts=_texts("Ids of records that this one disputes"),
+        task=_text("The id or ticket of the task that it belongs to"),
+    )
+    | _requirements()
+)
+DEBRIEF = _object(
+    "body",
+    body=_text("Markdown: what was done, what was decided, what failed, and what is left"),
+    supersedes=_texts("Ids of earlier debriefs that this one corrects"),
+)
+SEARCH = _object(
+    "query",
+    query=_text("Words, or a question"),
+    kinds=_texts("Only these kinds", enum=[*KINDS, "debrief", "task"]),
+    paths=_PATHS,
+    limit=_number("The most records; 10 by default", 1, maximum=100),
+    budget=_BUDGET,
+)
+BRIEF = _object(paths=_PATHS, task=_text("A task's id or ticket, or any text"), budget=_BUDGET)
+BLAME = _object(
+    "path",
+    path=_text("A file, from the top of the repository"),
+    start=_number("The first line", 1),
+    end=_number("The last line", 1),
+    revision=_text("A commit; by default, the working file"),
+    budget=_BUDGET,
+)
+SHOW = _object(
+    "id",
+    id=_text("A record's id, or any unique prefix"),
+    offset=_number("Where to go on from in a long record, as its last reply said", 0),
+    budget=_BUDGET,
+)
+SYNC = _object()
+TASKS = _object(ready=_flag("Only those not begun that wait on nothing"), budget=_BUDGET)
+TASK = _object(
+    "action",
+    action=_text(
+        "add needs title; start and done need task; block needs task and note",
+        enum=["add", "start", "block", "done"],
+    ),
+    title=_text("For add: one line"),
+    depends_on=_texts("For add: tasks that come first"),
+    ticket=_text("For add: its key or URL in the team's tracker"),
+    task=_text("The task's id or ticket"),
+    note=_text("What is required, how you mean to do it, what blocks it, or how it turned out"),
+    force=_flag("Even if it waits on another, is taken, or is done"),
+)

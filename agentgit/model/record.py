@@ -1,0 +1,227 @@
+"""Records as typed values, with a class for each kind."""
+
+from functools import cached_property
+from typing import Any
+
+from agentgit.model.anchor import Anchor
+from agentgit.model.ids import CommitId, RecordId, RepoPath, RunId, SessionId, short_id
+
+Json = dict[str, Any]
+
+# The kinds that agentgit writes for its own use. They are listed only on request.
+BOOKKEEPING = ("change", "session", "link", "tombstone")
+
+
+class Record:
+    """What every record has. A kind that this release does not know stays a plain `Record`.
+
+    A text field that was left out reads as the empty string. `fields` keeps all that was stored,
+    known to this release or not.
+    """
+
+    def __init__(self, record_id: RecordId, fields: Json) -> None:
+        self.id = record_id
+        self.fields = fields
+        text = self.field_text
+        self.kind = text("kind")
+        self.summary = text("summary")
+        self.detail = text("detail")
+        self.time = text("time")
+        self.tags: list[str] = fields.get("tags", [])
+        self.links: dict[str, list[RecordId]] = fields.get("links", {})  # by relation
+
+        # Who wrote it.
+        self.author = text("author")  # the person, as `Name <email>`
+        self.agent = text("agent")
+        self.runtime = text("runtime")
+        self.model = text("model")
+        self.session = SessionId(text("session"))
+        self.run = RunId(text("run"))
+        self.prev = RecordId(text("prev"))  # the session's record before this one
+        self.follows = RunId(text("follows"))  # the session's run before this one
+
+        # What the writer had checked out.
+        self.branch = text("branch")
+        self.head = CommitId(text("head"))
+        self.base = CommitId(text("base"))  # where the branch left the trunk
+
+        # What it belongs to.
+        self.commit = CommitId(text("commit"))  # the commit that holds the work
+        self.task = RecordId(text("task"))
+        self.move = text("move")  # what it does to that task: start, block or done
+        self.source = RecordId(text("source"))  # the debrief that a link or a close speaks for
+
+    def field_text(self, name: str) -> str:
+        """A text field by its stored name, for code that handles every kind alike."""
+        value = self.fields.get(name)
+        return value if isinstance(value, str) else ""
+
+    @property
+    def short_id(self) -> str:
+        return short_id(self.id)
+
+    @cached_property
+    def anchors(self) -> list[Anchor]:
+        return [Anchor(stored) for stored in self.fields.get("anchors", ())]
+
+    @cached_property
+    def paths(self) -> list[RepoPath]:
+        """The files that it was anchored in, by the names that they had then."""
+        return list(dict.fromkeys(anchor["path"] for anchor in self.fields.get("anchors", ())))
+
+    def as_json(self) -> Json:
+        stored = {name: value for name, value in self.fields.items() if name != "id"}
+        return {"id": self.id, "kind": self.kind, "summary": self.summary} | stored
+
+
+class PlanRecord(Record):
+    """What the writer means to do."""
+
+
+class FindingRecord(Record):
+    """Something that the writer learnt."""
+
+
+class QuestionRecord(Record):
+    """Open until a later record answers it."""
+
+
+class AssumptionRecord(Record):
+    """Something taken as true without proof."""
+
+    @property
+    def polarity(self) -> str:
+        return self.field_text("polarity")
+
+
+class DecisionRecord(Record):
+    """A choice, and why it was made."""
+
+    @property
+    def chosen(self) -> str:
+        return self.field_text("chosen")
+
+    @property
+    def rationale(self) -> str:
+        return self.field_text("rationale")
+
+    @property
+    def reversible(self) -> bool:
+        return self.fields.get("reversible") is True
+
+
+class DeadEndRecord(Record):
+    """Something that was tried, and how it failed."""
+
+    @property
+    def approach(self) -> str:
+        return self.field_text("approach")
+
+    @property
+    def failure_mode(self) -> str:
+        return self.field_text("failure_mode")
+
+
+class RiskRecord(Record):
+    """Open until a later record answers it."""
+
+    @property
+    def severity(self) -> str:
+        return self.field_text("severity")
+
+
+class OutcomeRecord(Record):
+    """How a piece of work turned out. A final one closes its session."""
+
+    @property
+    def passed(self) -> bool:
+        return self.fields.get("passed") is True
+
+    @property
+    def final(self) -> bool:
+        return self.fields.get("final") is True
+
+
+class TaskRecord(Record):
+    """A task as it was added. Its status follows from the records that move it."""
+
+    @property
+    def ticket(self) -> str:
+        return self.field_text("ticket")
+
+
+class DebriefRecord(Record):
+    """A session's handoff, in Markdown."""
+
+    @property
+    def body(self) -> str:
+        return self.field_text("body")
+
+    @property
+    def project(self) -> str:
+        return self.field_text("project")
+
+    @property
+    def started_utc(self) -> str:
+        return self.field_text("started_utc")
+
+    @property
+    def content_sha256(self) -> str:
+        return self.field_text("content_sha256")
+
+    @property
+    def path(self) -> str:
+        """Where it lies in the tree of `refs/agent/debriefs`."""
+        return self.field_text("path")
+
+    @property
+    def conflicts_with(self) -> str:
+        """The path that it should have had, if another debrief was published there first."""
+        return self.field_text("conflicts_with")
+
+
+class ChangeRecord(Record):
+    """Says that its session wrote the lines that it is anchored on."""
+
+
+class SessionRecord(Record):
+    """Marks an event in a session, such as its close."""
+
+    @property
+    def event(self) -> str:
+        return self.field_text("event")
+
+
+class LinkRecord(Record):
+    """Holds links alone: a retirement, or the links of a debrief, which cannot hold its own."""
+
+
+class TombstoneRecord(Record):
+    """Hides the records that it names, in every clone."""
+
+    @property
+    def forgets(self) -> list[RecordId]:
+        return self.links.get("forgets", [])
+
+
+_CLASSES: dict[str, type[Record]] = {
+    "plan": PlanRecord,
+    "finding": FindingRecord,
+    "question": QuestionRecord,
+    "assumption": AssumptionRecord,
+    "decision": DecisionRecord,
+    "dead_end": DeadEndRecord,
+    "risk": RiskRecord,
+    "outcome": OutcomeRecord,
+    "task": TaskRecord,
+    "debrief": DebriefRecord,
+    "change": ChangeRecord,
+    "session": SessionRecord,
+    "link": LinkRecord,
+    "tombstone": TombstoneRecord,
+}
+
+
+def make_record(record_id: RecordId, fields: Json) -> Record:
+    """A record of the class that its kind calls for."""
+    return _CLASSES.get(fields["kind"], Record)(record_id, fields)

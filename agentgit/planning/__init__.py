@@ -1,0 +1,1 @@
+"""Tasks, and documents built from records."""

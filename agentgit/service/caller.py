@@ -1,0 +1,63 @@
+"""Who is calling the service, and from where. Every service function takes a `Caller` first."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from agentgit.git.repo import Discovery
+from agentgit.workspace.workspace import Workspace
+from agentgit.workspace.writer import Writer
+
+__all__ = ["Caller", "Progress", "WriterName"]
+
+Progress = Callable[[int, int, str], None]  # how many are done, of how many, and of what
+
+
+class WriterName(NamedTuple):
+    """The agent and session to write as, in place of those that the environment names."""
+
+    agent: str
+    runtime: str
+    session: str
+    model: str = ""
+
+
+class Caller:
+    """It may live as long as its front end does, since it keeps nothing about the repository.
+
+    With no `folder`, the repository is the one that git would use in the current folder.
+    """
+
+    def __init__(
+        self,
+        folder: str | None = None,
+        writer: WriterName | None = None,
+        progress: Progress | None = None,
+    ) -> None:
+        self.folder = folder
+        self.writer = writer
+        self.progress = progress
+        self.warnings: list[str] = []  # what the user should hear, though the work went on
+        self._discovery: Discovery | None = None
+
+    def warn(self, message: str) -> None:
+        if message not in self.warnings:
+            self.warnings.append(message)
+
+    def prepare(self) -> None:
+        """Let git look for the repository now, while the front end is still starting up."""
+        self._discovery = Discovery(self.folder)
+
+    def close(self) -> None:
+        """Stop what `prepare` started, if no call came to use it."""
+        if self._discovery:
+            self._discovery.stop()
+            self._discovery = None
+
+    def open_workspace(self) -> Workspace:
+        """For the service alone: the repository, with its settings and holds read anew."""
+        discovery, self._discovery = self._discovery, None
+        workspace = Workspace(discovery or self.folder)
+        workspace.warnings = self.warnings
+        if self.writer:
+            workspace.writer = Writer(workspace.writer.author, *self.writer)
+        return workspace

@@ -1,0 +1,27 @@
+"""What happens before every question: edits are credited, and fetched records are taken in."""
+
+from agentgit.authorship.pending_edits import settle_pending_edits
+from agentgit.index.index import Index
+from agentgit.service.caller import Caller
+from agentgit.store.merge_fetched import never_fetched
+from agentgit.workspace.workspace import Workspace
+
+
+def open_index(caller: Caller, dry_run: bool = False) -> Index:
+    """The records as they are now. A dry run credits no edits, since that would be a write."""
+    return index_of(caller, caller.open_workspace(), dry_run)
+
+
+def index_of(caller: Caller, workspace: Workspace, dry_run: bool = False) -> Index:
+    """As `open_index`, for a call that has opened its workspace already."""
+
+    def show_progress(done: int, total: int) -> None:
+        if caller.progress:
+            caller.progress(done, total, "Indexing records")
+
+    if not dry_run:
+        settle_pending_edits(workspace)
+    index = Index(workspace, show_progress)
+    if never_fetched(workspace, index.refs):
+        workspace.warn("this clone has never fetched records; run `git agent init`")
+    return index

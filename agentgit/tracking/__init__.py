@@ -1,0 +1,1 @@
+"""Finding anchors in a file's history, and following their lines to a revision."""

@@ -1,1 +1,0 @@
-"""The one write path: validate, redact, anchor, append."""

@@ -1,0 +1,1 @@
+"""Writing records: journal entries, debriefs, confirmations, holds and tombstones."""

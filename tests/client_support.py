@@ -1,0 +1,69 @@
+"""A stand-in for a coding client."""
+
+import itertools
+
+from agentgit.agents.events import Event
+from agentgit.agents.hooks import handle, last_failure
+from agentgit.clients.catalog import CLIENTS
+from agentgit.workspace.workspace import Workspace
+
+_SHELL_VARIABLES = {"claude": "CLAUDE_CODE_SESSION_ID", "codex": "CODEX_SESSION_ID"}
+_SHELL_MARKS = {"gemini": {"GEMINI_CLI": "1"}, "cursor": {"CURSOR_AGENT": "1"}}
+
+
+class Agent:
+    """A session of a client, which sends its hooks what the real one does."""
+
+    calls = itertools.count()
+
+    def __init__(self, clone, client="claude", session="one"):
+        self.clone, self.client, self.session = clone, CLIENTS[client], session
+        self.env = _SHELL_MARKS.get(client) or {_SHELL_VARIABLES[client]: session}
+
+    def send(self, moment, may_fail=False, **fields):
+        name = next(name for name, meant in self.client.events.items() if meant == moment)
+        folder = str(self.clone.path)
+        payload = {"session_id": self.session, "cwd": folder}
+        if self.client.name == "cursor":
+            payload = {"conversation_id": self.session, "workspace_roots": [folder]}
+        if self.client.name != "gemini":
+            payload["model"] = "model-1"
+        answer = handle(Event(self.client, payload | {"hook_event_name": name} | fields))
+        assert may_fail or not last_failure(Workspace(folder))
+        return answer
+
+    def call(self, action, arguments):
+        tool = next(tool for tool, does in self.client.tools.items() if does == action)
+        call_id = {} if self.client.name == "gemini" else {"tool_use_id": f"c{next(self.calls)}"}
+        return {"tool_name": tool, "tool_input": arguments} | call_id
+
+    def edit(self, name, old, new, **fields):
+        """Returns the answer that held the edit back, if one did."""
+        file = self.clone.path / name
+        arguments = {"file_path": str(file), "old_string": old, "new_string": new}
+        if self.client.name == "codex":
+            patch = f"*** Begin Patch\n*** Update File: {name}\n@@\n-{old}\n+{new}\n*** End Patch\n"
+            arguments = {"command": patch}
+        call = self.call("edit", arguments) | fields
+        if answer := self.send("before", **call):
+            return answer
+        self.clone.write(name, self.clone.read(name).replace(old, new, 1) if old else new)
+        return self.send("after", **call)
+
+    def read(self, name, **fields):
+        return self.send("after", **self.call("read", {"file_path": name}), **fields)
+
+    def shell(self, command, meanwhile=None):
+        call = self.call("shell", {"command": command})
+        if answer := self.send("before", **call):
+            return answer
+        # Without git's hooks, as in Gemini's shell, all credit must come from the client's.
+        no_hooks = {"GIT_CONFIG_PARAMETERS": "'core.hooksPath=/dev/null'"}
+        done = self.clone.run("sh", "-c", command, env=self.env | no_hooks, check=False)
+        if meanwhile:
+            meanwhile()
+        reports_failure = done.returncode and "failed" in self.client.events.values()
+        return self.send("failed" if reports_failure else "after", **call)
+
+    def stop(self, **fields):
+        return self.send("stop", **fields)

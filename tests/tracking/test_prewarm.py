@@ -1,0 +1,138 @@
+"""The busiest files are traced in the background, within bounds, and only where that is welcome."""
+
+import os
+import shutil
+import time
+
+import pytest
+
+from agentgit.agents.events import Event
+from agentgit.agents.hooks import handle
+from agentgit.blame import file_summary as sheet
+from agentgit.cli.main import main
+from agentgit.clients.catalog import CLIENTS
+from agentgit.guard.carry import after_pull
+from agentgit.store.entries import store_entries
+from agentgit.tracking import prewarm as ahead
+from agentgit.tracking import trace_cache as memory
+from agentgit.tracking.place_records import Placer
+from agentgit.workspace.workspace import Workspace
+from agentgit.writing.journal import write_journal
+
+COUNTS = {"busiest.py": 22, "busy.py": 21, "quiet.py": 3, "vendor/kit.py": 23, "dropped.py": 24}
+
+
+def text(name):
+    return "".join(f"setting_{n} = look_up('{name}', number={n})\n" for n in range(30))
+
+
+@pytest.fixture
+def team(world, monkeypatch):
+    """The clone that published the records."""
+    monkeypatch.setattr(ahead, "_LARGE", sum(COUNTS.values()))
+    dev = world.start({name: text(name) for name in COUNTS}, "--no-guard")
+    workspace = Workspace(str(dev.path))
+    for name, count in COUNTS.items():
+        first = write_journal(workspace, {"kind": "finding", "summary": "Why", "at": f"{name}:2-5"})
+        rest = {"kind": "finding", "anchors": first.fields["anchors"]}
+        store_entries(workspace, [rest | {"summary": f"Why {n}"} for n in range(count - 1)])
+    dev.git("rm", "-q", "dropped.py")
+    dev.commit({".ignored-revisions": f"{dev.git('rev-parse', 'HEAD')}\n"})
+    dev.git("push", "-q")
+    return dev
+
+
+def join(world, *flags, name="new"):
+    clone = world.clone(name, "-c", "maintenance.auto=true", *flags, init=False)
+    assert main(["-C", str(clone.path), "init", "--no-guard"]) == 0
+    return finished(clone)
+
+
+def finished(clone):
+    while ahead.is_tracing(Workspace(str(clone.path))):
+        time.sleep(0.02)
+    return clone
+
+
+def traced(clone):
+    workspace = Workspace(str(clone.path))
+    return {name for name in COUNTS if memory.bytes_kept(memory.cache_file(workspace, name))}
+
+
+def blame_without_placing(clone, monkeypatch, capfd):
+    capfd.readouterr()
+    with monkeypatch.context() as patch:
+        patch.delattr(Placer, "place")
+        patch.delattr(sheet, "_draw_up")
+        assert main(["-C", str(clone.path), "blame", "--json", "busiest.py"]) == 0
+    return capfd.readouterr().out.strip()
+
+
+def test_after_init_the_first_blame_has_nothing_left_to_work_out(world, team, monkeypatch, capfd):
+    clone = join(world, "-c", "blame.ignoreRevsFile=.ignored-revisions", "-c", "core.autocrlf=true")
+    assert "in the background" in capfd.readouterr().out
+    assert traced(clone) == {"busiest.py", "busy.py"}
+    answer = blame_without_placing(clone, monkeypatch, capfd)
+    shutil.rmtree(clone.path / ".git/agentgit/blame")
+    assert answer == clone.agent("blame", "--json", "busiest.py")
+    assert answer.count('"fresh"') == COUNTS["busiest.py"]
+
+
+def test_a_pull_starts_it_again_but_only_after_a_pause(world, team, monkeypatch, capfd):
+    clone = join(world)
+    team.commit({"busiest.py": text("busiest.py").replace("number=2)", "number=-2)")})
+    team.git("push", "-q")
+    clone.git("pull", "-q")
+    workspace = Workspace(str(clone.path))
+    after_pull(workspace)
+    assert not ahead.is_tracing(workspace)
+    os.utime(workspace.shared_file(ahead.MARK), (0, 0))
+    after_pull(workspace)
+    answer = blame_without_placing(finished(clone), monkeypatch, capfd)
+    assert answer.count('"stale"') == COUNTS["busiest.py"]
+
+
+def test_a_session_that_opens_starts_it(team):
+    team.git("config", "maintenance.auto", "true")
+    opening = {"hook_event_name": "SessionStart", "session_id": "one", "cwd": str(team.path)}
+    handle(Event(CLIENTS["claude"], opening))
+    assert traced(finished(team)) == {"busiest.py", "busy.py"}
+
+
+def test_it_is_not_started_where_it_is_unwelcome_or_needless(world, team, monkeypatch):
+    world.origin.git("config", "uploadpack.allowFilter", "true")
+    clones = [
+        join(world, "-c", "maintenance.auto=false", name="forbidden"),
+        join(world, "--filter=blob:none", name="partial"),
+    ]
+    monkeypatch.setattr(ahead, "_LARGE", ahead._LARGE + 1)
+    for clone in [*clones, join(world, name="small")]:
+        assert not (clone.path / ".git/agentgit" / ahead.MARK).exists()
+
+
+def test_it_stops_at_each_limit(team, monkeypatch):
+    def traced_within(limit, value):
+        with monkeypatch.context() as patch:
+            patch.setattr(f"agentgit.blame.{limit}", value)
+            ahead.trace_busiest(Workspace(str(team.path)), lambda: True)
+        return traced(team)
+
+    assert not traced_within("ahead._LONGEST_S", -1)
+    assert traced_within("ahead._MOST_FILES", 1) == {"busiest.py"}
+    assert traced_within("memory.MOST_BYTES", 100) == {"busiest.py"}
+    assert traced_within("ahead._BUSY", 3) == {"busiest.py", "busy.py", "quiet.py"}
+
+
+def test_a_purge_meanwhile_stops_it_and_leaves_no_quotation(team, monkeypatch):
+    workspace, draw_up = Workspace(str(team.path)), sheet._draw_up
+    mark = team.write(f".git/agentgit/{ahead.MARK}", "")
+
+    def interrupted(*arguments):
+        drawn = draw_up(*arguments)
+        workspace.drop_derived()
+        return drawn
+
+    monkeypatch.setattr(sheet, "_draw_up", interrupted)
+    ahead.trace_busiest(workspace, mark.exists)
+    assert not mark.exists()
+    assert not traced(team)
