@@ -1,0 +1,14 @@
+"""How the user wants output to look."""
+
+from agentgit.git.output_settings import colour_mode, pager_command
+from agentgit.git.repo import Repo
+from agentgit.service.caller import Caller
+from agentgit.system.terminal import TerminalSettings
+
+__all__ = ["TerminalSettings", "terminal_settings"]
+
+
+def terminal_settings(caller: Caller, paged: bool = False) -> TerminalSettings:
+    """Return git's settings for output. Finding the pager takes a process, so only if `paged`."""
+    repo = Repo(caller.folder)
+    return TerminalSettings(colour_mode(repo), pager_command(repo) if paged else None)
