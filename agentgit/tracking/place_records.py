@@ -100,14 +100,16 @@ class Placer:
             births.update(born for born in telling if born > (fork or 0))
         else:
             verdict, certainty = self._follower.judge(needle, landing), 0
+        changed_in = None if verdict.version is None else self._commit(verdict.version)
         placement = Placement(
             [place + 1 for place in verdict.places],
             verdict.state,
             verdict.reason,
-            None if verdict.version is None else self._commit(verdict.version),
+            changed_in,
             sorted(map(self._commit, births)),
             new_code,
             certainty,
+            changed_in,
         )
         return placement, verdict.local
 
@@ -223,9 +225,8 @@ class Placer:
         held = self._follower.last_holding_file(anchor, fork or 0)
         if held is None:
             return Placement([], STALE, "the file changed")
-        return Placement(
-            [], STALE, "the file changed", self._commit(held + 1), [self._commit(held)]
-        )
+        changed_in, landed = self._commit(held + 1), [self._commit(held)]
+        return Placement([], STALE, "the file changed", changed_in, landed, changed_in=changed_in)
 
     def _commit(self, version: int) -> str:
         return self._weave.versions[version].commit or UNCOMMITTED

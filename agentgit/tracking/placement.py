@@ -24,3 +24,6 @@ class Placement(NamedTuple):
     landed: Sequence[str] = ()  # the commits that brought its code
     new_code: bool = False  # that code was not yet there when the record's branch began
     certainty: int = 0  # to settle which session wrote a line that several claim
+    # The first-parent commit that made it stale. If that is a merge, `stale_since` may be a
+    # commit that the merge brought.
+    changed_in: str | None = None

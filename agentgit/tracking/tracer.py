@@ -14,7 +14,7 @@ from agentgit.tracking.ancestry import Ancestry
 from agentgit.tracking.file_trace import Trace
 from agentgit.tracking.revision import STAGED, Revision
 
-_CACHE_FORMAT = 5
+_CACHE_FORMAT = 6
 _FIRST_RECORDS = 50
 _FARTHEST_HORIZON = 1000  # in commits
 
