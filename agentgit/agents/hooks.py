@@ -95,9 +95,10 @@ class _Hook:
         watch, event = self._watch, self._event
         paths = watch.inside(event.files)
         if event.action == catalog.MCP and event.moment == catalog.BEFORE:
-            from agentgit.clients.mcp_callers import announce
+            from agentgit.clients.mcp_callers import announce_call
 
-            announce(self._workspace, event)
+            tool = event.tool.removeprefix(event.client.mcp_prefix)
+            announce_call(self._workspace, event.client.name, event.session, tool, event.input)
         elif event.action == catalog.READ and event.moment == catalog.AFTER:
             self._step(prompts.warning, watch, paths, catalog.READ)
         elif event.action == catalog.EDIT and paths and event.moment == catalog.BEFORE:

@@ -8,9 +8,9 @@ import shutil
 from collections.abc import Collection, Iterator
 from typing import Any
 
-from agentgit import mcp
 from agentgit.clients import catalog
 from agentgit.clients.catalog import CLIENTS, SERVER_NAME, Client
+from agentgit.clients.mcp_sdk import SDK_MISSING, SDK_REMEDY, has_mcp_sdk
 from agentgit.clients.project_files import Changes, ProjectFiles, write_all
 from agentgit.clients.settings_file import SettingsFile, TextFile
 from agentgit.errors import AgentGitError
@@ -87,8 +87,8 @@ def unmet_needs(workspace: Workspace) -> Iterator[tuple[str, str]]:
     """What a connected client needs and this installation lacks, each with its remedy."""
     if not shutil.which("git-agent", path=workspace.repo.env.get("PATH")):
         yield "git-agent is not on PATH, so the clients' hooks do nothing", "add its folder"
-    if not mcp.has_sdk():
-        yield mcp.NO_SDK
+    if not has_mcp_sdk():
+        yield SDK_MISSING, SDK_REMEDY
 
 
 def connect(workspace: Workspace, names: Collection[str], dry_run: bool = False) -> Changes:

@@ -1,49 +1,73 @@
-"""Which session is calling the MCP server.
+"""Tells the MCP server which session is calling it.
 
-Gemini and Cursor never tell a server, and Claude Code only at its start, though `/clear` begins
-another session. The hook before each call knows, and leaves word.
+Gemini and Cursor never tell a server, and Claude Code does only when the server starts, though
+`/clear` begins another session. The hook that runs before each call knows, and announces the call.
 """
 
-from __future__ import annotations
-
 import time
+from typing import NamedTuple
 
-from agentgit.agents.events import fingerprint
+from agentgit.model.ids import SessionId
+from agentgit.model.json_hash import json_hash
+from agentgit.model.record import Json
 from agentgit.system.files import Lock, read_state, write_state
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from agentgit.agents.events import Event
-    from agentgit.model.record import Json
-    from agentgit.workspace.workspace import Workspace
+from agentgit.workspace.workspace import Workspace
 
 _FILE = "mcp-calls.json"
-_MOST_CALLS = 50
-_LONGEST_WAIT_S = 3600  # for the person to approve the call
+_MAX_CALLS = 50
+_MAX_APPROVAL_WAIT_S = 3600  # the person may be asked before the call reaches the server
+_LOCK_PATIENCE_S = 5
 
 
-def announce(workspace: Workspace, event: Event) -> None:
+class McpCaller(NamedTuple):
+    """The session that announced a call."""
+
+    session: SessionId
+    model: str
+    folder: str  # the top of its worktree
+
+
+def announce_call(
+    workspace: Workspace, client: str, session: SessionId, tool: str, arguments: Json
+) -> None:
     call = {
-        "tool": [event.client.name, event.tool.removeprefix(event.client.mcp_prefix)],
-        "arguments": fingerprint(event.input),
+        "tool": [client, tool],
+        "arguments": json_hash(arguments),
         "time": time.time(),
-        "session": event.session,
+        "session": session,
         "model": workspace.writer.model,
         "folder": workspace.repo.root,
     }
-    with Lock(workspace.shared_file(f"{_FILE}.lock"), 5):
-        calls = read_state(workspace.shared_file(_FILE)).get("calls", [])
-        write_state(workspace.shared_file(_FILE), {"calls": [call, *calls][:_MOST_CALLS]})
+    with Lock(workspace.shared_file(f"{_FILE}.lock"), _LOCK_PATIENCE_S):
+        calls = [call, *_announced_calls(workspace)]
+        write_state(workspace.shared_file(_FILE), {"calls": calls[:_MAX_CALLS]})
+
+
+def announced_caller(
+    workspace: Workspace, client: str, tool: str, arguments: Json
+) -> McpCaller | None:
+    """Returns the session that announced this call, or None if that cannot be told."""
+    calls = [
+        call
+        for call in _announced_calls(workspace)
+        if call["tool"] == [client, tool] and time.time() - call["time"] < _MAX_APPROVAL_WAIT_S
+    ]
+    wanted = json_hash(arguments)
+    matches = [call for call in calls if call["arguments"] == wanted]
+    # A client may add or drop an argument on the way. That is no matter if one session calls.
+    if not matches and len({call["session"] for call in calls}) == 1:
+        matches = calls
+    if not matches:
+        return None
+    newest = matches[0]
+    return McpCaller(SessionId(newest["session"]), newest["model"], newest["folder"])
 
 
 def caller(workspace: Workspace, client: str, tool: str, arguments: Json) -> Json:
-    """The `session`, `model` and `folder` announced for this call; empty if none was."""
-    calls = [
-        call
-        for call in read_state(workspace.shared_file(_FILE)).get("calls", [])
-        if call["tool"] == [client, tool] and time.time() - call["time"] < _LONGEST_WAIT_S
-    ]
-    exact = [call for call in calls if call["arguments"] == fingerprint(arguments)]
-    # A client may add or drop an argument on the way. That is no matter if one session calls.
-    alone = calls if len({call["session"] for call in calls}) == 1 else []
-    return dict(next(iter(exact + alone), {}))
+    found = announced_caller(workspace, client, tool, arguments)
+    return found._asdict() if found else {}
+
+
+def _announced_calls(workspace: Workspace) -> list[Json]:
+    """Returns the calls that were announced lately, newest first."""
+    return list(read_state(workspace.shared_file(_FILE)).get("calls", []))
