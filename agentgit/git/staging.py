@@ -119,6 +119,11 @@ def unstaged_paths(repo: Repo) -> tuple[list[str], list[str]]:
     return [path for status, path in changes if status in "MDT"], intended + untracked
 
 
+def unignored_paths(repo: Repo) -> list[str]:
+    """Return the tracked paths, and the untracked ones that are not ignored."""
+    return _names(repo.git("ls-files", "-z", "--cached", "--others", "--exclude-standard").out)
+
+
 def check_out(repo: Repo, paths: Sequence[str], folder: str) -> None:
     """Write the staged versions under `folder`, as a checkout would: filters, modes, links."""
     if paths:

@@ -10,7 +10,7 @@ import pytest
 from support import AGENT, token
 
 from agentgit.cli.guard_view import report
-from agentgit.guard.detect import detect
+from agentgit.guard.detect_formatters import detect_checks
 from agentgit.guard.findings import Finding
 from agentgit.guard.settings import Settings
 from agentgit.index import building
@@ -327,7 +327,7 @@ def test_a_config_as_windows_saves_it(project, encoding):
 )
 def test_detection(project, files, names):
     project.commit(files)
-    assert [item["name"] for item in detect(project.workspace.repo)] == names
+    assert [check.name for check in detect_checks(project.workspace.repo)] == names
 
 
 def test_init_proposes_a_config_that_works_and_shows_its_commands(project):

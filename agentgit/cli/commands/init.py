@@ -4,26 +4,13 @@ It is safe to run again, needs no remote, and changes no tracked file. It shows 
 commands in .agentgit.yaml that commits will run; with --dry-run, before you agree to them.
 """
 
-from __future__ import annotations
-
-import os
-
 from agentgit.cli.guard_view import say_commands
 from agentgit.cli.output import emit, plural, say
 from agentgit.cli.parser import Call, Parser
-from agentgit.errors import AgentGitError
-from agentgit.guard.detect import as_yaml, detect
-from agentgit.guard.install import install_hooks
-from agentgit.guard.settings import Settings
-from agentgit.recall.background_index import fetch_and_prepare
-from agentgit.store.exchange import Exchange
-from agentgit.store.remote_setup import connect_remote
-from agentgit.system.files import write_atomically
-from agentgit.tracking.prewarm import is_tracing
-from agentgit.workspace.config import CONFIG_NAME, load_config
+from agentgit.service.clone_setup import CONFIG_NAME, CloneSetup, Proposal, set_up_clone
 
 WRITES = True
-_WHEN = {
+_WHEN_PUBLISHED = {
     "true": "with each `git push` there, and when a session closes",
     "push": "with each `git push` there",
 }
@@ -37,57 +24,40 @@ def configure(parser: Parser) -> None:
 
 
 def run(call: Call) -> None:
-    workspace = call.workspace
-    if not call.dry_run:
-        workspace.require_writable()
-    remote, mode = workspace.choose_remote(call.remote), workspace.publish_mode
-    proposal = _propose(call) if call.detect else {}
-    commands = [] if call.no_guard else Settings(workspace.config).commands()
-    if not call.json:
-        say_commands(commands)
-    hooks = install_hooks(workspace, guard=not call.no_guard, dry_run=call.dry_run)
-    fetched = None
-    if remote and not call.dry_run:
-        connect_remote(workspace, remote)
-        try:
-            fetched = fetch_and_prepare(Exchange(workspace, remote))
-        except AgentGitError as error:
-            workspace.warn(str(error))
+    setup = set_up_clone(
+        call.caller, call.remote, guard=not call.no_guard, detect=call.detect, dry_run=call.dry_run
+    )
     if call.json:
-        result = {"remote": remote, "publish": mode, "hooks": hooks, "fetched": fetched}
-        emit(result | proposal | {"commands": commands, "dry_run": call.dry_run})
+        emit(setup.as_json() | {"dry_run": call.dry_run})
         return
-    say(f"Hooks {'to install' if call.dry_run else 'installed'}: {', '.join(hooks) or 'none'}")
-    if fetched is not None:
-        say(f"Fetched {plural(fetched, 'new record')} from {remote}")
-    if is_tracing(workspace):
+    if setup.proposal is not None:
+        _say_proposal(setup.proposal)
+    say_commands(setup.commands)
+    state = "to install" if call.dry_run else "installed"
+    say(f"Hooks {state}: {', '.join(setup.hooks)}")
+    if setup.fetched is not None:
+        say(f"Fetched {plural(setup.fetched, 'new record')} from {setup.remote}")
+    if setup.is_prewarming:
         say("Preparing answers in the background; git's maintenance.auto=false prevents that")
-    if remote is None:
-        say("Records stay here until you add a remote and run `git agent init --remote NAME`")
-    elif mode == "false":
-        say("agent.publish is false, so records stay here")
-    else:
-        url = workspace.redactor.mask(workspace.repo.setting(f"remote.{remote}.url"), [])
-        say(f"Journals, debriefs and hashes of agents' lines will be published to {remote} ({url})")
-        say(f"{_WHEN[mode]}. To keep them here: git config agent.publish false")
+    _say_where_records_go(setup)
 
 
-def _propose(call: Call) -> dict[str, object]:
-    """Write the proposal only where there is no config: one that exists is the team's."""
-    workspace = call.workspace
-    path = os.path.join(workspace.repo.worktree(), CONFIG_NAME)
-    present = {check.name for check in Settings(workspace.config).checks}
-    items = [item for item in detect(workspace.repo) if item["name"] not in present]
-    written = bool(items) and not os.path.lexists(path) and not call.dry_run
-    if written:
-        write_atomically(path, as_yaml(items).encode())
-        workspace.config = load_config(workspace.repo.root, None)
-    if call.json:
-        return {"detected": items, "config_written": written}
-    if not items:
+def _say_proposal(proposal: Proposal) -> None:
+    if not proposal.checks:
         say("Found no formatter in use that is not configured already")
-    elif written:
+    elif proposal.written:
         say(f"Wrote {CONFIG_NAME}; read it over, and commit it to share it")
     else:
-        say(f"Proposed for {CONFIG_NAME}:", "", *as_yaml(items).splitlines(), "")
-    return {}
+        say(f"Proposed for {CONFIG_NAME}:", "", *proposal.as_yaml().splitlines(), "")
+
+
+def _say_where_records_go(setup: CloneSetup) -> None:
+    if setup.remote is None:
+        say("Records stay here until you add a remote and run `git agent init --remote NAME`")
+    elif setup.publish_mode == "false":
+        say("agent.publish is false, so records stay here")
+    else:
+        remote = f"{setup.remote} ({setup.remote_url})"
+        when = _WHEN_PUBLISHED[setup.publish_mode]
+        say(f"Journals, debriefs and hashes of agents' lines will be published to {remote}")
+        say(f"{when}. To keep them here: git config agent.publish false")
