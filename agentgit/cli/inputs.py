@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+import json
 import sys
 
 from agentgit.errors import AgentGitError
 from agentgit.model.encoding import MAX_RECORD_BYTES, MalformedRecordError, parse_json
 from agentgit.model.record import Json
-from agentgit.workspace.text import encoding_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ def read_object(name: str, remedy: str) -> Json:
     """One JSON object from a file, or from stdin for `-`, however it was saved."""
     data = read_input(name, MAX_RECORD_BYTES)
     try:
-        value = parse_json(data.decode(encoding_of(data)).encode())
+        value = parse_json(data.decode(json.detect_encoding(data)).encode())
         if not isinstance(value, dict):
             raise MalformedRecordError("it is not one JSON object")
     except (MalformedRecordError, UnicodeError) as problem:

@@ -1,14 +1,11 @@
-"""Closing a session."""
-
-from __future__ import annotations
+"""Closes the writer's session."""
 
 from agentgit.model.record import Json, Record
 from agentgit.store.entries import store_entries
-from agentgit.store.exchange import publish_quietly
 from agentgit.workspace.session import Session
 from agentgit.workspace.workspace import Workspace
 
-CLOSE: Json = {
+CLOSING_ENTRY: Json = {
     "kind": "session",
     "event": "close",
     "summary": "Session closed",
@@ -16,13 +13,17 @@ CLOSE: Json = {
 }
 
 
-def close_session(workspace: Workspace, dry_run: bool = False) -> tuple[Record | None, int]:
-    """The closing record (None if no session was open), and how many records were published."""
+def write_close(workspace: Workspace, dry_run: bool = False) -> Record | None:
+    """Store and return the record that closes the session, unless no session is open."""
     if dry_run:
-        is_open = Session(workspace).is_open
-        return (store_entries(workspace, [CLOSE], dry_run)[0] if is_open else None), 0
+        return _close_if_open(workspace, dry_run)
     workspace.require_writable()
     with workspace.store_lock:
-        is_open = Session(workspace).is_open
-        record = store_entries(workspace, [CLOSE], closing=True)[0] if is_open else None
-    return record, publish_quietly(workspace)
+        return _close_if_open(workspace, dry_run)
+
+
+def _close_if_open(workspace: Workspace, dry_run: bool) -> Record | None:
+    if not Session(workspace).is_open:
+        return None
+    (record,) = store_entries(workspace, [CLOSING_ENTRY], dry_run, closing=True)
+    return record

@@ -1,12 +1,11 @@
 """List what the last word may become. The completion scripts call this."""
 
-from __future__ import annotations
-
 from agentgit.cli.completion import candidates
 from agentgit.cli.output import say
 from agentgit.cli.parser import Call, Parser
 
-HIDDEN = TAKES_PATHS = True
+HIDDEN = True
+TAKES_PATHS = True
 
 
 def configure(parser: Parser) -> None:

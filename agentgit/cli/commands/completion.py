@@ -5,8 +5,6 @@ zsh   git agent completion zsh > "${fpath[1]}/_git-agent"
 fish  git agent completion fish > ~/.config/fish/conf.d/git-agent.fish
 """
 
-from __future__ import annotations
-
 from agentgit.cli.completion import SHELLS
 from agentgit.cli.output import emit, say
 from agentgit.cli.parser import Call, Parser

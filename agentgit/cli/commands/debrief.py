@@ -8,19 +8,19 @@ gaps: at a prompt on a terminal, or in --json. It stores it only once you agree,
 give --answers.
 """
 
-from __future__ import annotations
-
 import sys
 
 from agentgit.cli.inputs import read_input
+from agentgit.cli.interview import agreed_draft
 from agentgit.cli.output import emit, on_terminal, say
 from agentgit.cli.parser import Call, Parser
 from agentgit.errors import AgentGitError
 from agentgit.model.debrief import MAX_DEBRIEF_BYTES
-from agentgit.writing.debrief import write_debrief
+from agentgit.model.ids import short_id
+from agentgit.service.debrief import DebriefHeader, debrief
 
 WRITES = True
-_FIELDS = {
+_HEADER_FLAGS = {
     "project": "by default, the remote repository's name",
     "agent": "by default, the writer",
     "runtime": "by default, the client, or cli",
@@ -32,7 +32,7 @@ _FIELDS = {
 
 def configure(parser: Parser) -> None:
     parser.add_argument("file", nargs="?", metavar="FILE", help="Markdown; - or nothing for stdin")
-    for name, meaning in _FIELDS.items():
+    for name, meaning in _HEADER_FLAGS.items():
         parser.add_argument(f"--{name}", help=meaning)
     meaning = "an earlier debrief that this one corrects"
     parser.add_argument("--supersedes", action="append", default=[], metavar="ID", help=meaning)
@@ -43,8 +43,6 @@ def configure(parser: Parser) -> None:
 
 def run(call: Call) -> None:
     if call.draft or call.answers:
-        from agentgit.cli.interview import agreed_draft
-
         if text := agreed_draft(call):
             _store(call, text.encode())
     elif call.file is None and sys.stdin and sys.stdin.isatty():
@@ -54,14 +52,14 @@ def run(call: Call) -> None:
 
 
 def _store(call: Call, body: bytes) -> None:
-    given = {name: getattr(call, name) for name in _FIELDS}
-    call.settle_edits()
-    stored = write_debrief(call.workspace, body, given, call.supersedes, call.dry_run)
-    if call.json:
-        exact = {"record": stored.data.decode()} if call.dry_run else {}
-        emit({"id": stored.id, "path": stored.path, "status": stored.status} | exact)
+    header = DebriefHeader(**{name: getattr(call, name) for name in _HEADER_FLAGS})
+    stored = debrief(call.caller, body, header, call.supersedes, call.dry_run)
+    if call.json and call.dry_run:
+        emit(stored.as_json() | {"record": stored.data.decode()})
+    elif call.json:
+        emit(stored.as_json())
     elif not call.dry_run:
-        say(f"Debrief {stored.id[:10]} {stored.status}: {stored.path}")
+        say(f"Debrief {short_id(stored.id)} {stored.status}: {stored.path}")
     elif on_terminal():
         say(*stored.data.decode().splitlines())
     else:

@@ -8,20 +8,19 @@ An assumption needs --polarity. A decision needs --chosen, --rationale, --revers
 --passed or --failed. In JSON, each flag is a key of the same name (failure_mode, tags).
 """
 
-from __future__ import annotations
-
-import sys
-
+from agentgit.cli.inputs import read_object
 from agentgit.cli.output import emit, say
 from agentgit.cli.parser import Call, Parser
 from agentgit.errors import AgentGitError
-from agentgit.model.kinds import KINDS, LINKS, example
+from agentgit.model.kinds import KINDS, LINKS, Field, example
 from agentgit.model.record import Json
-from agentgit.writing.journal import write_journal
+from agentgit.service.journal import journal
+from agentgit.system.stdin import has_piped_input
 
 WRITES = True
-_COMMON = ("kind", "summary", "detail", "at", "tags", "task", *LINKS)
-_FIELDS = [(kind, field) for kind, fields in KINDS.items() for field in fields]
+_COMMON_FIELDS = ("kind", "summary", "detail", "at", "tags", "task", *LINKS)
+# An agent's shell may hold stdin open and never write, and a forgotten summary must not hang.
+_STDIN_PATIENCE_S = 2
 
 
 def configure(parser: Parser) -> None:
@@ -32,12 +31,9 @@ def configure(parser: Parser) -> None:
     add("--at", action="append", metavar="PATH[:A[-B]]", help="the code that it is about")
     add("--tag", action="append", dest="tags", metavar="TAG", help="a label; may be repeated")
     add("--stdin", action="store_true", help="read JSON from stdin; flags override it")
-    for kind, field in _FIELDS:
-        meaning = f"{kind}: {field.meaning}"
-        if field.boolean:
-            add(field.flag, nargs="?", const="yes", metavar="yes|no", help=meaning)
-        else:
-            add(field.flag, metavar="|".join(field.choices) or "TEXT", help=meaning)
+    for kind, fields in KINDS.items():
+        for field in fields:
+            _add_field(parser, kind, field)
     for flag, name in (("--failed", "passed"), ("--irreversible", "reversible")):
         add(flag, f"--no-{name}", dest=name, action="store_const", const="no", help=f"--{name} no")
     for name in LINKS:
@@ -46,38 +42,47 @@ def configure(parser: Parser) -> None:
     add("--task", metavar="ID", help="the task that it belongs to")
 
 
+def _add_field(parser: Parser, kind: str, field: Field) -> None:
+    meaning = f"{kind}: {field.meaning}"
+    if field.boolean:
+        parser.add_argument(field.flag, nargs="?", const="yes", metavar="yes|no", help=meaning)
+    else:
+        parser.add_argument(field.flag, metavar="|".join(field.choices) or "TEXT", help=meaning)
+
+
 def run(call: Call) -> None:
-    given = {name: getattr(call, name) for name in (*_COMMON, *(f.name for _, f in _FIELDS))}
-    entry = {name: value for name, value in given.items() if value not in (None, "-")}
-    piped = call.summary is None and sys.stdin and not sys.stdin.isatty()
-    if call.stdin or "-" in (call.kind, call.summary) or (piped and _is_coming()):
-        entry = _from_stdin() | entry
-    if entry.get("final"):
-        call.settle_edits()
-    record = write_journal(call.workspace, entry, call.dry_run)
-    if call.json:
-        preview = {"dry_run": True, "record": record.fields} if call.dry_run else {}
-        emit({"id": record.id} | preview)
+    entry = _entry_from_flags(call)
+    if _reads_stdin(call):
+        entry = _entry_from_stdin() | entry
+    record = journal(call.caller, entry, call.dry_run)
+    if call.json and call.dry_run:
+        emit({"id": record.id, "dry_run": True, "record": record.fields})
+    elif call.json:
+        emit({"id": record.id})
     elif call.dry_run:
         emit(record.fields)
     else:
         say(f"Recorded {record.kind} {record.short_id}: {record.summary}")
 
 
-def _is_coming() -> bool:
-    """An agent's shell may hold stdin open and never write; a forgotten summary must not hang."""
-    import select
-
-    ready, _, _ = select.select([sys.stdin], [], [], 2)
-    return bool(ready and sys.stdin.buffer.peek(1))  # type: ignore[union-attr]
+def _reads_stdin(call: Call) -> bool:
+    if call.stdin or "-" in (call.kind, call.summary):
+        return True
+    return call.summary is None and has_piped_input(_STDIN_PATIENCE_S)
 
 
-def _from_stdin() -> Json:
-    from agentgit.cli.inputs import read_object
+def _entry_from_flags(call: Call) -> Json:
+    names = list(_COMMON_FIELDS)
+    for fields in KINDS.values():
+        names += [field.name for field in fields]
+    given = {name: getattr(call, name) for name in names}
+    return {name: value for name, value in given.items() if value not in (None, "-")}
 
+
+def _entry_from_stdin() -> Json:
     remedy = f'send {{"kind": "finding", "summary": "..."}}, or run: {example("finding")}'
-    entry = read_object("-", remedy)
-    regular = {key.strip().lower().replace("-", "_"): value for key, value in entry.items()}
-    if len(regular) < len(entry):
+    given = read_object("-", remedy)
+    entry = {key.strip().lower().replace("-", "_"): value for key, value in given.items()}
+    if len(entry) < len(given):
         raise AgentGitError("stdin spells one key in two ways; give each key once")
-    return {"tags" if key == "tag" else key: value for key, value in regular.items()}
+    return {"tags" if key == "tag" else key: value for key, value in entry.items()}
