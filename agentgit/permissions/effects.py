@@ -15,7 +15,7 @@ from agentgit.permissions.profiles import (
     SKIPPING_VARIABLES,
     is_git_command,
 )
-from agentgit.shell.parse import MAX_COMMANDS, MAX_SCRIPT_BYTES, Script, Simple
+from agentgit.shell.parse import MAX_COMMANDS, MAX_SCRIPT_BYTES, Script, SimpleCommand
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -87,7 +87,7 @@ class Reading:
         self._spend(len(text), depth)
         for command in script.commands:
             self._run(command, depth)
-        if not script.sound:
+        if script.has_syntax_error:
             self._add(text).opaque = True
         self._folder = folder
 
@@ -105,7 +105,7 @@ class Reading:
         self.deeds[-1].wrappers = self._wrappers
         return self.deeds[-1]
 
-    def _run(self, command: Simple, depth: int) -> None:
+    def _run(self, command: SimpleCommand, depth: int) -> None:
         self._spend(sum(map(len, command.words)), depth)
         for name, value in command.env.items():
             if guard := _variable_guard(name, value):
@@ -132,7 +132,9 @@ class Reading:
         elif argv[0] == "eval":
             self._script(" ".join(argv[1:]), depth + 1)
         elif argv[0] in _EXPORTS:
-            self._run(Simple([], _split_assignments(skip_options(argv[1:], "")[1])[0]), depth + 1)
+            self._run(
+                SimpleCommand([], _split_assignments(skip_options(argv[1:], "")[1])[0]), depth + 1
+            )
         elif argv[0] == "git":
             self._git(argv, depth + 1)
         else:
@@ -159,7 +161,7 @@ class Reading:
             self._script(" ".join(rest[wrapper == "flock" :]), depth)
         else:
             env, words = _split_assignments(rest)
-            inner = Simple(words, env)
+            inner = SimpleCommand(words, env)
             inner.stdin = stdin
             self._run(inner, depth)
 
@@ -217,10 +219,10 @@ class Reading:
         elif argv[:2] == ["git", "submodule"] and "foreach" in argv:
             self._script(" ".join(skip_options(argv[argv.index("foreach") + 1 :], "")[1]), depth)
         elif argv[:3] == ["git", "bisect", "run"]:
-            self._run(Simple(argv[3:]), depth)
+            self._run(SimpleCommand(argv[3:]), depth)
         elif argv[0] == "find":
             for words in _run_by_find(argv):
-                self._run(Simple(words), depth)
+                self._run(SimpleCommand(words), depth)
         return deed
 
     def _enter(self, folder: str) -> None:

@@ -6,9 +6,9 @@ import json
 import os
 import re
 
-from agentgit.agents.events import patched_files
 from agentgit.clients import catalog
 from agentgit.errors import AgentGitError
+from agentgit.model.codex_patch import patched_files
 from agentgit.permissions import state
 from agentgit.permissions.judge import Judge, Verdict, strictest
 from agentgit.permissions.policy import ASK, DENY, Policy

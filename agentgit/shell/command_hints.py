@@ -1,123 +1,173 @@
-"""A quick guess at what a shell command does, made before and after each one.
+"""Guesses what a shell command does, for the hooks that run before and after an agent's command.
 
-Nothing is allowed or refused on it, so it can do without a real parser and the time to load one.
+Nothing is allowed or refused on a guess. Importing this loads tree-sitter, which an edit's hook
+should not pay for.
 """
-
-from __future__ import annotations
 
 import os
 import re
+from typing import NamedTuple
 
-from agentgit.agents.events import patched_files
+from agentgit.errors import AgentGitError
+from agentgit.model.codex_patch import patched_files
+from agentgit.shell.parse import Script, SimpleCommand, WorkingFolders
 
-_WORD = r"""(?sx)
-    (?<!\S)\#[^\n]* | \\\n           # a comment, or a line that goes on: passed over
-  | '([^']*)'
-  | "((?:[^"\\]|\\.)*)"
-  | ([;&|\n()]+)                     # between commands
-  | (>+ | (?:[^\s;&|()<>'"\\]|\\[^\n])+)
-"""
-_HARMLESS_REDIRECTION = r"\d?>&\d|[&\d]?>>? ?/dev/null"
-_LONGEST = 100_000  # characters looked at
-_LONGEST_PATH = 1024
+_MAX_PATH_LENGTH = 1024
+_MAX_INPUT_SEARCHED = 100_000  # characters of a here-document
 
 _READERS = "cat head tail less nl grep egrep rg ls wc pwd echo cd sleep which stat diff tree cut"
-_GIT_READERS = "status log diff show blame grep ls-files rev-parse branch fetch push agent"
 _WRITERS = "tee mv cp rm patch truncate apply_patch"
-_EDIT_IN_PLACE = ("sed", "perl", "ruby", "awk", "gawk")
-# Git commands that can bring lines from a revision that they name.
-_GIT_BRINGERS = "checkout switch restore reset merge pull rebase cherry-pick revert stash show"
+_IN_PLACE_EDITORS = "sed perl ruby awk gawk"
+_SHELLS = "sh bash zsh dash ksh"
+_GIT_READERS = "status log diff show blame grep ls-files rev-parse branch fetch push agent"
+_GIT_WITHOUT_HISTORY = "status diff log add"
+_GIT_TAKING_LINES = "checkout switch restore reset merge pull rebase cherry-pick revert stash show"
 _GIT_OPTIONS_WITH_VALUES = ("-C", "-c", "--git-dir", "--work-tree")
 
 
+class _Step(NamedTuple):
+    """A command, and the folder to which `cd` has led it from where the script starts."""
+
+    folder: str
+    command: SimpleCommand
+
+
 class Hints:
+    """What a command probably does. Any text is taken, even one that is not valid shell."""
+
     def __init__(self, command: str) -> None:
-        self._text = re.sub(_HARMLESS_REDIRECTION, "", command[:_LONGEST])
-        self._placed = _simple_commands(self._text)
-        self._commands = [words for _, words in self._placed]
+        self._text = command
+        self._steps: list[_Step] = []
+        self._loop_words: list[str] = []
+        self._is_understood = True
+        self._read(command, "", nested=False)
+
+    def _read(self, text: str, start: str, nested: bool) -> None:
+        try:
+            script = Script(text)
+        except AgentGitError:  # past a limit
+            self._is_understood = False
+            return
+        if script.has_syntax_error:
+            self._is_understood = False
+        self._loop_words += script.loop_words
+        folders = WorkingFolders(start)
+        for command in script.commands:
+            folder = folders.of(command)
+            self._steps.append(_Step(folder, command))
+            program = _program(command)
+            if program in ("cd", "pushd") and command.words[1:]:
+                entered = os.path.normpath(os.path.join(folder, command.words[1]))
+                folders.move(command, entered[:_MAX_PATH_LENGTH])
+            elif program in _SHELLS.split() and command.stdin and not nested:
+                self._read(command.stdin, folder, nested=True)
 
     @property
     def only_reads(self) -> bool:
         """Whether it surely changes no working file."""
-        if re.search(r"`|\$\(|--output", self._text) or len(self._text) >= _LONGEST:
+        # The grammar does not find every substitution, such as a backquote in a here-document.
+        if not self._is_understood or "`" in self._text or "$(" in self._text:
             return False
-        return all(
-            not _written(words)
-            and (words[0] in _READERS.split() or words[:2] == ["sed", "-n"] or _reads_git(words))
-            for words in self._commands
-        )
+        return all(_only_reads(step.command) for step in self._steps)
 
     @property
     def uses_history(self) -> bool:
         """Whether it may commit, publish, query records, or change what is checked out."""
-        return any(
-            words[0] in ("gh", "git-agent")
-            or _git_arguments(words)[:1] not in ([], ["status"], ["diff"], ["log"], ["add"])
-            for words in self._commands
-        )
+        return not self._is_understood or any(_uses_history(step.command) for step in self._steps)
 
     @property
     def words(self) -> list[str]:
-        return [word for words in self._commands for word in words]
+        """All its words, with those of its loops and here-documents, which often name files."""
+        words = list(self._loop_words)
+        for step in self._steps:
+            words += _words_and_redirected_files(step.command)
+            if step.command.stdin:
+                words += re.findall(r"[\w./+@-]+", step.command.stdin[:_MAX_INPUT_SEARCHED])
+        return words
 
     @property
     def named(self) -> list[str]:
         """Words that may name a file, as paths from where it starts."""
-        return [os.path.join(folder, word) for folder, words in self._placed for word in words]
+        paths = []
+        for folder, command in self._steps:
+            paths += [os.path.join(folder, word) for word in _words_and_redirected_files(command)]
+        return paths
 
     @property
     def written(self) -> list[str]:
-        """Those that probably name a file that it changes."""
-        found = [os.path.join(f, word) for f, words in self._placed for word in _written(words)]
-        return found + patched_files(self._text)
+        """Words that probably name a file that it changes, as paths from where it starts."""
+        paths = []
+        for folder, command in self._steps:
+            paths += [os.path.join(folder, word) for word in _written_by(command) if word]
+        return paths + patched_files(self._text)
 
     @property
     def revisions(self) -> list[str]:
         """Words that may name a revision from which git takes lines."""
-        found = []
-        for verb, *rest in filter(None, map(_git_arguments, self._commands)):
-            for word in rest if verb in _GIT_BRINGERS.split() else ():
-                name = word.removeprefix("--source=").partition(":")[0].rpartition("..")[2]
-                found += [name, f"{name}^"] if verb == "revert" else [name]
-        return [name for name in found if name and name[0] != "-"]
+        return [name for step in self._steps for name in _revisions_named_by(step.command)]
 
 
-def _simple_commands(text: str) -> list[tuple[str, list[str]]]:
-    """Each command's words, after the folder to which `cd` has led it."""
-    commands, words = [], list[str]()
-    folders = [""]  # one for each open subshell
-    for single, double, separator, plain in re.findall(_WORD, f"{text}\n;"):
-        if word := single or double or re.sub(r"\\(.)", r"\1", plain):
-            if words or not re.match(r"\w+=", plain):
-                words.append(word)
-        elif separator and words:
-            commands.append((folders[-1], words))
-            if words[0] in ("cd", "pushd") and words[1:]:
-                folders[-1] = os.path.normpath(os.path.join(folders[-1], words[1]))[:_LONGEST_PATH]
-            words = []
-        for mark in separator:
-            if mark == "(":
-                folders.append(folders[-1])
-            elif mark == ")" and folders[1:]:
-                folders.pop()
-    return commands
+def _program(command: SimpleCommand) -> str:
+    return command.words[0] if command.words else ""
 
 
-def _git_arguments(words: list[str]) -> list[str]:
-    """From git's own command on; empty if the program is not git."""
-    rest = words[1:] if os.path.basename(words[0]) == "git" else []
+def _words_and_redirected_files(command: SimpleCommand) -> list[str]:
+    return [word for word in command.words + command.reads + command.writes if word]
+
+
+def _git_arguments(command: SimpleCommand) -> list[str]:
+    """Returns the words from git's subcommand on, or none if the program is not git."""
+    if os.path.basename(_program(command)) != "git":
+        return []
+    rest = command.words[1:]
     while rest and rest[0].startswith("-"):
-        rest = rest[2 if rest[0] in _GIT_OPTIONS_WITH_VALUES else 1 :]
+        rest = rest[2:] if rest[0] in _GIT_OPTIONS_WITH_VALUES else rest[1:]
     return rest
 
 
-def _reads_git(words: list[str]) -> bool:
-    return any(verb in _GIT_READERS.split() for verb in _git_arguments(words)[:1])
+def _only_reads(command: SimpleCommand) -> bool:
+    if _written_by(command) or any(word.startswith("--output") for word in command.words):
+        return False
+    if not command.words or command.words[:2] == ["sed", "-n"]:
+        return True
+    if arguments := _git_arguments(command):
+        return arguments[0] in _GIT_READERS.split()
+    return _program(command) in _READERS.split()
 
 
-def _written(words: list[str]) -> list[str]:
-    program, *rest = words
-    in_place = program in _EDIT_IN_PLACE and any(re.match(r"-\w*i|--in-place", w) for w in rest)
-    if in_place or program in _WRITERS.split():
-        return rest[-1:] if program == "cp" else rest or [program]
-    return [after for word, after in zip(words, [*rest, ""], strict=True) if word in (">", ">>")]
+def _uses_history(command: SimpleCommand) -> bool:
+    if arguments := _git_arguments(command):
+        return arguments[0] not in _GIT_WITHOUT_HISTORY.split()
+    return _program(command) in ("gh", "git-agent")
+
+
+def _written_by(command: SimpleCommand) -> list[str]:
+    program = _program(command)
+    arguments = command.words[1:]
+    if program == "cp":
+        return arguments[-1:] + command.writes
+    if program in _WRITERS.split():
+        return arguments + command.writes
+    if program in _IN_PLACE_EDITORS.split() and any(map(_is_in_place_option, arguments)):
+        return arguments + command.writes
+    return command.writes
+
+
+def _is_in_place_option(word: str) -> bool:
+    return bool(re.match(r"-\w*i|--in-place", word))
+
+
+def _revisions_named_by(command: SimpleCommand) -> list[str]:
+    arguments = _git_arguments(command)
+    if not arguments or arguments[0] not in _GIT_TAKING_LINES.split():
+        return []
+    names = []
+    for word in arguments[1:]:
+        without_path = word.removeprefix("--source=").partition(":")[0]
+        name = without_path.rpartition("..")[2]
+        if not name or name.startswith("-"):
+            continue
+        names.append(name)
+        if arguments[0] == "revert":  # it brings back the lines of the commit's parent
+            names.append(f"{name}^")
+    return names

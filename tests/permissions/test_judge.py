@@ -3,15 +3,14 @@
 import os
 import random
 import shlex
-import subprocess
 
 import pytest
+from shell_quoting import spelled
 
 from agentgit.errors import AgentGitError
 from agentgit.permissions.judge import Judge, strictest
 from agentgit.permissions.policy import OwnRule, Policy
 from agentgit.permissions.profiles import PROFILES
-from agentgit.shell.parse import Script
 
 
 def verdict(profile, command, **rules):
@@ -301,31 +300,6 @@ def test_limits(command):
 def test_long_ordinary_commands_are_within_the_limits():
     assert decide("local-changes", "ls && " * 2000 + "git push") == "deny"
     assert decide("local-changes", "cat > f <<'E'\n" + "a line\n" * 100_000 + "E") == "allow"
-
-
-def spelled(word, rng):
-    """`word`, cut into pieces that are each quoted in some way."""
-    cuts = sorted(rng.sample(range(1, len(word)), min(len(word) - 1, rng.randrange(3))))
-    pieces = [word[a:b] for a, b in zip([0, *cuts], [*cuts, len(word)], strict=True)]
-    ways = (
-        shlex.quote,
-        lambda text: '"' + "".join("\\" * (c in '$`"\\') + c for c in text) + '"',
-        lambda text: "$'" + "".join(f"\\x{ord(c):02x}" for c in text) + "'",
-        lambda text: "".join("\\" * (not c.isalnum()) + c for c in text),
-    )
-    return "".join(rng.choice(ways)(piece) for piece in pieces)
-
-
-def test_words_are_read_as_bash_reads_them():
-    rng = random.Random(1)
-    commands = []
-    for _ in range(400):
-        words = ["".join(rng.choices("ab-+=/ $'\"\\;#*", k=rng.randint(1, 6))) for _ in range(3)]
-        commands.append("printf '%s\\n' " + " ".join(spelled(word, rng) for word in words))
-    printed = subprocess.run(["bash"], input="\n".join(commands), capture_output=True, text=True)
-    lines = printed.stdout.splitlines()
-    for number, command in enumerate(commands):
-        assert Script(command).commands[0].words[2:] == lines[3 * number : 3 * number + 3], command
 
 
 def test_no_mix_of_wrappers_and_quoting_hides_a_force_push():
