@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 
-from agentgit.system.process import GitError, Process
+from agentgit.system.process import Process, ProcessError
 
 _TAKES_A_VALUE = ("-o", "--push-option", "--repo", "--receive-pack", "--exec")
 _MOST_ANCESTORS = 12
@@ -70,7 +70,7 @@ def _describe(pid: int) -> tuple[int, list[str]]:
 def _ask_ps(pid: int) -> tuple[int, list[str]]:
     try:
         asked = Process(["ps", "-ww", "-o", "ppid=", "-o", "args=", "-p", str(pid)], os.environ)
-    except GitError:  # slim containers have no ps
+    except ProcessError:  # slim containers have no ps
         return 0, []
     words = asked.finish().text.split()
     return (int(words[0]), words[1:]) if words else (0, [])

@@ -1,53 +1,38 @@
-"""Child processes.
-
-`subprocess` costs a fifth of a journal write just to import, so this uses `posix_spawn`.
-"""
-
-from __future__ import annotations
+"""Child processes, started with `posix_spawn` because `subprocess` is slow to import."""
 
 import os
 import select
 import time
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 from agentgit.errors import AgentGitError
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator, Mapping, Sequence
-
 _CHUNK = 1 << 16
-_SIGKILL, _SIGPIPE, _SIGTERM = 9, 13, 15  # the same on every POSIX system; `signal` is slow to load
+_POLL_MS = 50
+_GRACE_MS = 500  # for a child to end after each signal
+# These numbers are the same on every POSIX system, and `signal` is slow to import.
+_SIGKILL = 9
+_SIGPIPE = 13
+_SIGTERM = 15
 
 
-class GitError(AgentGitError):
-    """Git failed, or ran out of time."""
+class ProcessError(AgentGitError):
+    """A program could not be started, or ran out of time."""
 
 
 class Done:
-    """What a finished process left."""
+    """The exit code and output of a finished process."""
 
     def __init__(self, code: int, out: bytes, err: bytes) -> None:
-        self.code, self.out, self.err = code, out, err
+        self.code = code
+        self.out = out
+        self.err = err
 
     @property
     def text(self) -> str:
+        """Standard output as text, without its closing newlines."""
         return os.fsdecode(self.out).rstrip("\n")
-
-    @property
-    def complaint(self) -> str:
-        """The line of stderr that best says what went wrong."""
-        lines = [line.strip() for line in self.err.decode(errors="replace").splitlines()]
-        lines = [line for line in lines if line and not line.startswith("hint:")]
-        grave = [line for line in lines if line.startswith(("fatal: ", "error: "))]
-        if grave:
-            return grave[0].partition(": ")[2].rstrip(".")
-        return lines[0] if lines else f"exit status {self.code}"
-
-    def checked(self, command: str) -> Done:
-        """Itself, unless `git COMMAND` failed."""
-        if self.code:
-            raise GitError(f"git {command} failed: {self.complaint}; mend that and try again")
-        return self
 
 
 def spawn(argv: Sequence[str], env: Mapping[str, str], streams: Sequence[int], detach: bool) -> int:
@@ -57,7 +42,8 @@ def spawn(argv: Sequence[str], env: Mapping[str, str], streams: Sequence[int], d
         return os.posix_spawnp(
             argv[0], list(argv), env, file_actions=actions, setsid=detach, setsigdef=(_SIGPIPE,)
         )
-    except NotImplementedError:  # a Python built for old C libraries, as conda's is, lacks setsid
+    except NotImplementedError:
+        # Imported late: only a Python built for old C libraries, as conda's is, lacks setsid.
         import subprocess
 
         stdin, stdout, stderr = streams
@@ -79,33 +65,37 @@ def spawn_orphan(argv: Sequence[str], env: Mapping[str, str], stdout: int | None
 class Process:
     """A running child with all three streams piped.
 
-    A detached child has its own session: it cannot prompt on the terminal, and a signal sent to
-    our process group does not stop it halfway through a write.
+    Give it all its input at once with `finish` or `stream`, or take turns with `send` and
+    `receive`. A detached child has its own session: it cannot prompt on the terminal, and a signal
+    sent to our process group does not stop it halfway through a write.
     """
 
+    error_type = ProcessError  # what it raises when the program is missing or out of time
+
     def __init__(self, argv: Sequence[str], env: Mapping[str, str], detach: bool = False) -> None:
-        stdin, self._stdin = os.pipe()
-        self._stdout, stdout = os.pipe()
-        self._stderr, stderr = os.pipe()
+        child_stdin, self._stdin = os.pipe()
+        self._stdout, child_stdout = os.pipe()
+        self._stderr, child_stderr = os.pipe()
         self._open = {self._stdin, self._stdout, self._stderr}
         self._detached = detach
         self._code: int | None = None
         self._err = b""
-        ends = (stdin, stdout, stderr)
+        child_ends = (child_stdin, child_stdout, child_stderr)
         try:
-            self._pid = spawn(argv, env, ends, detach)
+            self._pid = spawn(argv, env, child_ends, detach)
         except FileNotFoundError:
             self._close(*self._open)
-            raise GitError(f"{argv[0]} is not on PATH; install it") from None
+            raise self.error_type(f"{argv[0]} is not on PATH; install it") from None
         finally:
-            for end in ends:
+            for end in child_ends:
                 os.close(end)
 
     def finish(self, stdin: bytes = b"", timeout: float | None = None) -> Done:
+        """Feed the child, and wait for all its output."""
         return self.result(b"".join(self.stream(stdin, timeout)))
 
     def result(self, out: bytes = b"") -> Done:
-        """The outcome, once `stream` has been read to its end."""
+        """The outcome, once `stream` has been read to its end or the child has been stopped."""
         assert self._code is not None
         return Done(self._code, out, self._err)
 
@@ -119,53 +109,95 @@ class Process:
                 if not unsent:
                     self._close(self._stdin)
                 if deadline is not None and time.monotonic() > deadline:
-                    raise GitError(f"no answer within {timeout:.0f} s")
-                ready = self._ready()
+                    raise self.error_type(f"no answer within {timeout:.0f} s")
+                ready = self._ready_pipes()
                 # A daemon that the child started (ssh's ControlMaster) may keep a pipe open.
-                if not ready and self._reap(os.WNOHANG) and not self._ready():
+                if not ready and self._has_ended() and not self._ready_pipes():
                     break
-                for fd in ready:
-                    if fd == self._stdin:
-                        try:
-                            unsent = unsent[os.write(fd, unsent[:_CHUNK]) :]
-                        except BrokenPipeError:
-                            unsent = unsent[:0]
-                    elif not (chunk := os.read(fd, _CHUNK)):
-                        self._close(fd)
-                    elif fd == self._stdout:
+                for pipe in ready:
+                    if pipe == self._stdin:
+                        unsent = self._send_some(unsent)
+                    elif not (chunk := os.read(pipe, _CHUNK)):
+                        self._close(pipe)
+                    elif pipe == self._stdout:
                         yield chunk
                     elif len(self._err) < _CHUNK:
                         self._err += chunk
-            self._reap(0)
+            self._has_ended(wait=True)
         finally:
             self.stop()
 
-    def stop(self) -> None:
-        """End the child if it still runs. SIGTERM comes first, so that git drops its locks."""
+    @property
+    def is_connected(self) -> bool:
+        """False once it has finished or was stopped."""
+        return bool(self._open)
+
+    def send(self, request: bytes) -> None:
+        """Write to the child. Keep a request to what a pipe holds, or both sides may wait."""
+        os.write(self._stdin, request)
+
+    def receive(self) -> bytes:
+        """Wait for more of the child's output. Raises EOFError if there will be none."""
+        poll = select.poll()
+        poll.register(self._stdout, select.POLLIN)
+        poll.register(self._stderr, select.POLLIN)
+        while True:
+            ready = [pipe for pipe, _ in poll.poll()]
+            if self._stderr in ready:
+                self._err = (self._err + os.read(self._stderr, _CHUNK))[-_CHUNK:]
+            if self._stdout in ready:
+                if chunk := os.read(self._stdout, _CHUNK):
+                    return chunk
+                raise EOFError
+
+    def hang_up(self) -> None:
+        """Close the pipes, and wait for the child to end by itself."""
         self._close(*self._open)
-        for number in (_SIGTERM, _SIGKILL):
-            if self._reap(os.WNOHANG):
+        self._has_ended(wait=True)
+
+    def stop(self) -> None:
+        """End the child if it still runs. SIGTERM comes first, so that it can drop its locks."""
+        self._close(*self._open)
+        for signal_number in (_SIGTERM, _SIGKILL):
+            if self._has_ended():
                 return
-            os.kill(-self._pid if self._detached else self._pid, number)
-            for _ in range(500):
-                if self._reap(os.WNOHANG):
+            os.kill(-self._pid if self._detached else self._pid, signal_number)
+            for _ in range(_GRACE_MS):
+                if self._has_ended():
                     return
                 time.sleep(0.001)
 
-    def _ready(self) -> list[int]:
-        poll = select.poll()
-        for fd in self._open:
-            poll.register(fd, select.POLLOUT if fd == self._stdin else select.POLLIN)
-        return [fd for fd, _ in poll.poll(50)]
+    def _send_some(self, unsent: memoryview) -> memoryview:
+        """Write as much as the pipe takes, and return the rest."""
+        try:
+            written = os.write(self._stdin, unsent[:_CHUNK])
+        except BrokenPipeError:
+            written = len(unsent)
+        return unsent[written:]
 
-    def _reap(self, flags: int) -> bool:
+    def _ready_pipes(self) -> list[int]:
+        poll = select.poll()
+        for pipe in self._open:
+            poll.register(pipe, select.POLLOUT if pipe == self._stdin else select.POLLIN)
+        return [pipe for pipe, _ in poll.poll(_POLL_MS)]
+
+    def _has_ended(self, wait: bool = False) -> bool:
         if self._code is None:
-            pid, status = os.waitpid(self._pid, flags)
+            pid, status = os.waitpid(self._pid, 0 if wait else os.WNOHANG)
             if pid:
                 self._code = os.waitstatus_to_exitcode(status)
         return self._code is not None
 
-    def _close(self, *fds: int) -> None:
-        for fd in self._open.intersection(fds):
-            self._open.remove(fd)
-            os.close(fd)
+    def _close(self, *pipes: int) -> None:
+        for pipe in self._open.intersection(pipes):
+            self._open.remove(pipe)
+            os.close(pipe)
+
+
+def __getattr__(name: str) -> Any:
+    """`GitError` has moved. This goes once nothing imports it from here."""
+    if name != "GitError":
+        raise AttributeError(name)
+    from agentgit.git.command import GitError
+
+    return GitError

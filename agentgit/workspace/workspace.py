@@ -151,6 +151,11 @@ class Workspace:
         return float(value)
 
     @property
+    def long_time_limit(self) -> float:
+        """Seconds allowed when the work was asked for, but nobody is there to answer a prompt."""
+        return 6 * self.time_limit
+
+    @property
     def uses_branches(self) -> bool:
         """Whether the remote keeps records as branches, because it refuses custom refs."""
         if "agent.branches" in self.repo.config:

@@ -19,6 +19,7 @@ from agentgit.model.encoding import decode, encode, journal_path, parse_json
 from agentgit.model.redact import Redactor
 from agentgit.model.times import parse_bound, parse_instant
 from agentgit.store.manifest import encode_manifest, new_manifest, parse_manifest
+from agentgit.system.cache import Cache
 from agentgit.workspace.config import CONFIG_NAME, load_config
 from agentgit.workspace.redaction import configured_redactor
 
@@ -64,7 +65,7 @@ def manifest(data):
 
 def config(data):
     Path(CONFIG_NAME).write_bytes(data)
-    top = load_config(".", "./cache.json")
+    top = load_config(".", Cache("./private/cache", writable=True))
     top.section("records").text("remote"), top.section("records").flag("branches")
     for hook in top.section("hooks").sections("pre-commit"):
         hook.texts("files"), hook.number("timeout", 0)

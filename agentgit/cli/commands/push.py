@@ -1,11 +1,9 @@
 """Publish the records that the remote lacks."""
 
-from __future__ import annotations
-
 from agentgit.cli.output import emit, plural, say
 from agentgit.cli.parser import Call, Parser
-from agentgit.model.record import Json
-from agentgit.store.exchange import Exchange
+from agentgit.model.ids import short_id
+from agentgit.service.sync import Pushed, push
 
 WRITES = True
 
@@ -15,23 +13,17 @@ def configure(parser: Parser) -> None:
 
 
 def run(call: Call) -> None:
-    result = push(call, Exchange(call.workspace, call.remote))
+    pushed = push(call.caller, call.remote, call.dry_run)
     if call.json:
-        emit(result)
+        emit(pushed.as_json())
+    else:
+        show(pushed)
 
 
-def push(call: Call, exchange: Exchange) -> Json:
-    if call.dry_run and call.workspace.publish_mode == "false":
-        call.workspace.warn("agent.publish is false, so a real push would be refused")
-    call.settle_edits()
-    sent = exchange.waiting() if call.dry_run else exchange.publish()
-    if not call.json:
-        verb = "Would publish" if call.dry_run else "Published"
-        say(f"{verb} {plural(len(sent), 'record')} to {exchange.remote}")
-        if call.dry_run:
-            say(*(f"  {record.id[:10]} {record.kind:10} {record.summary}" for record in sent))
-        if exchange.held:
-            say(f"Held here: {plural(len(exchange.held), 'record')}; see `git agent hold`")
-    result: Json = {"remote": exchange.remote, "dry_run": call.dry_run, "retries": exchange.retries}
-    result["held"] = [record.id for record in exchange.held]
-    return result | {"published": 0 if call.dry_run else len(sent), "records": [r.id for r in sent]}
+def show(pushed: Pushed) -> None:
+    verb = "Would publish" if pushed.dry_run else "Published"
+    say(f"{verb} {plural(len(pushed.records), 'record')} to {pushed.remote}")
+    if pushed.dry_run:
+        say(*(f"  {short_id(each.id)} {each.kind:10} {each.summary}" for each in pushed.records))
+    if pushed.held:
+        say(f"Held here: {plural(len(pushed.held), 'record')}; see `git agent hold`")

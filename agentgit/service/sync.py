@@ -1,0 +1,133 @@
+"""Fetching records from a remote, and publishing them to it."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from agentgit.authorship.pending_edits import settle_pending_edits
+from agentgit.model.record import Json
+from agentgit.recall.background_index import fetch_and_prepare
+from agentgit.service.caller import Caller
+from agentgit.store.exchange import Exchange
+from agentgit.store.union import Addition
+
+__all__ = ["Addition", "Fetched", "Pushed", "Synced", "fetch", "push", "sync", "sync_unattended"]
+
+_NOT_PUBLISHING = "agent.publish is false, so nothing was published"
+
+
+class Fetched(NamedTuple):
+    """What a fetch brought."""
+
+    remote: str
+    dry_run: bool
+    new_records: int  # 0 in a dry run
+    has_news: bool  # whether there was, or would be, anything to bring
+
+    def as_json(self) -> Json:
+        result: Json = {"remote": self.remote, "dry_run": self.dry_run, "fetched": self.new_records}
+        if self.dry_run:
+            result["has_news"] = self.has_news
+        return result
+
+
+class Pushed(NamedTuple):
+    """What a push sent, or in a dry run, would send."""
+
+    remote: str
+    dry_run: bool
+    records: list[Addition]
+    held: list[Addition]  # kept on this machine by a hold
+    retries: int  # how often another clone got in first
+
+    @property
+    def published(self) -> int:
+        return 0 if self.dry_run else len(self.records)
+
+    def as_json(self) -> Json:
+        return {
+            "remote": self.remote,
+            "dry_run": self.dry_run,
+            "retries": self.retries,
+            "held": [record.id for record in self.held],
+            "published": self.published,
+            "records": [record.id for record in self.records],
+        }
+
+
+class Synced(NamedTuple):
+    """A fetch, and the push that followed it."""
+
+    fetched: Fetched
+    pushed: Pushed | None  # None if this clone does not publish
+
+    @property
+    def published(self) -> int:
+        return self.pushed.published if self.pushed else 0
+
+    def as_json(self) -> Json:
+        if self.pushed:
+            return self.fetched.as_json() | self.pushed.as_json()
+        return self.fetched.as_json() | {"published": 0, "records": [], "retries": 0, "held": []}
+
+
+def fetch(caller: Caller, remote: str | None = None, dry_run: bool = False) -> Fetched:
+    """Bring the remote's records here, and start preparing for the next questions."""
+    return _fetch(Exchange(caller.open_workspace(), remote), dry_run)
+
+
+def push(caller: Caller, remote: str | None = None, dry_run: bool = False) -> Pushed:
+    """Publish the records that the remote lacks, except those that are held."""
+    return _push(Exchange(caller.open_workspace(), remote), dry_run)
+
+
+def sync(
+    caller: Caller,
+    remote: str | None = None,
+    dry_run: bool = False,
+    on_fetched: Callable[[Fetched], None] | None = None,
+) -> Synced:
+    """Fetch, tell `on_fetched`, then publish unless `agent.publish` is false."""
+    workspace = caller.open_workspace()
+    exchange = Exchange(workspace, remote)
+    fetched = _fetch(exchange, dry_run)
+    if on_fetched:
+        on_fetched(fetched)
+    if workspace.publish_mode == "false":
+        workspace.warn(_NOT_PUBLISHING)
+        return Synced(fetched, None)
+    return Synced(fetched, _push(exchange, dry_run))
+
+
+def sync_unattended(caller: Caller) -> Synced:
+    """Sync for an agent: in limited time, with no prompts, and publishing only after `init`."""
+    workspace = caller.open_workspace()
+    settle_pending_edits(workspace)
+    exchange = Exchange(workspace, time_limit=workspace.long_time_limit)
+    fetched = _fetch(exchange, dry_run=False)
+    if not workspace.remote:
+        workspace.warn("nothing was published; the person must first run `git agent init`")
+        return Synced(fetched, None)
+    if workspace.publish_mode == "false":
+        workspace.warn(_NOT_PUBLISHING)
+        return Synced(fetched, None)
+    sent = exchange.publish(look_first=False)
+    return Synced(fetched, Pushed(exchange.remote, False, sent, exchange.held, exchange.retries))
+
+
+def _fetch(exchange: Exchange, dry_run: bool) -> Fetched:
+    if dry_run:
+        return Fetched(exchange.remote, dry_run, 0, exchange.has_news())
+    new_records = fetch_and_prepare(exchange)
+    return Fetched(exchange.remote, dry_run, new_records, new_records > 0)
+
+
+def _push(exchange: Exchange, dry_run: bool) -> Pushed:
+    workspace = exchange.workspace
+    if dry_run:
+        if workspace.publish_mode == "false":
+            workspace.warn("agent.publish is false, so a real push would be refused")
+        records = exchange.waiting()
+    else:
+        settle_pending_edits(workspace)
+        records = exchange.publish()
+    return Pushed(exchange.remote, dry_run, records, exchange.held, exchange.retries)
