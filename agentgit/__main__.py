@@ -1,3 +1,5 @@
+"""Lets `python -m agentgit` stand for `git-agent`."""
+
 from agentgit.cli.main import console
 
 console()

@@ -1,13 +1,13 @@
 """Shell completion. Each script asks `git-agent complete`, so none can fall behind the commands."""
 
-from __future__ import annotations
-
 from argparse import Action
 from itertools import pairwise
+from typing import NamedTuple
 
-from agentgit.cli.parser import build_parser, command_names, load_command, public_commands
-from agentgit.clients.catalog import CLIENTS
+from agentgit.cli.command_list import command_names, load_command, public_commands
+from agentgit.cli.parser import Parser, build_parser
 from agentgit.model.kinds import KINDS
+from agentgit.service.known_clients import CLIENTS
 
 # Git's own completion calls `_git_agent`, with `words`, `cword` and `cur` set.
 _BASH = """\
@@ -37,16 +37,24 @@ end
 complete -c git-agent -f -a '(__git_agent_candidates)'
 complete -c git -n '__fish_seen_subcommand_from agent' -f -a '(__git_agent_candidates)'
 """
-# Each shell's script, after its place under `share`.
+
+
+class Script(NamedTuple):
+    """One shell's completion script."""
+
+    place: str  # where it is installed, under `share`
+    text: str
+
+
 SHELLS = {
-    "bash": ("bash-completion/completions/git-agent", _BASH),
-    "zsh": ("zsh/site-functions/_git-agent", _ZSH),
-    "fish": ("fish/vendor_conf.d/git-agent.fish", _FISH),
+    "bash": Script("bash-completion/completions/git-agent", _BASH),
+    "zsh": Script("zsh/site-functions/_git-agent", _ZSH),
+    "fish": Script("fish/vendor_conf.d/git-agent.fish", _FISH),
 }
 
 
 def candidates(words: list[str]) -> list[str]:
-    """What the last of `words` may become. With none, the shell offers files."""
+    """Return what the last of `words` may become. With none, the shell offers files."""
     while words[:1] == ["-C"] and len(words) > 2:
         words = words[2:]
     *typed, current = words or [""]
@@ -54,36 +62,56 @@ def candidates(words: list[str]) -> list[str]:
 
 
 def _expected(typed: list[str], current: str) -> list[str]:
+    """Return the words that may follow `typed`."""
     if not typed or typed == ["help"]:
         return list(public_commands())
-    if typed[0] not in command_names() or "--" in typed:
+    name, *rest = typed
+    if name not in command_names() or "--" in typed:
         return []
-    parser, rest = build_parser(typed[0], load_command(typed[0])), typed[1:]
-    if rest and rest[0] in parser.actions():
-        parser, rest = parser.actions()[rest[0]], rest[1:]
-    flags = {flag: action for action in parser._actions for flag in action.option_strings}
+    command = load_command(name)
+    parser = build_parser(name, command)
+    if rest and rest[0] in parser.subcommands():
+        parser = parser.subcommands()[rest.pop(0)]
+    flags = {flag: action for action in parser.arguments() for flag in action.option_strings}
     if current.startswith("-"):
         return sorted(flags)
-    if rest and rest[-1] in flags and flags[rest[-1]].nargs != 0:
-        return _values(flags[rest[-1]])
-    positionals = [action for action in parser._actions if not action.option_strings]
-    given = sum(
-        word not in flags and (before not in flags or flags[before].nargs == 0)
-        for before, word in pairwise(["", *rest])
-    )
+    argument = _next_argument(parser, flags, rest)
+    if argument is None:
+        return []
+    declared = getattr(command, "COMPLETIONS", {})
+    return list(declared.get(argument.dest) or _values(argument))
+
+
+def _next_argument(parser: Parser, flags: dict[str, Action], typed: list[str]) -> Action | None:
+    """Return the flag or positional that the next word would be a value of."""
+
+    def takes_value(word: str) -> bool:
+        return word in flags and flags[word].nargs != 0
+
+    if typed and takes_value(typed[-1]):
+        return flags[typed[-1]]
+    given = 0
+    for before, word in pairwise(["", *typed]):
+        if word not in flags and not takes_value(before):
+            given += 1
+    positionals = [action for action in parser.arguments() if not action.option_strings]
+    if given < len(positionals):
+        return positionals[given]
     if positionals and positionals[-1].nargs in ("*", "+"):
-        given = min(given, len(positionals) - 1)
-    return _values(positionals[given]) if given < len(positionals) else []
+        return positionals[-1]
+    return None
 
 
-def _values(action: Action) -> list[str]:
-    if action.dest == "kind":
+def _values(argument: Action) -> list[str]:
+    if argument.dest == "kind":
         return list(KINDS)
-    if action.metavar == "CLIENT":
+    if argument.metavar == "CLIENT":
         return list(CLIENTS)
-    if action.metavar == "FORMAT" and not action.choices:
+    if argument.metavar == "FORMAT" and not argument.choices:
         from agentgit.formats.importing import READERS
 
         return list(READERS)
-    listed = str(action.metavar).split("|") if "|" in str(action.metavar) else []
-    return [str(choice) for choice in action.choices or listed if str(choice).islower()]
+    words = [str(choice) for choice in argument.choices or ()]
+    if not words and "|" in str(argument.metavar):
+        words = str(argument.metavar).split("|")
+    return [word for word in words if word.islower()]  # capitals stand for any value

@@ -1,31 +1,33 @@
-"""Finding the command, running it, and turning failures into one line and an exit code."""
-
-from __future__ import annotations
+"""Finds the command, runs it, and turns a failure into one line and an exit code."""
 
 import os
 import sys
 
 from agentgit import __version__
+from agentgit.cli.command_list import load_command, overview
 from agentgit.cli.output import complain, say, show_progress
-from agentgit.cli.parser import load_command, overview, parse
+from agentgit.cli.parser import parse
 from agentgit.errors import AgentGitError
 from agentgit.service.caller import Caller
 
-_INTERRUPTED, _PIPE_CLOSED = 130, 141
-_ASKING_FOR_HELP = {"-h", "--help"}
-# Commands that find a repository for themselves, or need none.
-_OPEN_THEIR_OWN = ("client-hook", "complete", "completion", "hook", "mcp")
+_INTERRUPTED = 130  # as a shell reports SIGINT
+_PIPE_CLOSED = 141  # as a shell reports SIGPIPE
+_HELP_FLAGS = {"-h", "--help"}
+# These find a repository for themselves, or need none.
+_NOT_PREPARED = ("client-hook", "complete", "completion", "hook", "mcp")
 
 
 def run_command_line(argv: list[str]) -> int:
+    """Run the command that `argv` names, and return its exit code."""
     try:
-        code = _dispatch(list(argv))
+        code = _dispatch(argv)
         sys.stdout.flush()
         return code
     except AgentGitError as error:
         complain("error", str(error))
         return error.exit_code
     except BrokenPipeError:
+        # Or the flush at exit would fail in the same way.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return _PIPE_CLOSED
     except OSError as error:
@@ -42,18 +44,20 @@ def _dispatch(argv: list[str]) -> int:
         if len(argv) < 2 or not os.path.isdir(argv[1] or "."):
             raise AgentGitError("-C names no folder; give it the path of a repository")
         os.chdir(argv[1] or ".")
-        folder, argv = ".", argv[2:]
+        folder = "."
+        argv = argv[2:]
     if argv[:1] == ["--version"]:
         say(f"agentgit {__version__}")
         return 0
     if argv[:1] == ["help"] and len(argv) > 1:
         argv = [*argv[1:], "--help"]
-    if not argv or argv[0] in ("help", *_ASKING_FOR_HELP):
+    if not argv or argv[0] in ("help", *_HELP_FLAGS):
         sys.stdout.write(overview())
         return 0
+
     name, *arguments = argv
     caller = Caller(folder, progress=show_progress)
-    if name not in _OPEN_THEIR_OWN and _ASKING_FOR_HELP.isdisjoint(arguments):
+    if name not in _NOT_PREPARED and _HELP_FLAGS.isdisjoint(arguments):
         caller.prepare()  # git works while the command is imported
     try:
         return _run(name, arguments, caller)

@@ -1,4 +1,4 @@
-"""The entry point."""
+"""The entry point of `git-agent`."""
 
 import gc
 import os
@@ -6,6 +6,7 @@ import sys
 
 
 def console() -> None:
+    """Run the command line, and end the process."""
     # Collecting during the imports, and tearing down, cost a hook more than its work does.
     gc.set_threshold(100_000)
     code = main(sys.argv[1:])
@@ -17,6 +18,13 @@ def console() -> None:
 
 
 def main(argv: list[str]) -> int:
+    """Run the command that `argv` names, and return its exit code."""
+    if len(argv) == 2 and argv[0] == "client-hook" and not argv[1].startswith("-"):
+        # Imported late: no other command needs the clients' hooks.
+        from agentgit.agents import entry
+
+        return entry.main(argv[1:])
+    # Imported late: a client's hook runs around every edit, and has no time for argparse.
     from agentgit.cli.dispatch import run_command_line
 
     return run_command_line(argv)

@@ -1,11 +1,10 @@
 """The man page, generated from the commands when the wheel is built."""
 
-from __future__ import annotations
-
 import argparse
 
 from agentgit import __version__
-from agentgit.cli.parser import USAGE, Parser, build_parser, public_commands
+from agentgit.cli.command_list import USAGE, load_command, public_commands
+from agentgit.cli.parser import Parser, build_parser
 
 _DESCRIPTION = (
     "Keeps coding agents' reasoning in git. Journals and debriefs are blobs under refs/agent/, "
@@ -33,33 +32,39 @@ _CONFIGURATION = {
 
 
 def man_page() -> str:
+    """Return the page as roff source."""
     lines = [f'.TH GIT-AGENT 1 "" "agentgit {__version__}" "Git Manual"', ".nh", ".ad l"]
     lines += [".SH NAME", r"git-agent \- keep coding agents' reasoning in git"]
     lines += [".SH SYNOPSIS", _roff(USAGE), ".SH DESCRIPTION", _roff(_DESCRIPTION), ".SH COMMANDS"]
-    for name, command in public_commands().items():
-        parser = build_parser(name, command)
-        for each in (parser, *parser.actions().values()):
-            lines += _section(each)
+    for name in public_commands():
+        parser = build_parser(name, load_command(name))
+        for each in (parser, *parser.subcommands().values()):
+            lines += _command_section(each)
     for title, entries in (
         ("CONFIGURATION", _CONFIGURATION),
         ("ENVIRONMENT", _ENVIRONMENT),
         ("EXIT STATUS", _EXIT_STATUS),
     ):
-        lines += [f".SH {title}", *(line for item in entries.items() for line in _entry(*item))]
+        lines.append(f".SH {title}")
+        for term, meaning in entries.items():
+            lines += _entry(term, meaning)
     return "\n".join(lines) + "\n"
 
 
-def _section(parser: Parser) -> list[str]:
+def _command_section(parser: Parser) -> list[str]:
     usage = " ".join(parser.format_usage().removeprefix("usage:").split())
     lines = [f".SS {_roff(parser.prog)}", _roff(usage)]
     for paragraph in (parser.description or "").strip().split("\n\n"):
         text = [_roff(line) for line in paragraph.splitlines()]
-        lines += [".PP", ".nf", *text, ".fi"] if paragraph.startswith(" ") else [".PP", *text]
-    for action in parser._actions:
-        if action.help and action.help != argparse.SUPPRESS and action.dest != "help":
-            value = "" if action.nargs == 0 else str(action.metavar or action.dest.upper())
-            meaning = action.help % {"default": action.default, "prog": parser.prog}
-            lines += _entry(f"{', '.join(action.option_strings)} {value}".strip(), meaning)
+        if paragraph.startswith(" "):  # an example, whose lines must stay as they are
+            text = [".nf", *text, ".fi"]
+        lines += [".PP", *text]
+    for argument in parser.arguments():
+        if not argument.help or argument.help == argparse.SUPPRESS or argument.dest == "help":
+            continue
+        value = "" if argument.nargs == 0 else str(argument.metavar or argument.dest.upper())
+        meaning = argument.help % {"default": argument.default, "prog": parser.prog}
+        lines += _entry(f"{', '.join(argument.option_strings)} {value}".strip(), meaning)
     return lines
 
 
@@ -68,5 +73,6 @@ def _entry(term: str, meaning: str) -> list[str]:
 
 
 def _roff(text: str) -> str:
+    """Escape one line, so that roff prints it as it is."""
     escaped = text.replace("\\", r"\e").replace("-", r"\-").replace("'", r"\(aq")
     return r"\&" + escaped.replace("`", r"\(ga")

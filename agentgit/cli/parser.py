@@ -1,45 +1,31 @@
-"""Finding commands and parsing their arguments.
-
-A command is a module in `agentgit.cli.commands`. Its docstring is its help, and it defines
-`configure(parser)` and `run(call)`. It may set:
-
-- `WRITES = True`, to get `--dry-run` (every command gets `--json`)
-- `TAKES_PATHS = True`, to get whatever follows `--` as `call.paths`
-- `HIDDEN = True`, to stay out of the help and the man page
-"""
+"""Parses a command's arguments."""
 
 from __future__ import annotations
 
 import argparse
-import os
-import sys
 from functools import cached_property
+from types import ModuleType
+from typing import Any, NoReturn
 
 from agentgit.authorship.pending_edits import settle_pending_edits
+from agentgit.cli.command_list import command_names, load_command, public_commands  # noqa: F401
 from agentgit.errors import AgentGitError
+from agentgit.service.caller import Caller
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from types import ModuleType
-    from typing import Any, NoReturn
-
     from agentgit.index.index import Index
-    from agentgit.service.caller import Caller
     from agentgit.workspace.workspace import Workspace
 
-# Our own text is not translated, and argparse would search the disk for each of its messages.
-argparse._ = str  # type: ignore[attr-defined]
-
-USAGE = "git agent [-C DIR] COMMAND [ARGS]"
-_COMMANDS = os.path.join(os.path.dirname(__file__), "commands")
+_MAX_COUNT_DIGITS = 15  # well within SQLite's integers
 
 
 class Call(argparse.Namespace):
-    """One run of a command: its arguments, and the repository, opened when first used."""
+    """One run of a command: its parsed arguments, and the caller to hand to the service."""
 
+    caller: Caller
     json = False
     dry_run = False
-    caller: Caller  # what every service function takes first
     paths: list[str] | None = None  # None when there was no `--`
 
     @cached_property
@@ -59,11 +45,17 @@ class Call(argparse.Namespace):
 
 
 class _Formatter(argparse.RawDescriptionHelpFormatter):
+    """Formats help at a fixed width, and loads argparse's colour themes only if help is printed.
+
+    From Python 3.14, adding any argument would load them, which takes 16 ms even with
+    `color=False`. There is no public way round that.
+    """
+
     def __init__(self, prog: str) -> None:
         super().__init__(prog, max_help_position=30, width=88)  # asking the terminal loads shutil
 
     def _set_color(self, color: bool) -> None:
-        """Put off until help is printed: from Python 3.14, it costs a third of a journal write."""
+        """Do nothing yet: `__getattr__` sets the theme when it is first read."""
 
     def __getattr__(self, name: str) -> object:
         if name not in ("_theme", "_decolor"):
@@ -73,6 +65,8 @@ class _Formatter(argparse.RawDescriptionHelpFormatter):
 
 
 class Parser(argparse.ArgumentParser):
+    """A parser whose errors are one line, and that can list what it accepts."""
+
     def __init__(self, **options: Any) -> None:
         options |= {"formatter_class": _Formatter, "allow_abbrev": False}
         super().__init__(**options)
@@ -80,78 +74,60 @@ class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise AgentGitError(f"{message}; see `{self.prog} --help`")
 
-    def actions(self) -> dict[str, Parser]:
-        """The parsers of its subcommands."""
-        groups = (a for a in self._actions if isinstance(a, argparse._SubParsersAction))
-        return {name: parser for group in groups for name, parser in group.choices.items()}
+    def arguments(self) -> list[argparse.Action]:
+        """Return its flags and positionals. argparse has no public name for them."""
+        return self._actions
 
+    def subcommands(self) -> dict[str, "Parser"]:
+        """Return the parser of each subcommand, by name."""
+        for argument in self.arguments():
+            if argument.nargs == argparse.PARSER and isinstance(argument.choices, dict):
+                return argument.choices
+        return {}
 
-def command_names() -> list[str]:
-    files = (name for name in os.listdir(_COMMANDS) if name.endswith(".py") and name[0] != "_")
-    return sorted(name.removesuffix(".py").replace("_", "-") for name in files)
-
-
-def load_command(name: str) -> ModuleType:
-    if name not in command_names():
-        from difflib import get_close_matches
-
-        near = get_close_matches(name, list(public_commands()), n=1)
-        remedy = f"did you mean {near[0]!r}?" if near else "see `git agent -h`"
-        raise AgentGitError(f"{name!r} is not a command; {remedy}")
-    module = f"agentgit.cli.commands.{name.replace('-', '_')}"
-    __import__(module)
-    return sys.modules[module]
-
-
-def public_commands() -> dict[str, ModuleType]:
-    commands = {name: load_command(name) for name in command_names()}
-    return {name: module for name, module in commands.items() if not hasattr(module, "HIDDEN")}
-
-
-def summary(command: ModuleType) -> str:
-    return (command.__doc__ or "").partition("\n")[0].rstrip(".")
-
-
-def overview() -> str:
-    rows = [f"  {name:12} {summary(module)}" for name, module in public_commands().items()]
-    closing = "See `git agent COMMAND --help`, or `git agent --help` for the man page."
-    return "\n".join([f"usage: {USAGE}", "", *rows, "", closing, ""])
+    actions = subcommands
 
 
 def build_parser(name: str, command: ModuleType) -> Parser:
+    """Return a command's parser, with the flags that all commands share."""
     parser = Parser(prog=f"git agent {name}", description=command.__doc__)
     command.configure(parser)
-    for each in (parser, *parser.actions().values()):
-        each.add_argument(
-            "--json", action="store_true", default=argparse.SUPPRESS, help="print JSON"
-        )
-        if hasattr(command, "WRITES"):
-            meaning = "show what would be done, and change nothing"
-            each.add_argument(
-                "--dry-run", action="store_true", default=argparse.SUPPRESS, help=meaning
-            )
+    shared = {"--json": "print JSON"}
+    if hasattr(command, "WRITES"):
+        shared["--dry-run"] = "show what would be done, and change nothing"
+    for each in (parser, *parser.subcommands().values()):
+        for flag, meaning in shared.items():
+            # With no default, a subcommand does not undo a flag that came before its name.
+            each.add_argument(flag, action="store_true", default=argparse.SUPPRESS, help=meaning)
     return parser
 
 
 def parse(name: str, command: ModuleType, argv: list[str]) -> Call:
-    parser, paths = build_parser(name, command), None
-    if hasattr(command, "TAKES_PATHS") and "--" in argv:
-        argv, paths = argv[: argv.index("--")], argv[argv.index("--") + 1 :]
-    call, left = parser.parse_known_args(argv, Call())
-    if left:  # argparse gives up on a positional that follows a flag, unless asked twice
-        if chosen := parser.actions().get(argv[0]):
-            defaults = parser.parse_known_args(argv, Call())[0]
-            call = chosen.parse_intermixed_args(argv[1:], defaults)
-        else:
-            again = parser.parse_args if parser.actions() else parser.parse_intermixed_args
-            call = again(argv, Call())
-    if paths is not None:
-        call.paths = paths
+    """Parse the arguments that follow the command's name."""
+    parser = build_parser(name, command)
+    if not hasattr(command, "TAKES_PATHS") or "--" not in argv:
+        return _parse_in_any_order(parser, argv)
+    separator = argv.index("--")
+    call = _parse_in_any_order(parser, argv[:separator])
+    call.paths = argv[separator + 1 :]
     return call
 
 
+def _parse_in_any_order(parser: Parser, argv: list[str]) -> Call:
+    """Let a positional follow a flag, which argparse allows only when asked a second way."""
+    call, left_over = parser.parse_known_args(argv, Call())
+    if not left_over:
+        return call
+    subcommands = parser.subcommands()
+    if not subcommands:
+        return parser.parse_intermixed_args(argv, Call())
+    if argv[0] in subcommands:
+        return subcommands[argv[0]].parse_intermixed_args(argv[1:], call)
+    return parser.parse_args(argv, Call())  # it reports what was left over
+
+
 def count(text: str) -> int:
-    """An argparse type: a whole number, 0 or more."""
-    if not text.isdecimal() or len(text) > 15:
+    """Read a whole number, 0 or more. This is an argparse type."""
+    if not text.isdecimal() or len(text) > _MAX_COUNT_DIGITS:
         raise argparse.ArgumentTypeError(f"{text!r} is not a whole number, 0 or more")
     return int(text)

@@ -1,17 +1,21 @@
 """What every command shares, and the package as a user installs it."""
 
+import io
 import os
 import shutil
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
+from agentgit.cli.command_list import command_names, load_command, public_commands
 from agentgit.cli.main import main
 from agentgit.cli.manual import man_page
 from agentgit.cli.output import safe
-from agentgit.cli.parser import public_commands
 from agentgit.git.invoking_command import asks_for_dry_run
+from agentgit.service.caller import Caller
+from agentgit.service.terminal import terminal_settings
 from agentgit.system.process import Process
 
 ROOT = Path(__file__).parents[2]
@@ -60,16 +64,68 @@ def test_dry_run_spellings(args, dry):
     assert asks_for_dry_run(args.split()) is dry
 
 
-def test_a_journal_write_loads_nothing_heavy(repo):
+def modules_loaded(repo, *args, **options):
     probe = (
         "import sys; from agentgit.cli.main import main; main(sys.argv[1:]); print(*sys.modules)"
     )
-    loaded = repo.run(
-        sys.executable, "-c", probe, "journal", "plan", "x", "--at", "app.py:1"
-    ).stdout
-    heavy = {"pygit2", "rich", "yaml", "sqlite3", "dataclasses"}
-    assert "agentgit.store.append" in loaded.decode().split()
-    assert heavy.isdisjoint(loaded.decode().split())
+    return set(repo.run(sys.executable, "-c", probe, *args, **options).stdout.decode().split())
+
+
+def test_a_journal_write_loads_nothing_heavy(repo):
+    loaded = modules_loaded(repo, "journal", "plan", "x", "--at", "app.py:1")
+    assert "agentgit.store.append" in loaded
+    assert loaded.isdisjoint({"pygit2", "rich", "yaml", "sqlite3", "dataclasses"})
+
+
+def test_a_clients_hook_loads_no_parser(repo):
+    loaded = modules_loaded(repo, "client-hook", "claude", stdin="{}")
+    assert "agentgit.agents.entry" in loaded
+    assert "argparse" not in loaded
+
+
+def test_the_list_of_commands_imports_none_of_them(repo):
+    assert "agentgit.cli.commands" not in modules_loaded(repo, "-h")
+
+
+def test_the_summaries_read_from_the_source_are_the_docstrings():
+    commands = {name: load_command(name) for name in command_names()}
+    assert public_commands() == {
+        name: command.__doc__.splitlines()[0].rstrip(".")
+        for name, command in commands.items()
+        if not hasattr(command, "HIDDEN")
+    }
+
+
+@pytest.mark.parametrize(
+    ("setting", "env", "on_terminal", "piped"),
+    [
+        (None, {}, True, False),
+        ("auto", {}, True, False),
+        ("true", {}, True, False),
+        ("always", {}, True, True),
+        ("ALWAYS", {"TERM": "dumb", "NO_COLOR": "1"}, True, True),
+        ("auto", {"NO_COLOR": "1"}, False, False),
+        ("auto", {"TERM": "dumb"}, False, False),
+        *[(word, {}, False, False) for word in ("never", "false", "off", "No", "0")],
+    ],
+)
+def test_colour_follows_git(repo, monkeypatch, setting, env, on_terminal, piped):
+    for name, value in ({"TERM": "xterm", "NO_COLOR": ""} | env).items():
+        monkeypatch.setenv(name, value)
+    if setting:
+        repo.git("config", "color.ui", setting)
+    settings = terminal_settings(Caller(str(repo.path)))
+    assert settings.uses_colour(SimpleNamespace(isatty=lambda: True)) is on_terminal
+    assert settings.uses_colour(io.StringIO()) is piped
+
+
+def test_piped_output_is_plain_and_loads_no_rich_unless_colour_is_always(repo):
+    record = repo.journal("Here")
+    assert "\x1b" not in repo.agent("log")
+    assert "rich" not in modules_loaded(repo, "log")
+    repo.git("config", "color.ui", "always")
+    assert f"\x1b[33m{record[:10]} \x1b[0m" in repo.agent("log")
+    assert "\x1b" not in repo.agent("log", "--json")
 
 
 def test_the_demo_runs_the_whole_loop(world):

@@ -15,7 +15,7 @@ def configure(parser: Parser) -> None:
 
 
 def run(call: Call) -> None:
-    script = SHELLS[call.shell][1]
+    script = SHELLS[call.shell].text
     if call.json:
         emit({"shell": call.shell, "script": script})
     else:
