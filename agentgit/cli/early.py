@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from agentgit.errors import AgentGitError
 from agentgit.index.building import RECORDS
-from agentgit.recall.background_index import newest_meanwhile
+from agentgit.recall.partial_index import newest_meanwhile
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

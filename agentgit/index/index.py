@@ -1,69 +1,81 @@
-"""The index: opened up to date, and rebuilt without a word when it cannot be trusted."""
-
-from __future__ import annotations
+"""Opening the index: it is brought up to date with the refs, and rebuilt if it is damaged."""
 
 import json
 import os
 import sqlite3
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
 
 from agentgit.errors import AgentGitError
-from agentgit.index.building import PATIENCE_S, RECORDS, wait_for
+from agentgit.index.building import INDEX_FILE, PATIENCE_S, RECORDS, CountProgress, wait_for
+from agentgit.index.damage import UnusableIndexError, is_busy, is_damage, was_replaced
 from agentgit.index.schema import PAGE_BYTES, TABLES, VERSION
 from agentgit.store.merge_fetched import fetched_tips, fold, record_refs
 from agentgit.store.refs import LOCAL, STREAMS
 from agentgit.system.files import Lock, remove
+from agentgit.workspace.workspace import Workspace
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
-    from typing import Any
-
-    from agentgit.workspace.workspace import Workspace
-
-FILE = "index.sqlite"
-# Which build of the index, and its last record's number. Records are only ever added to a build.
+Progress = Callable[[int, int, str], None] | None  # how many are done, of how many, and of what
+# The name of one build of the index, and the number of its last record. Records are only ever
+# added to a build. It is a plain tuple because it is kept in the cache.
 Extent = tuple[str, int]
-_BUSY = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED)
+Answer = TypeVar("Answer")
 
 
 class Index:
-    """`progress` hears how many records have been loaded, and of how many, during a long load."""
+    """An open index. `progress` hears how far a long load has come.
+
+    Where the file cannot be written, the index works on a temporary copy instead.
+    """
 
     since = ""  # the first day that it holds, if it lacks the older records
 
-    def __init__(
-        self, workspace: Workspace, progress: Callable[[int, int], None] | None = None
-    ) -> None:
-        self.workspace, self._progress = workspace, progress
-        self.path = workspace.shared_file(FILE)
+    def __init__(self, workspace: Workspace, progress: CountProgress | None = None) -> None:
+        self.workspace = workspace
+        self.path = workspace.shared_file(INDEX_FILE)
+        self._progress = progress
         self._lock = Lock(workspace.shared_file("index.lock"), PATIENCE_S)
-        self._private = bool(workspace.read_only)  # work on a throwaway copy, if one is needed
+        self._may_write_file = not workspace.read_only
         self.refresh()
 
     @property
     def caveat(self) -> str:
-        """What any answer must add, if it lacks the older records."""
-        said = f"only the records since {self.since} are indexed so far; ask again shortly"
-        return said if self.since else ""
+        """What any answer must add, if the index lacks the older records."""
+        if not self.since:
+            return ""
+        return f"only the records since {self.since} are indexed so far; ask again shortly"
 
     def extent(self) -> Extent | None:
         """How far it has come, for asking later what is new. None if it shows only some records."""
-        if type(self) is not Index:
+        if type(self) is not Index:  # every subclass leaves some out
             return None
         sql = """SELECT (SELECT value FROM meta WHERE name = 'birth'),
             (SELECT coalesce(max(n), 0) FROM entries)"""
-        ((birth, last),) = self.query(sql)
-        return birth or json.dumps(self.refs), last  # an older release left it unnamed
+        ((build, last),) = self.query(sql)
+        return build or json.dumps(self.refs), last  # an older release left the build unnamed
 
     def query(self, sql: str, parameters: Sequence[object] = ()) -> list[Any]:
-        """All rows of a query. Damage may show only now, and is mended then too."""
+        """All rows of a query."""
+        return self.with_repair(lambda: self.db.execute(sql, parameters).fetchall())
+
+    def with_repair(self, use_database: Callable[[], Answer]) -> Answer:
+        """Call a function that uses `db`. If it comes upon damage, rebuild and call it again.
+
+        Any other failure becomes a one-line error, and the index stays as it is.
+        """
         try:
-            return self.db.execute(sql, parameters).fetchall()
-        except sqlite3.DatabaseError as error:
-            if isinstance(error, sqlite3.ProgrammingError) or error.sqlite_errorcode in _BUSY:
-                raise
-            self.rebuild()
-            return self.db.execute(sql, parameters).fetchall()
+            return use_database()
+        except sqlite3.Error as error:
+            if is_damage(error):
+                self.rebuild()
+            elif was_replaced(error):
+                self.refresh()
+            else:
+                raise self._failure(error) from None
+        try:
+            return use_database()
+        except sqlite3.Error as error:
+            raise self._failure(error) from None
 
     def refresh(self) -> None:
         """Take in whatever was written or fetched since the last look."""
@@ -74,96 +86,139 @@ class Index:
             self.refs = record_refs(self.workspace.repo)
             if indexed != self.refs:
                 self._update(indexed)
-        except (sqlite3.DatabaseError, OSError, ValueError):
-            self.rebuild()
+        except (sqlite3.Error, OSError) as error:
+            if is_busy(error):
+                raise self._failure(error) from None
+            if is_damage(error) or not self._may_write_file:
+                self.rebuild()
+                return
+            self._may_write_file = False  # a full disk must not stop a query
+            self.refresh()
 
     def rebuild(self) -> None:
-        if not self._private:
+        """Build the index from nothing: in place of its file if that may be written."""
+        if self._may_write_file:
             try:
-                with self._lock:
-                    for suffix in ("-journal", ""):
-                        remove(self.path + suffix)
-                    self._connect()
-                    self._load()
+                self._rebuild_file()
                 return
-            except (sqlite3.DatabaseError, OSError):  # a full disk must not stop a query
-                self._private = True
+            except (sqlite3.Error, OSError):
+                self._may_write_file = False
         try:
-            self.db = _throwaway()
-            self._create()
+            self.db = _temporary_database()
+            self._create_tables()
             self._load()
         except sqlite3.OperationalError as error:
             raise AgentGitError(f"cannot build the index: {error}; check the disk") from None
 
     def writable(self) -> sqlite3.Connection:
-        """A connection that may add derived tables. In read-only mode it is to a throwaway copy."""
-        if self._private and self.db.execute("PRAGMA database_list").fetchone()[2]:
-            copy = _throwaway()
+        """A connection that may add derived tables. In read-only mode it is to a temporary copy."""
+        if self._may_write_file:
+            return self.db
+        _, _, file_name = self.db.execute("PRAGMA database_list").fetchone()
+        if file_name:
+            copy = _temporary_database()
             self.db.backup(copy)
             self.db = copy
         return self.db
 
+    def _failure(self, error: Exception) -> AgentGitError:
+        if is_busy(error):
+            return AgentGitError("another process has the index locked; try again when it is done")
+        remedy = f"check the disk, or delete {self.path} to have it rebuilt"
+        return AgentGitError(f"the index cannot answer: {error}; {remedy}")
+
+    def _rebuild_file(self) -> None:
+        with self._lock:
+            remove(f"{self.path}-journal")
+            remove(self.path)
+            self._connect()
+            self._load()
+
     def _connect(self) -> None:
-        if self._private:
-            escaped = self.path.replace("%", "%25").replace("?", "%3f").replace("#", "%23")
-            self.db = sqlite3.connect(f"file:{escaped}?mode=ro", timeout=PATIENCE_S, uri=True)
-        else:
+        if self._may_write_file:
             os.makedirs(os.path.dirname(self.path), exist_ok=True)
             self.db = sqlite3.connect(self.path, timeout=PATIENCE_S, isolation_level=None)
             self.db.execute("PRAGMA synchronous = OFF")  # it can always be rebuilt
+        else:
+            escaped = self.path.replace("%", "%25").replace("?", "%3f").replace("#", "%23")
+            self.db = sqlite3.connect(f"file:{escaped}?mode=ro", timeout=PATIENCE_S, uri=True)
         if self._version() == VERSION:
             return
-        if not self._private:
+        if self._may_write_file:
             with self._lock:
                 if not self.db.execute("SELECT 1 FROM sqlite_master").fetchone():
-                    self._create()
+                    self._create_tables()
         if self._version() != VERSION:
-            raise sqlite3.DatabaseError("an index of another version")
+            raise UnusableIndexError("it is of another version")
 
     def _version(self) -> int:
         return int(self.db.execute("PRAGMA user_version").fetchone()[0])
 
-    def _create(self) -> None:
+    def _create_tables(self) -> None:
         self.db.execute(f"PRAGMA page_size = {PAGE_BYTES}")
         self.db.executescript(f"BEGIN; {TABLES} PRAGMA user_version = {VERSION}; COMMIT;")
 
     def _meta(self, name: str) -> Any:
-        row = self.db.execute("SELECT value FROM meta WHERE name = ?", (name,)).fetchone()
-        return json.loads(row[0]) if row else None
+        sql = "SELECT CAST(value AS BLOB) FROM meta WHERE name = ?"
+        row = self.db.execute(sql, (name,)).fetchone()
+        try:
+            return json.loads(row[0]) if row else None
+        except ValueError:
+            raise UnusableIndexError("it does not say which refs it holds") from None
 
     def _update(self, indexed: dict[str, str] | None) -> None:
-        if self._private:
+        if not self._may_write_file:
             self.writable()
             self._load()
             return
         with self._lock:
-            self._load(indexed if indexed == self._meta("refs") else None)
+            was_loaded_meanwhile = indexed != self._meta("refs")
+            self._load(None if was_loaded_meanwhile else indexed)
 
     def _load(self, indexed: dict[str, str] | None = None) -> None:
-        """Give the refs last `indexed` only if nobody has loaded since `self.refs` were read."""
+        """Add the new records. Give the refs last `indexed` only if `self.refs` is still current."""
+        # Imported late: most queries find the index up to date, and need not read the store.
         from agentgit.index.load import load
 
-        refs, folded = self.refs if indexed else record_refs(self.workspace.repo), False
-        if not self.workspace.read_only:
-            try:
-                refs, folded = fold(self.workspace, refs, indexed), True
-            except (AgentGitError, OSError) as error:
-                self.workspace.warn(f"fetched records may be incomplete: {error}")
-        sources = {}
-        for stream in STREAMS:
-            local = [refs[LOCAL + stream]] if LOCAL + stream in refs else []
-            sources[stream] = local if folded else [*local, *fetched_tips(refs, stream)]
-        db = self.db
-        with db:
+        refs = self.refs if indexed else record_refs(self.workspace.repo)
+        merged_refs = self._merge_fetched(refs, indexed)
+        if merged_refs is not None:
+            refs = merged_refs
+        sources = _commits_to_index(refs, with_fetched=merged_refs is None)
+        with self.db as db:
             db.execute("BEGIN IMMEDIATE")
             load(self.workspace, db, self._meta("sources") or {}, sources, self._progress)
-            for name, value in (("sources", sources), ("refs", refs if folded else None)):
-                db.execute("REPLACE INTO meta VALUES (?, ?)", (name, json.dumps(value)))
+            db.execute("REPLACE INTO meta VALUES ('sources', ?)", [json.dumps(sources)])
+            db.execute("REPLACE INTO meta VALUES ('refs', ?)", [json.dumps(merged_refs)])
             db.execute("INSERT OR IGNORE INTO meta VALUES ('birth', hex(randomblob(8)))")
         self.refs = refs
 
+    def _merge_fetched(
+        self, refs: dict[str, str], indexed: dict[str, str] | None
+    ) -> dict[str, str] | None:
+        """The refs after fetched records are merged into the local ones; None if they cannot be."""
+        if self.workspace.read_only:
+            return None
+        try:
+            return fold(self.workspace, refs, indexed)
+        except (AgentGitError, OSError) as error:
+            self.workspace.warn(f"fetched records may be incomplete: {error}")
+            return None
 
-def _throwaway() -> sqlite3.Connection:
+
+def _commits_to_index(refs: dict[str, str], with_fetched: bool) -> dict[str, list[str]]:
+    """For each stream, the commits whose records the index should hold."""
+    commits: dict[str, list[str]] = {}
+    for stream in STREAMS:
+        commits[stream] = []
+        if LOCAL + stream in refs:
+            commits[stream].append(refs[LOCAL + stream])
+        if with_fetched:
+            commits[stream] += fetched_tips(refs, stream)
+    return commits
+
+
+def _temporary_database() -> sqlite3.Connection:
     """It needs no disk until it outgrows its cache."""
     db = sqlite3.connect("", isolation_level=None)
     db.execute(f"PRAGMA page_size = {PAGE_BYTES}")

@@ -6,6 +6,7 @@ import sqlite3
 from itertools import chain, count, islice
 
 from agentgit.git.cat_file import reader
+from agentgit.index.damage import UnusableIndexError
 from agentgit.index.rows import rows_in_worker, rows_of
 from agentgit.store.snapshot import Snapshot
 
@@ -20,10 +21,6 @@ if TYPE_CHECKING:
 _BATCH = 10_000
 _AT_ONCE = 25
 _CACHE_KIB = 200_000  # ids come in random order, so their whole index must fit
-
-
-class OutOfStepError(sqlite3.DatabaseError):
-    """The index holds what the refs no longer do, so it must be built again."""
 
 
 def load(
@@ -54,10 +51,10 @@ def _starting_point(workspace: Workspace, indexed: list[str], new: list[Snapshot
     if not indexed:
         return Snapshot(repo, None)
     if not new or None in reader(repo).ids(indexed):
-        raise OutOfStepError
+        raise UnusableIndexError("it holds records that the refs no longer do")
     old = Snapshot(repo, indexed[0])
     if old.epoch != new[0].epoch or old.beyond(new[0]):
-        raise OutOfStepError
+        raise UnusableIndexError("it holds records that the refs no longer do")
     return old
 
 

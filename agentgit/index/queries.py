@@ -1,26 +1,40 @@
-"""Questions put to the index. Forgotten records are left out unless a caller asks for them."""
+"""The common queries of the index, and the pieces of SQL from which others are made.
 
-from __future__ import annotations
+Forgotten records are left out unless a caller asks for them. In the SQL of this folder, a `+`
+before a column keeps SQLite from using that column's index, where another one is quicker.
+"""
 
 import json
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from agentgit.errors import AgentGitError
+from agentgit.index.index import Extent, Index
 from agentgit.index.schema import sortable
-from agentgit.model.ids import printable, session_slug
-from agentgit.model.record import BOOKKEEPING, Record, make_record
+from agentgit.model.debrief import debrief_record
+from agentgit.model.ids import RecordId, RepoPath, RunId, SessionId, printable, session_slug
+from agentgit.model.record import BOOKKEEPING, Record, SessionRecord, make_record
 from agentgit.store.refs import DEBRIEFS
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection, Iterable, Iterator, Sequence
-
-    from agentgit.index.index import Extent, Index
 
 # What `to_record` takes, from `records` or `entries` under the name `r`.
 COLUMNS = "r.id, r.stream, r.path, r.data"
+# A list of any length in one parameter, which `each` makes.
 EACH = "(SELECT value FROM json_each(?))"
+# The records that search can find.
+HAS_WORDS = "+r.kind NOT IN ('change', 'session')"
+NO_LIMIT = -1
+
 _PAGE = 10_000
 _COMMON_LINE = 200  # a line that more anchors share than this points to none of them
+_FEW_AUTHORS = 20
+_AFTER_ALL_HEX = "g"
+
+
+class Condition(NamedTuple):
+    """Part of a WHERE clause, with its parameters."""
+
+    sql: str
+    values: list[object]
 
 
 class Filter:
@@ -33,65 +47,109 @@ class Filter:
         sessions: Sequence[str] = (),
         authors: Sequence[str] = (),
         tags: Sequence[str] = (),
-        paths: Sequence[str] = (),
+        paths: Sequence[RepoPath] = (),
         since: str | None = None,
         until: str | None = None,
-        ids: Collection[str] | None = None,
+        ids: Collection[RecordId] | None = None,
         bookkeeping: bool = False,
+        moved_ids: Collection[RecordId] = (),
     ) -> None:
-        self.kinds, self.agents, self.sessions, self.authors = kinds, agents, sessions, authors
-        self.tags, self.paths, self.since, self.until = tags, paths, since, until
-        self.ids, self.bookkeeping = ids, bookkeeping
-        self.moved_ids: Collection[str] = ()  # count as under `paths`, since their code moved there
+        self.kinds = kinds
+        self.agents = agents
+        self.sessions = sessions  # the ids of sessions or of runs
+        self.authors = authors  # any part of a name or an address
+        self.tags = tags
+        self.paths = paths  # files or folders
+        self.since = since
+        self.until = until
+        self.ids = ids
+        self.bookkeeping = bookkeeping
+        self.moved_ids = moved_ids  # they count as under `paths`, since their code moved there
 
-    def where(self) -> tuple[str, list[object]]:
-        """An SQL condition on `records r`, and its parameters."""
-        terms: list[tuple[str, Sequence[object]]] = [("1", ())]
+    def where(self) -> Condition:
+        """The filter as a condition on `records r`. It is for this folder alone."""
+        clauses = ["1"]
+        values: list[object] = []
+        for condition in self._conditions():
+            clauses.append(condition.sql)
+            values += condition.values
+        return Condition(" AND ".join(clauses), values)
+
+    def _conditions(self) -> Iterator[Condition]:
         if self.kinds:
-            terms.append((f"r.kind IN ({','.join('?' * len(self.kinds))})", self.kinds))
+            yield _of_kinds(self.kinds)
         elif not self.bookkeeping:
-            terms.append((f"+r.kind NOT IN {BOOKKEEPING!r}", ()))
+            yield Condition(f"+r.kind NOT IN {BOOKKEEPING!r}", [])
         if self.agents:
-            terms.append((f"r.agent IN {EACH}", [each(self.agents)]))
+            yield Condition(f"r.agent IN {EACH}", [each(self.agents)])
         if self.sessions:
-            names = each([*self.sessions, *map(session_slug, self.sessions)])
-            closed = f"""SELECT json_extract(CAST(data AS TEXT), '$.source') FROM entries
-                WHERE +kind = 'session' AND (slug IN {EACH} OR run IN {EACH})"""
-            terms.append(
-                (f"(r.slug IN {EACH} OR r.run IN {EACH} OR r.id IN ({closed}))", [names] * 4)
-            )
+            yield _of_sessions(self.sessions)
         if self.authors:
-            mentions = " OR ".join(["instr(lower(r.author), lower(?))"] * len(self.authors))
-            terms.append((f"({mentions})", self.authors))
-        terms += [("r.n IN (SELECT n FROM tags WHERE tag = ?)", [tag]) for tag in self.tags]
+            yield _by_authors(self.authors)
+        if self.tags:
+            yield _with_all_tags(self.tags)
         if self.paths and "." not in self.paths:
-            under, bounds = under_paths(self.paths)
-            moved = f"SELECT n FROM entries WHERE id IN {EACH}"
-            found = f"r.n IN (SELECT n FROM paths WHERE {under} UNION {moved})"
-            terms.append((found, [*bounds, each(self.moved_ids)]))
+            yield _about_paths(self.paths, self.moved_ids)
         if self.since:
-            terms.append(("r.time >= ?", [sortable(self.since)]))
+            yield Condition("r.time >= ?", [sortable(self.since)])
         if self.until:
-            terms.append(("r.time < ?", [self.until]))  # Z sorts after any fraction of that second
+            # Its Z sorts after any fraction of that second.
+            yield Condition("r.time < ?", [self.until])
         if self.ids is not None:
-            terms.append((f"r.id IN {EACH}", [each(self.ids)]))
-        return " AND ".join(sql for sql, _ in terms), [
-            value for _, given in terms for value in given
-        ]
+            yield Condition(f"r.id IN {EACH}", [each(self.ids)])
 
 
-def each(values: Iterable[str]) -> str:
-    """The parameter for `EACH`: any number of values in one."""
-    return json.dumps([printable(value) for value in values], ensure_ascii=False)
+def _of_kinds(kinds: Sequence[str]) -> Condition:
+    # Not `EACH`: when SQLite can see that there is one kind, it reads that kind in order of time.
+    distinct = dict.fromkeys(kinds)
+    return Condition(f"r.kind IN ({','.join('?' * len(distinct))})", [*distinct])
 
 
-def under_paths(paths: Sequence[str]) -> tuple[str, list[str]]:
-    """An SQL condition on the table `paths`, for these files and folders, and its parameters."""
-    ranges = [[printable(path) + end for end in ("", "/", "0")] for path in paths]
+def _of_sessions(sessions: Sequence[str]) -> Condition:
+    names = each([*sessions, *map(session_slug, sessions)])
+    debriefs = f"""SELECT json_extract(CAST(data AS TEXT), '$.source') FROM entries
+        WHERE +kind = 'session' AND (slug IN {EACH} OR run IN {EACH})"""
+    return Condition(f"(r.slug IN {EACH} OR r.run IN {EACH} OR r.id IN ({debriefs}))", [names] * 4)
+
+
+def _by_authors(authors: Sequence[str]) -> Condition:
+    if len(authors) <= _FEW_AUTHORS:
+        mentions = " OR ".join(["instr(lower(r.author), lower(?))"] * len(authors))
+        return Condition(f"({mentions})", [*authors])
+    # SQLite refuses a long chain of ORs. This reads the whole table once instead.
+    matching = """SELECT author FROM (SELECT DISTINCT author FROM entries) CROSS JOIN json_each(?)
+        WHERE instr(lower(author), lower(value))"""
+    return Condition(f"r.author IN ({matching})", [each(authors)])
+
+
+def _with_all_tags(tags: Sequence[str]) -> Condition:
+    if len(tags) == 1:
+        return Condition("r.n IN (SELECT n FROM tags WHERE tag = ?)", [tags[0]])
+    how_many = "SELECT count(DISTINCT value COLLATE NOCASE) FROM json_each(?)"
+    tagged = f"SELECT n FROM tags WHERE tag IN {EACH} GROUP BY n HAVING count(*) = ({how_many})"
+    return Condition(f"r.n IN ({tagged})", [each(tags)] * 2)
+
+
+def _about_paths(paths: Sequence[RepoPath], moved_ids: Collection[RecordId]) -> Condition:
+    under = under_paths(paths)
+    moved = f"SELECT n FROM entries WHERE id IN {EACH}"
+    sql = f"r.n IN (SELECT n FROM paths WHERE {under.sql} UNION {moved})"
+    return Condition(sql, [*under.values, each(moved_ids)])
+
+
+def under_paths(paths: Sequence[RepoPath]) -> Condition:
+    """A condition on the table `paths`: it is one of these files, or in one of these folders."""
+    # `0` is the character after `/`, so all that is in a folder sorts between the last two.
+    ranges = [[name, f"{name}/", f"{name}0"] for name in map(printable, paths)]
     inside = """SELECT p.path FROM json_each(?) j CROSS JOIN paths p
         ON p.path >= json_extract(j.value, '$[0]') AND p.path < json_extract(j.value, '$[2]')
         WHERE p.path = json_extract(j.value, '$[0]') OR p.path > json_extract(j.value, '$[1]')"""
-    return f"path IN ({inside})", [json.dumps(ranges, ensure_ascii=False)]
+    return Condition(f"path IN ({inside})", [json.dumps(ranges, ensure_ascii=False)])
+
+
+def each(values: Iterable[str]) -> str:
+    """The parameter for `EACH`."""
+    return json.dumps([printable(value) for value in values], ensure_ascii=False)
 
 
 def field(name: str) -> str:
@@ -99,15 +157,20 @@ def field(name: str) -> str:
     return f"json_extract(CAST(r.data AS TEXT), '$.{name}')"
 
 
-def to_record(record_id: str, stream: str, path: str, data: bytes) -> Record:
+def sql_limit(limit: int | None) -> int:
+    """The parameter for `LIMIT ?`."""
+    return NO_LIMIT if limit is None else limit
+
+
+def to_record(record_id: RecordId, stream: str, path: str, data: bytes) -> Record:
+    """The record in a row of `COLUMNS`."""
     if stream != DEBRIEFS:
         return make_record(record_id, json.loads(data))
-    from agentgit.model.debrief import debrief_record
-
-    record = debrief_record(data)
-    if path != record.field_text("path"):
-        record.fields |= {"conflicts_with": record.field_text("path"), "path": path}
-    return record
+    debrief = debrief_record(data)
+    intended_path = debrief.fields["path"]
+    if path != intended_path:
+        debrief.fields |= {"conflicts_with": intended_path, "path": path}
+    return debrief
 
 
 def records_where(index: Index, condition: str, values: Sequence[object] = ()) -> list[Record]:
@@ -117,10 +180,10 @@ def records_where(index: Index, condition: str, values: Sequence[object] = ()) -
 
 
 def select(index: Index, wanted: Filter, limit: int | None = None) -> list[Record]:
-    """Matching records, newest first."""
+    """The matching records, newest first."""
     where, values = wanted.where()
-    values.append(-1 if limit is None else limit)
-    return later_first(records_where(index, f"{where} ORDER BY r.time DESC LIMIT ?", values))
+    newest = f"{where} ORDER BY r.time DESC LIMIT ?"
+    return later_first(records_where(index, newest, [*values, sql_limit(limit)]))
 
 
 def select_in_pages(index: Index, wanted: Filter, limit: int | None) -> Iterator[list[Record]]:
@@ -130,7 +193,7 @@ def select_in_pages(index: Index, wanted: Filter, limit: int | None) -> Iterator
         return
     where, values = wanted.where()
     sql = f"SELECT r.n FROM records r WHERE {where} ORDER BY r.time DESC LIMIT ?"
-    numbers = [n for (n,) in index.query(sql, [*values, -1 if limit is None else limit])]
+    numbers = [n for (n,) in index.query(sql, [*values, sql_limit(limit)])]
     listed = f"SELECT {COLUMNS} FROM json_each(?) j CROSS JOIN entries r ON r.n = j.value"
     for first in range(0, len(numbers), _PAGE):
         rows = index.query(listed, [json.dumps(numbers[first : first + _PAGE])])
@@ -138,46 +201,52 @@ def select_in_pages(index: Index, wanted: Filter, limit: int | None) -> Iterator
 
 
 def later_first(records: list[Record]) -> list[Record]:
-    """Put each record before those that it follows or links to, whatever the clocks said."""
-    unlisted = {record.id: record for record in records}
+    """Reorder a newest-first list so that each record precedes those it follows or links to.
+
+    Clocks differ between machines, and links do not. This is a depth-first topological sort.
+    """
+    unvisited = {record.id: record for record in records}
     oldest_first = []
-    for record in reversed(records):
-        pending = [(record.id, False)]
-        entered: dict[str, Record] = {}
-        while pending:
-            key, ready = pending.pop()
-            if ready:
-                oldest_first.append(entered[key])
-            elif found := unlisted.pop(key, None):
-                entered[key] = found
-                earlier = [found.prev, *(k for ids in found.links.values() for k in ids)]
-                pending += [(key, True), *((k, False) for k in earlier if k in unlisted)]
+    for start in reversed(records):
+        # An id is still to be visited. A record is ready, once all above it has been listed.
+        stack: list[RecordId | Record] = [start.id]
+        while stack:
+            top = stack.pop()
+            if isinstance(top, Record):
+                oldest_first.append(top)
+            elif record := unvisited.pop(top, None):
+                stack += [record, record.prev]
+                for targets in record.links.values():
+                    stack += targets
     return oldest_first[::-1]
 
 
-def records_by_id(index: Index, ids: Iterable[str], hidden: bool = False) -> list[Record]:
+def records_by_id(index: Index, ids: Iterable[RecordId], hidden: bool = False) -> list[Record]:
     """Those of `ids` that are here, oldest first. With `hidden`, forgotten ones too."""
     table = "entries" if hidden else "records"
     sql = f"SELECT {COLUMNS} FROM {table} r WHERE r.id IN {EACH} ORDER BY r.time, r.id"
     return [to_record(*row) for row in index.query(sql, [each(ids)])]
 
 
-def in_given_order(index: Index, ids: Iterable[str]) -> list[Record]:
-    listed = dict.fromkeys(ids)
-    found = {record.id: record for record in records_by_id(index, listed)}
-    return [found[key] for key in listed if key in found]
+def in_given_order(index: Index, ids: Iterable[RecordId]) -> list[Record]:
+    """Those of `ids` that are here, each once, in the order of `ids`."""
+    distinct = dict.fromkeys(ids)
+    found = {record.id: record for record in records_by_id(index, distinct)}
+    return [found[record_id] for record_id in distinct if record_id in found]
 
 
 def matching_prefix(index: Index, prefix: str, hidden: bool = False) -> list[Record]:
-    """Up to five records whose id starts so."""
+    """Up to five records whose id starts with `prefix`."""
     start = printable(prefix.strip().lower())
+    if not start:
+        return []
     table = "entries" if hidden else "records"
     sql = f"SELECT {COLUMNS} FROM {table} r WHERE r.id >= ? AND r.id < ? LIMIT 5"
-    return [to_record(*row) for row in index.query(sql, [start, start + "g"])] if start else []
+    return [to_record(*row) for row in index.query(sql, [start, start + _AFTER_ALL_HEX])]
 
 
 def find(index: Index, prefix: str, hidden: bool = False) -> Record:
-    """The one record that `prefix` names."""
+    """The one record whose id starts with `prefix`."""
     found = matching_prefix(index, prefix, hidden)
     if not found:
         raise AgentGitError(
@@ -198,10 +267,12 @@ def tasks_named(index: Index, name: str) -> list[Record]:
     if named or not wanted:
         return named
     start = wanted.lower()
-    return records_where(index, "+r.kind = 'task' AND r.id >= ? AND r.id < ?", [start, start + "g"])
+    by_id = "+r.kind = 'task' AND r.id >= ? AND r.id < ?"
+    return records_where(index, by_id, [start, start + _AFTER_ALL_HEX])
 
 
 def find_task(index: Index, name: str) -> Record:
+    """The one task that `name` names."""
     found = tasks_named(index, name)
     if len(found) > 1:
         names = ", ".join(task.short_id for task in found[:5])
@@ -212,65 +283,83 @@ def find_task(index: Index, name: str) -> Record:
 
 
 def anchored_to(
-    index: Index, paths: Iterable[str], keys: Iterable[str], kinds: Collection[str] = ()
-) -> list[str]:
-    """The ids of records anchored in one of `paths` or on one of the lines `keys`, oldest first."""
-    rare = (
-        f"SELECT key FROM marks WHERE key IN {EACH} GROUP BY key HAVING count(*) <= {_COMMON_LINE}"
-    )
-    numbers = (
-        f"SELECT n FROM paths WHERE path IN {EACH} UNION SELECT n FROM marks WHERE key IN ({rare})"
-    )
+    index: Index, paths: Iterable[RepoPath], keys: Iterable[str], kinds: Collection[str] = ()
+) -> list[RecordId]:
+    """The records anchored in one of `paths`, or on a line whose hash is in `keys`; oldest first."""
+    rare = f"""SELECT key FROM marks WHERE key IN {EACH}
+        GROUP BY key HAVING count(*) <= {_COMMON_LINE}"""
+    numbers = f"""SELECT n FROM paths WHERE path IN {EACH}
+        UNION SELECT n FROM marks WHERE key IN ({rare})"""
     sql = f"SELECT id, kind FROM records WHERE n IN ({numbers}) ORDER BY time, id"
     rows = index.query(sql, [each(paths), each(keys)])
     return [record_id for record_id, kind in rows if not kinds or kind in kinds]
 
 
-def has_news(index: Index, since: Extent | None, paths: Iterable[str], keys: Iterable[str]) -> bool:
+def has_news(
+    index: Index, since: Extent | None, paths: Iterable[RepoPath], keys: Iterable[str]
+) -> bool:
     """Whether `anchored_to` might now give other records than it did at an earlier extent."""
     now = index.extent()
-    if not now or not since or now[0] != since[0] or now[1] < since[1]:
+    if not now or not since:
+        return True
+    build, last = since
+    build_now, last_now = now
+    if build_now != build or last_now < last:
         return True
     sql = f"""SELECT 1 FROM paths WHERE n > ? AND path IN {EACH}
         UNION ALL SELECT 1 FROM marks WHERE n > ? AND key IN {EACH}
         UNION ALL SELECT 1 FROM links WHERE n > ? AND rel = 'forgets' LIMIT 1"""
-    last = since[1]
     return bool(index.query(sql, [last, each(paths), last, each(keys), last]))
 
 
-def replacements(
-    index: Index, ids: Iterable[str], relations: Sequence[str] = ("supersedes", "retires")
-) -> dict[str, list[tuple[str, str]]]:
-    """For each of `ids` that later records link to in one of these ways: each one's id, and how.
+class IncomingLink(NamedTuple):
+    source: RecordId  # the later record
+    relation: str
 
-    A debrief cannot hold links, so a `link` record holds them and names the debrief as `source`.
+
+def replacements(
+    index: Index, ids: Iterable[RecordId], relations: Sequence[str] = ("supersedes", "retires")
+) -> dict[RecordId, list[IncomingLink]]:
+    """The links of these relations that point at each of `ids`, oldest first.
+
+    They are the raw links: whether one takes effect here is for `status/` to say. A debrief cannot
+    hold links, so a `link` record holds them and names the debrief as its `source`.
     """
     source = f"CASE r.kind WHEN 'link' THEN {field('source')} END"
     sql = f"""SELECT l.target, coalesce({source}, r.id), l.rel
         FROM json_each(?) j CROSS JOIN links l ON l.target = j.value
         CROSS JOIN records r USING (n) WHERE +l.rel IN {EACH} ORDER BY r.time"""
-    later: dict[str, list[tuple[str, str]]] = {}
-    for target, record_id, relation in index.query(
-        sql, [each(dict.fromkeys(ids)), each(relations)]
-    ):
-        later.setdefault(target, []).append((record_id, relation))
-    return later
+    incoming: dict[RecordId, list[IncomingLink]] = {}
+    for target, later, relation in index.query(sql, [each(dict.fromkeys(ids)), each(relations)]):
+        incoming.setdefault(target, []).append(IncomingLink(later, relation))
+    return incoming
 
 
-def of_runs(index: Index, runs: Iterable[str]) -> list[Record]:
-    """The records of some runs, with the debriefs that closed them; oldest first."""
-    sql = f"SELECT {COLUMNS} FROM records r WHERE r.run IN {EACH} ORDER BY r.time"
-    records = [to_record(*row) for row in index.query(sql, [each(filter(None, runs))])]
-    closers = [record.source for record in records if record.kind == "session"]
-    return records + records_by_id(index, closers)
+def of_runs(index: Index, runs: Iterable[RunId]) -> list[Record]:
+    """The records of some runs, oldest first, and then the debriefs that closed those runs."""
+    records = records_where(index, f"r.run IN {EACH} ORDER BY r.time", [each(filter(None, runs))])
+    debriefs = [record.source for record in records if isinstance(record, SessionRecord)]
+    return records + records_by_id(index, debriefs)
 
 
-def knows_session(index: Index, session: str) -> bool:
-    return bool(
-        index.query("SELECT 1 FROM entries WHERE slug = ? LIMIT 1", [session_slug(session)])
-    )
+def knows_session(index: Index, session: SessionId) -> bool:
+    """Whether any record here was written by `session`."""
+    sql = "SELECT 1 FROM entries WHERE slug = ? LIMIT 1"
+    return bool(index.query(sql, [session_slug(session)]))
 
 
-def skipped(index: Index) -> list[tuple[str, str, str]]:
-    """The stream, path and reason of each file in the refs that is not a sound record."""
-    return index.query("SELECT stream, path, reason FROM skipped")
+def knows_kind(index: Index, kind: str) -> bool:
+    """Whether any record here is of `kind`, which may be one that a later release wrote."""
+    return bool(index.query("SELECT 1 FROM entries WHERE kind = ? LIMIT 1", [kind]))
+
+
+class SkippedFile(NamedTuple):
+    """A file in the record refs that is not a sound record."""
+
+    stream: str
+    path: str
+    reason: str
+
+
+def skipped(index: Index) -> list[SkippedFile]:
+    return [SkippedFile(*row) for row in index.query("SELECT stream, path, reason FROM skipped")]

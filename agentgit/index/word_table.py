@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from agentgit.index.building import WORDS, wait_for
-from agentgit.index.queries import COLUMNS, to_record
+from agentgit.index.queries import COLUMNS, HAS_WORDS, to_record
 from agentgit.index.words import indexed, searchable
 
 TYPE_CHECKING = False
@@ -18,7 +18,6 @@ Progress: TypeAlias = "Callable[[int, int, str], None] | None"  # done, of how m
 Stored = tuple[int, str, str, str, bytes]  # `n`, and `COLUMNS`
 Texts = tuple[int, str, str]  # `n`, the headline, and the rest
 
-HAS_WORDS = "+r.kind NOT IN ('change', 'session')"
 # A change to this, or to what `words.indexed` gives, needs a new `schema.VERSION`.
 _TABLE = """CREATE VIRTUAL TABLE IF NOT EXISTS words
     USING fts5(headline, rest, content='', tokenize='porter unicode61 remove_diacritics 2')"""

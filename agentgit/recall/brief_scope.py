@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 
+from agentgit.index.handoffs import debriefs_of as debriefs_of
+from agentgit.index.handoffs import debriefs_on_branch
 from agentgit.index.queries import (
     EACH,
     Filter,
@@ -12,7 +14,6 @@ from agentgit.index.queries import (
     in_given_order,
     records_by_id,
     records_where,
-    replacements,
     tasks_named,
 )
 from agentgit.index.schema import sortable
@@ -23,9 +24,8 @@ from agentgit.status.path_records import ANY_KIND, past_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator, Sequence
+    from collections.abc import Iterator, Sequence
 
-    from agentgit.index.index import Index
     from agentgit.index.word_table import Progress
     from agentgit.model.record import Record
     from agentgit.status.memo import Memo
@@ -104,9 +104,7 @@ class Scope:
             yield "task", [record for record in self._alike if record.kind == "debrief"]
         on_files = debriefs_of(self._index, self._path_runs)
         if branch := self._memo.branch:
-            sql = f"""SELECT {field("source")} FROM records r WHERE r.kind = 'session'
-                AND r.branch = ? AND {field("source")} IS NOT NULL ORDER BY r.time DESC LIMIT 20"""
-            found = _debriefs(self._index, self._index.query(sql, [printable(branch)]))
+            found = debriefs_on_branch(self._index, branch)
             both = {record.id for record in on_files}
             yield "branch", sorted(found, key=lambda record: record.id not in both)
         yield "paths", on_files
@@ -152,27 +150,3 @@ class Scope:
         sql = f"""SELECT run FROM records WHERE n IN ({newest}) AND run != ''
             GROUP BY run ORDER BY max(time) DESC LIMIT {_RECENT_RUNS}"""
         return [run for (run,) in self._index.query(sql, [each(self.files)])]
-
-
-def debriefs_of(index: Index, runs: Iterable[str]) -> list[Record]:
-    """The debriefs of some runs, newest first. One written after the close is in the next run."""
-    names = each(filter(None, runs))
-    sql = f"""SELECT {field("source")} FROM records r WHERE +r.kind = 'session' AND r.n IN (
-        SELECT n FROM entries WHERE run IN {EACH}
-        UNION SELECT n FROM links WHERE target IN {EACH} AND rel = 'follows')
-        ORDER BY r.time DESC"""
-    return _debriefs(index, index.query(sql, [names, names]))
-
-
-def _debriefs(index: Index, rows: list[tuple[str | None]]) -> list[Record]:
-    """Those named, each as last corrected."""
-    ids = [key for (key,) in rows if key]
-    for _ in range(_MOST_CORRECTIONS):
-        later = replacements(index, ids, ("supersedes",))
-        with_corrections = []
-        for key in ids:
-            with_corrections += [*(by for by, _ in reversed(later.get(key, []))), key]
-        known, ids = set(ids), list(dict.fromkeys(with_corrections))
-        if known.issuperset(ids):
-            break
-    return [record for record in in_given_order(index, ids) if record.kind == "debrief"]

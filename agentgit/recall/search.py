@@ -29,6 +29,7 @@ class Hit:
 
     def __init__(self, standing: Standing, relevance: float, evidence: Json) -> None:
         self.standing, self.record = standing, standing.record
+        self.status = standing
         self.relevance, self.evidence = relevance, evidence
         self._recency = _recency(self.record)
 
@@ -72,12 +73,17 @@ def search(
     mode: str | None = None,
     rerank: bool | None = None,
     progress: Progress = None,
+    offline: bool = False,
 ) -> Results:
     """The best `limit` records for any text. `mode` and `rerank` default to the team's settings."""
     settings = index.workspace.config.section("search").only(("mode", "rerank"))
     mode = mode or settings.choice("mode", MODES, "auto")
     if mode not in MODES:
         raise AgentGitError(f"{mode!r} is not a way to search; use one of {', '.join(MODES)}")
+    if index.since:
+        mode, rerank = "lexical", False
+    elif offline:
+        mode, rerank = ("lexical" if mode == "lexical" else "auto"), False
     if not query.strip():
         raise AgentGitError("the query is empty; give some words, or list with `git agent log`")
     wanted, pool = wanted or Filter(), max(_POOL, 2 * limit)

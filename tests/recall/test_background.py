@@ -1,6 +1,6 @@
 """Until a large store is indexed, its newest records answer, and say so."""
 
-import os
+import fcntl
 import sqlite3
 import time
 from contextlib import closing
@@ -16,6 +16,7 @@ from agentgit.recall import background_index as background
 from agentgit.store.append import append
 from agentgit.store.refs import DEBRIEFS
 from agentgit.store.snapshot import Snapshot
+from agentgit.system import background as jobs
 from agentgit.workspace.workspace import Workspace
 
 PARTIAL = "only the records since 2026-03-03 are indexed so far"
@@ -42,15 +43,19 @@ def large(desk, monkeypatch):
 @pytest.fixture
 def stalled(large, monkeypatch):
     """As if a builder were at work, which ends as soon as anyone waits for it."""
-    mark = building.claim(Workspace(str(large[0].clone.path)))
-    with open(mark, "wb") as held:
+    with open(status_file(large[0]), "wb") as held:
+        fcntl.flock(held, fcntl.LOCK_EX)
         clock = SimpleNamespace(monotonic=time.monotonic, sleep=lambda _: held.close())
-        monkeypatch.setattr(building, "time", clock)
+        monkeypatch.setattr(jobs, "time", clock)
         yield large
 
 
+def status_file(desk):
+    return desk.clone.write(".git/agentgit/jobs/index", "")
+
+
 def finish(desk):
-    building.wait_for(Workspace(str(desk.clone.path)), building.WORDS, None)
+    building.wait_for(Workspace(str(desk.clone.path)))
 
 
 def test_the_newest_records_answer_and_say_so(stalled):
@@ -114,12 +119,12 @@ def test_init_starts_one(world, repo, monkeypatch):
     repo.agent("push")
     new = world.clone("new", "-c", "maintenance.auto=true", init=False)
     assert main(["-C", str(new.path), "init"]) == 0
-    building.wait_for(Workspace(str(new.path)), building.WORDS, None)
+    building.wait_for(Workspace(str(new.path)))
     assert (new.path / ".git/agentgit/index.sqlite").exists()
 
 
 def test_after_a_builder_died_the_next_question_builds_the_whole(large):
     desk, _ = large
-    os.close(building.claim(Workspace(str(desk.clone.path))))
+    status_file(desk)
     assert len(desk("search", "gateway").splitlines()) == 3 and PARTIAL not in desk.stderr
-    assert not (desk.clone.path / ".git/agentgit" / building.MARK).exists()
+    assert (desk.clone.path / ".git/agentgit/index.sqlite").exists()

@@ -1,0 +1,35 @@
+"""Telling an agent what it should know before it starts."""
+
+from collections.abc import Sequence
+
+from agentgit.index.building import RECORDS, WORDS
+from agentgit.index.index import Index
+from agentgit.model.ids import RepoPath
+from agentgit.recall.brief import DEFAULT_BUDGET, Brief, brief
+from agentgit.service.caller import Caller
+from agentgit.service.early_answers import ask_early
+from agentgit.service.opening import open_index
+
+__all__ = ["DEFAULT_BUDGET", "Brief", "make_brief"]
+
+
+def make_brief(
+    caller: Caller,
+    paths: Sequence[str] = (),
+    task: str = "",
+    budget: int = DEFAULT_BUDGET,
+    answer_early: bool = False,
+) -> Brief:
+    """The brief for some files and a task, which is an id, a ticket or the work in words.
+
+    With `answer_early`, the newest records may answer while a large store is indexed.
+    """
+
+    def ask(index: Index) -> Brief:
+        inside = [RepoPath(index.workspace.repo.relative(path)) for path in paths]
+        return brief(index, inside, task, budget, caller.progress)
+
+    if answer_early:
+        stage = WORDS if task else RECORDS
+        return ask_early(caller, ask, lambda made, _index: bool(made.records), stage)
+    return ask(open_index(caller))

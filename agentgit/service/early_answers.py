@@ -1,0 +1,37 @@
+"""Answering from the newest records while a large store is indexed, and saying so."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TypeVar
+
+from agentgit.errors import AgentGitError
+from agentgit.index.building import RECORDS, is_built
+from agentgit.index.index import Index
+from agentgit.service.caller import Caller
+from agentgit.service.opening import index_of
+
+Answer = TypeVar("Answer")
+
+
+def ask_early(
+    caller: Caller,
+    ask: Callable[[Index], Answer],
+    will_do: Callable[[Answer, Index], bool],
+    stage: int = RECORDS,
+) -> Answer:
+    """What `ask` makes of the index, whose build must have got past `stage`.
+
+    Until then it is asked of the newest records first, and that answer stands if it `will_do`.
+    """
+    workspace = caller.open_workspace()
+    if not is_built(workspace):
+        # Imported late: it reads the store, which a query of a built index never does.
+        from agentgit.recall.partial_index import newest_meanwhile
+
+        if newest := newest_meanwhile(workspace, stage):
+            with suppress(AgentGitError):  # what it lacks may be among the older records
+                answer = ask(newest)
+                if will_do(answer, newest):
+                    caller.warn(newest.caveat)
+                    return answer
+    return ask(index_of(caller, workspace))

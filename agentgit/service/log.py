@@ -1,0 +1,46 @@
+"""Listing records."""
+
+from collections.abc import Iterable
+from itertools import chain
+
+from agentgit.index.index import Index
+from agentgit.index.queries import select_in_pages
+from agentgit.model.record import Record
+from agentgit.service.caller import Caller
+from agentgit.service.early_answers import ask_early
+from agentgit.service.opening import open_index
+from agentgit.service.record_query import ALL_RECORDS, RecordQuery, resolve_query
+
+__all__ = ["list_records"]
+
+_MOST_EARLY = 2000
+
+
+def list_records(
+    caller: Caller,
+    query: RecordQuery = ALL_RECORDS,
+    limit: int | None = None,
+    only_open: bool = False,
+    answer_early: bool = False,
+) -> Iterable[Record]:
+    """The matching records, newest first. A long list is read from the index as it is iterated.
+
+    `only_open` keeps the unanswered questions and standing risks. With `answer_early`, a short
+    list need not wait until a large store is indexed.
+    """
+
+    def ask(index: Index) -> Iterable[Record]:
+        wanted = resolve_query(index, query)
+        if not only_open:
+            return chain.from_iterable(select_in_pages(index, wanted, limit))
+        # Imported late: a plain listing needs no record's status.
+        from agentgit.recall.record_details import open_records
+
+        return open_records(index, wanted, limit)
+
+    def are_the_newest(found: list[Record], partial: Index) -> bool:
+        return len(found) == limit and all(record.time >= partial.since for record in found)
+
+    if answer_early and limit and limit <= _MOST_EARLY and not query.is_about_code:
+        return ask_early(caller, lambda index: list(ask(index)), are_the_newest)
+    return ask(open_index(caller))
