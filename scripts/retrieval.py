@@ -143,7 +143,7 @@ def tune(index: Index, commit_of: dict[str, str], queries: list[Query]) -> None:
     seen = []
     for text, _ in queries:
         views = {"bm25": best_matches(index, text, Filter(), 50)}
-        views["embedding"], _ = fusion.by_meaning(index, text, Filter(), 50, True, None)
+        views["embedding"] = fusion.by_meaning(index, text, Filter(), 50, True, None).scores
         seen.append(views | {"rerank": fusion.reranked(index, text, views)})
     for offset, embedding, rerank in itertools.product((2, 5, 20, 60), (0, 0.5, 1), (0, 1, 2, 4)):
         votes = {"bm25": 1, "embedding": embedding, "rerank": rerank}

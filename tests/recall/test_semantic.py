@@ -6,7 +6,7 @@ from huggingface_hub import hf_hub_download
 from agentgit.index import vectors
 from agentgit.recall.search import search
 from agentgit.recall.semantic import fusion, models
-from agentgit.recall.semantic.encoder import Encoder, load
+from agentgit.recall.semantic.encoder import Encoder, load_encoder
 
 NOTES = [
     {"summary": "Customers were billed twice when the request was repeated"},
@@ -21,7 +21,7 @@ def folders():
         return [hf_hub_download(name, file) for file in models.FILES][0].rpartition("/")[0]  # noqa: RUF015
 
     try:
-        return fetch(models.EMBEDDER[1]), fetch(models.RERANKER[1])
+        return fetch(models.EMBEDDER.default), fetch(models.RERANKER.default)
     except OSError as error:
         pytest.skip(f"the models cannot be downloaded: {error}")
 
@@ -38,13 +38,25 @@ def held(desk):
         return dict(db.execute("SELECT id, vector FROM vectors"))
 
 
-def test_the_graph_computes_what_an_exported_model_does(folders):
+def test_the_graph_computes_what_an_exported_model_does(desk, folders):
     # The figures are from Xenova/all-MiniLM-L6-v2's ONNX file.
-    long, short = load(folders[0]).embed(
+    long, short = load_encoder(folders[0], desk.index().workspace.cache).embed(
         ["The gateway sheds load at noon, and retries help", "short"]
     )
     assert long[:3] == pytest.approx([-0.004689, 0.062553, 0.109629], abs=1e-4)
     assert short[:3] == pytest.approx([0.016769, 0.106482, 0.019996], abs=1e-4)
+
+
+def test_a_cached_graph_spares_a_search_the_import_of_onnx(equipped):
+    equipped.plant(*NOTES)
+
+    def imports_onnx():
+        command = ("git", "agent", "search", "double charge")
+        done = equipped.clone.run(*command, env={"PYTHONPROFILEIMPORTTIME": "1"})
+        assert b"billed twice" in done.stdout
+        return b" onnx.helper" in done.stderr
+
+    assert [imports_onnx(), imports_onnx()] == [True, False]
 
 
 def test_meaning_finds_what_words_miss(equipped):
@@ -64,7 +76,7 @@ def test_meaning_finds_what_words_miss(equipped):
 def test_each_record_is_embedded_once_even_across_a_rebuild(equipped, monkeypatch):
     embedded, embed = [], Encoder.embed
     monkeypatch.setattr(Encoder, "embed", lambda self, t: embedded.extend(t) or embed(self, t))
-    monkeypatch.setattr(fusion, "_MOST_EMBEDDED_UNASKED", 2)
+    monkeypatch.setattr(fusion, "_MAX_EMBEDDED_UNASKED", 2)
     equipped.plant(*NOTES)
     index = equipped.index()
     assert "not embedded yet" in search(index, "query").note

@@ -1,64 +1,68 @@
-"""Finding a model's files: in a folder, in the hub's cache, or by downloading them."""
-
-from __future__ import annotations
+"""Finds a model's files: in a folder, in the Hugging Face cache, or by downloading them."""
 
 import os
 from importlib.machinery import PathFinder
+from typing import NamedTuple
 
 from agentgit.errors import AgentGitError
+from agentgit.git.repo import Repo
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from agentgit.workspace.workspace import Workspace
 
-# Each git setting, and the model that is used without it.
-EMBEDDER = ("agent.embeddingmodel", "sentence-transformers/all-MiniLM-L6-v2")
-RERANKER = ("agent.rerankmodel", "cross-encoder/ms-marco-MiniLM-L6-v2")
+class ModelChoice(NamedTuple):
+    setting: str  # in git's configuration
+    default: str  # the hub's name for the model that is used without that setting
+
+
+EMBEDDER = ModelChoice("agent.embeddingmodel", "sentence-transformers/all-MiniLM-L6-v2")
+RERANKER = ModelChoice("agent.rerankmodel", "cross-encoder/ms-marco-MiniLM-L6-v2")
 FILES = ("config.json", "model.safetensors", "tokenizer.json")
-_PACKAGES = ("onnxruntime", "tokenizers", "numpy", "huggingface_hub")
+_PACKAGES = ("onnxruntime", "onnx", "safetensors", "tokenizers", "numpy", "huggingface_hub")
 
 
 class UnavailableError(AgentGitError):
     """The extra or a model is missing. Search goes on without it."""
 
 
-def model_folder(workspace: Workspace, model: tuple[str, str], download: bool) -> str:
-    if not all(map(PathFinder.find_spec, _PACKAGES)):
+def model_folder(repo: Repo, choice: ModelChoice, download: bool) -> str:
+    """Returns the folder that holds the chosen model's `FILES`."""
+    if not all(PathFinder.find_spec(package) for package in _PACKAGES):
         raise UnavailableError(
             "install agentgit[semantic] from its source to search by meaning too"
         )
-    name = workspace.repo.setting(model[0]) or model[1]
+    name = repo.setting(choice.setting) or choice.default
     if name.startswith(("/", "~", ".")):
-        folder = os.path.join(workspace.repo.root or "", os.path.expanduser(name))
-        if not _is_whole(folder):
+        folder = os.path.join(repo.root or "", os.path.expanduser(name))
+        if not _holds_a_model(folder):
             raise UnavailableError(f"{folder} must hold {', '.join(FILES)}")
         return folder
-    if _is_whole(folder := _cached(name)):
-        return folder
+    cached = _cached_folder(name)
+    if cached and _holds_a_model(cached):
+        return cached
     if not download:
         raise UnavailableError("--mode hybrid downloads a model to search by meaning too")
     return _download(name)
 
 
-def _is_whole(folder: str) -> bool:
-    return bool(folder) and all(os.path.isfile(os.path.join(folder, name)) for name in FILES)
+def _holds_a_model(folder: str) -> bool:
+    return all(os.path.isfile(os.path.join(folder, name)) for name in FILES)
 
 
-def _cached(name: str) -> str:
-    """By the cache's documented layout: importing the hub's client costs more than a search."""
-    env = os.environ
-    caches = env.get("XDG_CACHE_HOME") or "~/.cache"
-    hub = env.get("HF_HUB_CACHE") or f"{env.get('HF_HOME') or f'{caches}/huggingface'}/hub"
-    home = os.path.join(os.path.expanduser(hub), f"models--{name.replace('/', '--')}")
+def _cached_folder(name: str) -> str | None:
+    """Follows the cache's documented layout, since the hub's client takes 0.2 s to import."""
+    caches = os.environ.get("XDG_CACHE_HOME") or "~/.cache"
+    home = os.environ.get("HF_HOME") or f"{caches}/huggingface"
+    hub = os.environ.get("HF_HUB_CACHE") or f"{home}/hub"
+    model = os.path.join(os.path.expanduser(hub), f"models--{name.replace('/', '--')}")
     try:
-        with open(os.path.join(home, "refs", "main"), encoding="ascii") as file:
-            return os.path.join(home, "snapshots", file.read().strip())
+        with open(os.path.join(model, "refs", "main"), encoding="ascii") as file:
+            return os.path.join(model, "snapshots", file.read().strip())
     except (OSError, ValueError):
-        return ""
+        return None
 
 
 def _download(name: str) -> str:
     try:
+        # Imported late: it belongs to an optional extra.
         from huggingface_hub import hf_hub_download
 
         paths = [str(hf_hub_download(name, file)) for file in FILES]
