@@ -1,1 +1,1 @@
-"""Other tools' formats, in and out, and what is made for a reviewer."""
+"""Imports and exports in other tools' formats, and the data of a digest or a report."""

@@ -1,6 +1,4 @@
-"""Reading Agent Trace records (specification 0.1.0)."""
-
-from __future__ import annotations
+"""Imports Agent Trace records (specification 0.1.0)."""
 
 import os
 import re
@@ -9,108 +7,129 @@ from datetime import datetime
 from functools import cache, cached_property, partial
 
 from agentgit.errors import AgentGitError
-from agentgit.formats import items
-from agentgit.formats.attribution import NO_COMMIT, NO_LINES, Claim, changes
-from agentgit.formats.items import Item, Made, NothingToImportError, Reading, listed, member, text
+from agentgit.formats.incoming import translated_entries, writer_fields
+from agentgit.formats.items import Converted, Item, NothingToImportError, Source, key_of
+from agentgit.formats.json_fields import (
+    line_number,
+    list_at,
+    repo_path,
+    text_at,
+    utc_time,
+    value_at,
+)
 from agentgit.formats.json_input import read_files
+from agentgit.formats.line_claims import NO_COMMIT, NO_LINES, Claim, credit_claims
 from agentgit.git.commit_details import Commit, read_commits
+from agentgit.git.commit_search import children_by_parent
+from agentgit.model.ids import CommitId
 from agentgit.model.record import Json
 from agentgit.workspace.workspace import Workspace
 
-USUAL_FOLDER = ".agent-trace"
+DEFAULT_FOLDER = ".agent-trace"
 # The reference hook sets one of these. It traces an edit as it is made, and gives as the revision
 # the commit that the edit was made on top of.
 _HOOK_FIELDS = ("generation_id", "tool_use_id", "tool_name")
-_SYSTEMS = ("git", "jj", "hg", "svn")
-_CONTRIBUTORS = ("human", "ai", "mixed", "unknown")
+_VCS_TYPES = ("git", "jj", "hg", "svn")
+_CONTRIBUTOR_TYPES = ("human", "ai", "mixed", "unknown")
 
 
-def read(workspace: Workspace, paths: Sequence[str]) -> Reading:
-    usual = os.path.join(workspace.repo.root or workspace.repo.cwd, USUAL_FOLDER)
-    if not paths and not os.path.isdir(usual):
-        raise AgentGitError(f"there is no {USUAL_FOLDER} folder here; name a file of traces")
-    return read_files(paths or [os.path.relpath(usual)], Traces(workspace).item)
+def read(workspace: Workspace, paths: Sequence[str]) -> Source:
+    if not paths:
+        folder = os.path.join(workspace.repo.root or workspace.repo.cwd, DEFAULT_FOLDER)
+        if not os.path.isdir(folder):
+            raise AgentGitError(f"there is no {DEFAULT_FOLDER} folder here; name a file of traces")
+        paths = [os.path.relpath(folder)]
+    return read_files(paths, _TraceConverter(workspace).item)
 
 
-class Traces:
+class _TraceConverter:
+    """It remembers the commits that it has looked up, since many traces name the same one."""
+
     def __init__(self, workspace: Workspace) -> None:
-        self._workspace, self._repo = workspace, workspace.repo
+        self._workspace = workspace
+        self._repo = workspace.repo
         self._commit = cache(self._find_commit)
 
     def item(self, name: str, trace: Json) -> Item:
-        key = items.key_of(text(trace, "id").lower()) if text(trace, "id") else ""
-        return Item(name, partial(self._make, key, trace), key)
+        trace_id = text_at(trace, "id").lower()
+        key = key_of(trace_id) if trace_id else ""
+        return Item(name, partial(self._convert, key, trace), key)
 
-    def _make(self, key: str, trace: Json) -> Made:
+    def _convert(self, key: str, trace: Json) -> Converted:
         if not key or not isinstance(trace.get("files"), list):
             raise AgentGitError("it is not a trace: it has no id, or no list of files")
-        time = items.instant(trace.get("timestamp"), "timestamp")
-        if not (claims := _claims(trace)):
+        time = utc_time(trace.get("timestamp"), "timestamp")
+        claims = _claims(trace)
+        if not claims:
             raise NothingToImportError(NO_LINES)
-        revision = text(trace, "vcs", "revision").lower()
-        if _type_of(trace.get("vcs"), _SYSTEMS) != "git" or not revision:
+        revision = text_at(trace, "vcs", "revision").lower()
+        if _type_of(trace.get("vcs"), _VCS_TYPES) != "git" or not revision:
             raise NothingToImportError("it names no git commit, so its lines cannot be found")
-        if not (commit := self._commit(revision)):
+        commit = self._commit(revision)
+        if not commit:
             raise NothingToImportError(NO_COMMIT)
-        if any(text(trace, "metadata", field) for field in _HOOK_FIELDS):
+        if any(text_at(trace, "metadata", field) for field in _HOOK_FIELDS):
             commit = self._next_commit(commit, time)
-        entries, caveat = changes(self._workspace, commit, claims)
-        return Made(items.translated(self._workspace, "agent-trace", key, entries), caveat)
+        entries, caveat = credit_claims(self._workspace, commit, claims)
+        return Converted(translated_entries(self._workspace, "agent-trace", key, entries), caveat)
 
     def _find_commit(self, revision: str) -> Commit | None:
-        name = self._repo.resolve(revision) if re.fullmatch("[0-9a-f]{7,64}", revision) else None
-        return read_commits(self._repo, [name])[name] if name else None
+        if not re.fullmatch("[0-9a-f]{7,64}", revision):
+            return None
+        commit_id = self._repo.resolve(revision)
+        return read_commits(self._repo, [commit_id])[commit_id] if commit_id else None
 
     @cached_property
-    def _children(self) -> dict[str, list[str]]:
-        walk = ("rev-list", "--parents", "--no-merges", "--branches", "--remotes", "--tags", "HEAD")
-        children: dict[str, list[str]] = {}
-        for row in self._repo.git(*walk, "--", check=False).text.splitlines():
-            child, _, parent = row.partition(" ")
-            children.setdefault(parent, []).append(child)
-        return children
+    def _children(self) -> dict[CommitId, list[CommitId]]:
+        return children_by_parent(self._repo)
 
     def _next_commit(self, base: Commit, time: str) -> Commit:
-        """The first commit made on `base` since `time`."""
+        """Returns the first commit made on `base` since `time`."""
         since = int(datetime.fromisoformat(time).timestamp())
-        children = filter(None, map(self._commit, self._children.get(base.id, ())))
-        if not (later := [child for child in children if child.time >= since]):
+        children = [self._commit(child) for child in self._children.get(base.id, ())]
+        later = [child for child in children if child and child.time >= since]
+        if not later:
             raise NothingToImportError("the edit that it traces is not in a commit here")
         return min(later, key=lambda child: (child.time, child.id))
 
 
 def _claims(trace: Json) -> list[Claim]:
-    about = trace.get("metadata")
-    tool = text(about, "agentgit", "agent") or text(trace, "tool", "name")
-    named = (
-        text(about, "agentgit", "session")
-        or text(about, "session_id")
-        or text(about, "conversation_id")
-    )
+    """Returns one claim for each session and model that the trace credits."""
+    tool = text_at(trace, "metadata", "agentgit", "agent") or text_at(trace, "tool", "name")
     claims: dict[tuple[str, str], Claim] = {}
     for file in trace["files"]:
-        path = items.inside_path(text(file, "path"))
-        for conversation in listed(file, "conversations"):
-            # A URL may lead to the transcript or into a home folder, so only its hash is kept.
-            session = named or items.key_of(text(conversation, "url") or text(trace, "id").lower())
-            for lines in listed(conversation, "ranges"):
-                who = member(lines, "contributor") or member(conversation, "contributor")
-                if _type_of(who, _CONTRIBUTORS) in ("ai", "mixed"):
-                    model = text(who, "model_id")
-                    if (session, model) not in claims:
-                        claims[session, model] = Claim(items.written_by(tool, session, model), {})
-                    claims[session, model].spans.setdefault(path, []).append(_span(lines))
+        path = repo_path(text_at(file, "path"))
+        for conversation in list_at(file, "conversations"):
+            session = _session(trace, conversation)
+            for lines in list_at(conversation, "ranges"):
+                author = value_at(lines, "contributor") or value_at(conversation, "contributor")
+                if _type_of(author, _CONTRIBUTOR_TYPES) not in ("ai", "mixed"):
+                    continue
+                model = text_at(author, "model_id")
+                if (session, model) not in claims:
+                    claims[session, model] = Claim(writer_fields(tool, session, model), {})
+                claims[session, model].spans.setdefault(path, []).append(_span(lines))
     return list(claims.values())
 
 
+def _session(trace: Json, conversation: object) -> str:
+    for keys in (("agentgit", "session"), ("session_id",), ("conversation_id",)):
+        if session := text_at(trace, "metadata", *keys):
+            return session
+    # A URL may lead to the transcript or into a home folder, so only its hash is kept.
+    return key_of(text_at(conversation, "url") or text_at(trace, "id").lower())
+
+
 def _type_of(value: object, allowed: Sequence[str]) -> str:
-    if (name := text(value, "type").lower()) and name not in allowed:
+    name = text_at(value, "type").lower()
+    if name and name not in allowed:
         raise AgentGitError(f"it has a type that is not one of {', '.join(allowed)}")
     return name
 
 
 def _span(lines: object) -> range:
-    first, last = (items.line_number(member(lines, n)) for n in ("start_line", "end_line"))
+    first = line_number(value_at(lines, "start_line"))
+    last = line_number(value_at(lines, "end_line"))
     if not first or not last or last < first:
         raise AgentGitError("it has a range whose start_line and end_line are not lines in order")
     return range(first - 1, last)

@@ -1,30 +1,27 @@
-"""git-ai's authorship logs (standard 3.0.0): line ranges by file and session, then JSON."""
-
-from __future__ import annotations
+"""Imports git-ai's authorship logs (standard 3.0.0): line ranges by file and session, then JSON."""
 
 import re
 from collections.abc import Iterator, Sequence
 from functools import partial
+from typing import NamedTuple
 
 from agentgit.errors import AgentGitError
-from agentgit.formats.attribution import NO_COMMIT, NO_LINES, Claim, changes
+from agentgit.formats.incoming import translated_entries, writer_fields
 from agentgit.formats.items import (
+    Converted,
     Item,
-    Made,
     NothingToImportError,
-    Reading,
-    inside_path,
-    joined,
+    Source,
+    join_sources,
     key_of,
-    member,
-    text,
-    translated,
-    written_by,
 )
-from agentgit.formats.json_input import MAX_ITEM_BYTES, MAX_VALUES, decoded, load_object
+from agentgit.formats.json_fields import repo_path, text_at, value_at
+from agentgit.formats.json_parsing import MAX_ITEM_BYTES, MAX_VALUES, decode_text, parse_object
+from agentgit.formats.line_claims import NO_COMMIT, NO_LINES, Claim, credit_claims
 from agentgit.formats.notes import notes_tip
 from agentgit.git.commit_details import Commit, list_notes, read_commits
 from agentgit.git.objects import read_blobs
+from agentgit.model.ids import BlobId, CommitId
 from agentgit.model.record import Json
 from agentgit.workspace.workspace import Workspace
 
@@ -32,67 +29,97 @@ _MAX_RANGES = MAX_VALUES // 4
 _RANGE = re.compile(r"([1-9][0-9]{0,8})(?:-([1-9][0-9]{0,8}))?")
 
 
-def read(workspace: Workspace, refs: Sequence[str]) -> Reading:
-    repo = workspace.repo
-    notes = [list_notes(repo, notes_tip(repo, ref)) for ref in refs or ["ai"]]
-    return joined([Reading(len(each), _items(workspace, each)) for each in notes])
+class _Attestation(NamedTuple):
+    """One line of a log, which says who wrote some lines of a file."""
+
+    path: str
+    writer_key: str
+    spans: list[range]  # zero-based
 
 
-def _items(workspace: Workspace, notes: dict[str, str]) -> Iterator[Item]:
+def read(workspace: Workspace, refs: Sequence[str]) -> Source:
+    sources = []
+    for ref in refs or ["ai"]:
+        notes = list_notes(workspace.repo, notes_tip(workspace.repo, ref))
+        sources.append(Source(len(notes), _items(workspace, notes)))
+    return join_sources(sources)
+
+
+def _items(workspace: Workspace, notes: dict[CommitId, BlobId]) -> Iterator[Item]:
     commits = read_commits(workspace.repo, notes)
-
-    def make(key: str, commit: Commit | None, data: bytes | None) -> Made:
-        if not (claims := parse_log(decoded(data))):
-            raise NothingToImportError(NO_LINES)
-        if commit is None:
-            raise NothingToImportError(NO_COMMIT)
-        entries, caveat = changes(workspace, commit, claims)
-        return Made(translated(workspace, "git-ai", key, entries), caveat)
-
     contents = read_blobs(workspace.repo, list(notes.values()), MAX_ITEM_BYTES)
     for (target, blob), data in zip(notes.items(), contents, strict=True):
         key = key_of(target, blob)
-        yield Item(f"note on {target}", partial(make, key, commits.get(target), data), key)
+        convert = partial(_convert, workspace, key, commits.get(target), data)
+        yield Item(f"note on {target}", convert, key)
 
 
-def parse_log(note: str) -> list[Claim]:
-    """Each agent session's lines. Real logs name some sessions that they do not describe."""
-    attested, divider, rest = f"\n{note}".replace("\r\n", "\n").partition("\n---\n")
+def _convert(
+    workspace: Workspace, key: str, commit: Commit | None, data: bytes | None
+) -> Converted:
+    claims = _parse_log(decode_text(data))
+    if not claims:
+        raise NothingToImportError(NO_LINES)
+    if commit is None:
+        raise NothingToImportError(NO_COMMIT)
+    entries, caveat = credit_claims(workspace, commit, claims)
+    return Converted(translated_entries(workspace, "git-ai", key, entries), caveat)
+
+
+def _parse_log(note: str) -> list[Claim]:
+    """Returns each agent session's lines."""
+    attestations, divider, rest = f"\n{note}".replace("\r\n", "\n").partition("\n---\n")
     if not divider:
         raise AgentGitError("it has no `---` line before its metadata")
-    metadata = load_object(rest)
-    if not (version := text(metadata, "schema_version")).startswith("authorship/3."):
+    metadata = parse_object(rest)
+    version = text_at(metadata, "schema_version")
+    if not version.startswith("authorship/3."):
         raise AgentGitError(f"its schema_version is {version[:30]!r}, not authorship/3")
-    if attested.count(",") + attested.count("\n") > _MAX_RANGES:
+    if attestations.count(",") + attestations.count("\n") > _MAX_RANGES:
         raise AgentGitError(f"it has over {_MAX_RANGES:,} ranges")
     claims: dict[str, Claim] = {}
-    for path, name, spans in _attestations(attested):
-        if name.startswith("h_") or name == "human":  # the latter is in use, though not standard
+    for path, writer_key, spans in _parse_attestations(attestations):
+        # The key `human` is in use, though the standard lacks it.
+        if writer_key.startswith("h_") or writer_key == "human":
             continue
-        session = name.partition("::")[0]
-        about = member(metadata, "sessions" if name.startswith("s_") else "prompts", session)
+        session = writer_key.partition("::")[0]
         if session not in claims:
-            claims[session] = Claim(_writer(session, about), {})
-        claims[session].spans.setdefault(inside_path(path), []).extend(spans)
+            claims[session] = Claim(_writer(metadata, session), {})
+        claims[session].spans.setdefault(repo_path(path), []).extend(spans)
     return list(claims.values())
 
 
-def _attestations(attested: str) -> Iterator[tuple[str, str, list[range]]]:
+def _parse_attestations(text: str) -> Iterator[_Attestation]:
     path = None
-    for number, line in enumerate(attested.split("\n")):
+    for number, line in enumerate(text.split("\n")):
         if not line.strip():
             continue
         if line[0] not in " \t":
             path = line.rstrip().removeprefix('"').removesuffix('"')
             continue
-        name, _, numbers = line.strip().partition(" ")
-        found = [_RANGE.fullmatch(part.strip()) for part in numbers.split(",") if part]
-        spans = [range(int(m[1]) - 1, int(m[2] or m[1])) for m in found if m]
-        if path is None or len(spans) < len(found) or not all(spans):
+        writer_key, _, ranges = line.strip().partition(" ")
+        spans = [_parse_range(part) for part in ranges.split(",") if part]
+        if path is None or not all(spans):
             raise AgentGitError(f"line {number} is not a key and line ranges under a file")
-        yield path, name, spans
+        yield _Attestation(path, writer_key, spans)
 
 
-def _writer(session: str, about: object) -> Json:
-    tool, own_id, model = (text(about, "agent_id", name) for name in ("tool", "id", "model"))
-    return written_by(tool, own_id or session, model) | {"author": text(about, "human_author")}
+def _parse_range(text: str) -> range:
+    """Reads `7` or `7-9` as a zero-based span. Anything else gives an empty one."""
+    found = _RANGE.fullmatch(text.strip())
+    if not found:
+        return range(0)
+    first, last = found.groups()
+    return range(int(first) - 1, int(last or first))
+
+
+def _writer(metadata: Json, session: str) -> Json:
+    """Real logs name some sessions that their metadata does not describe."""
+    section = "sessions" if session.startswith("s_") else "prompts"
+    described = value_at(metadata, section, session)
+    writer = writer_fields(
+        tool=text_at(described, "agent_id", "tool"),
+        session=text_at(described, "agent_id", "id") or session,
+        model=text_at(described, "agent_id", "model"),
+    )
+    return writer | {"author": text_at(described, "human_author")}

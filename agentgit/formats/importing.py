@@ -1,23 +1,20 @@
-"""Running an import: every item ends as imported, or as skipped with a reason."""
-
-from __future__ import annotations
+"""Runs an import. Every item ends as imported, or as skipped with a reason."""
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
 from typing import NamedTuple
 
 from agentgit.errors import AgentGitError
 from agentgit.formats import agent_memory, agent_trace, entire, git_ai, jsonl, notes, tempyr
-from agentgit.formats.intake import COLLIDES, Intake
-from agentgit.formats.items import Item, Made, NothingToImportError, Reading
+from agentgit.formats.import_writer import COLLIDES, ImportWriter
+from agentgit.formats.items import Converted, Item, NothingToImportError, Source
 from agentgit.formats.json_input import json_files, read_files
-from agentgit.formats.survey import Progress
 from agentgit.index.index import Index
+from agentgit.model.ids import RecordId
 from agentgit.model.record import Json
 from agentgit.workspace.workspace import Workspace
 
-READERS: dict[str, Callable[[Workspace, Sequence[str]], Reading]] = {
+READERS: dict[str, Callable[[Workspace, Sequence[str]], Source]] = {
     "jsonl": jsonl.read,
     "agent-memory": agent_memory.read,
     "tempyr": tempyr.read,
@@ -26,89 +23,132 @@ READERS: dict[str, Callable[[Workspace, Sequence[str]], Reading]] = {
     "agent-trace": agent_trace.read,
     "notes": notes.read,
 }
-_BATCH_ITEMS, _BATCH_BYTES = 5000, 16 << 20
+_BATCH_ITEMS = 5000
+_BATCH_BYTES = 16 << 20
 
 
-class Outcome(NamedTuple):
+class ItemOutcome(NamedTuple):
+    """What became of one item."""
+
     item: str
-    ids: Sequence[str] = ()  # of the records stored; none means that it was skipped
-    reason: str = ""  # why it was skipped, or what of it was left behind
-    failed: bool = False  # skipped for a fault in it
+    ids: Sequence[RecordId] = ()  # of the records stored; none means that it was skipped
+    reason: str = ""  # why it was skipped, or what part of it was left out
+    failed: bool = False  # it was skipped for a fault in it
+
+    @property
+    def collided(self) -> bool:
+        return self.reason == COLLIDES
+
+    def status(self, dry_run: bool) -> str:
+        if not self.ids:
+            return "skipped"
+        return "dry-run" if dry_run else "imported"
 
     def as_json(self, dry_run: bool) -> Json:
-        status = "skipped" if not self.ids else "dry-run" if dry_run else "imported"
-        about = {"reason": self.reason or None, "failed": self.failed}
-        return {"item": self.item, "status": status, "ids": list(self.ids)} | about
+        return {
+            "item": self.item,
+            "status": self.status(dry_run),
+            "ids": list(self.ids),
+            "reason": self.reason or None,
+            "failed": self.failed,
+        }
 
 
-def format_of(path: str) -> str:
-    """The format of a file or folder, by a look at its start."""
-    if os.path.basename(os.path.abspath(path)) == agent_trace.USUAL_FOLDER:
+class _PendingItem(NamedTuple):
+    outcome: ItemOutcome  # so far
+    converted: Converted
+
+
+def detect_format(path: str) -> str:
+    """Returns the format of a file or folder, by its name or its first JSON object."""
+    if os.path.basename(os.path.abspath(path)) == agent_trace.DEFAULT_FOLDER:
         return "agent-trace"
-    if path.lower().endswith(".md") or (os.path.isdir(path) and _is_for_debriefs(path)):
+    if path.lower().endswith(".md") or (os.path.isdir(path) and _is_debrief_folder(path)):
         return "agent-memory"
     if not os.path.isfile(path) and not os.path.isdir(path):  # a pipe can be read only once
         return "jsonl"
-    guesses: list[str] = []
-
-    def guess(name: str, value: Json) -> Item:
-        is_trace = "timestamp" in value and "kind" not in value
-        guesses.append("tempyr" if "ts" in value else "agent-trace" if is_trace else "jsonl")
-        return Item(name, partial(Made, []))
-
-    return next((guesses[0] for _ in read_files([path], guess).items if guesses), "jsonl")
+    first = _first_object(path)
+    if "ts" in first:
+        return "tempyr"
+    if "timestamp" in first and "kind" not in first:
+        return "agent-trace"
+    return "jsonl"
 
 
-def _is_for_debriefs(folder: str) -> bool:
-    has_markdown = any(map(agent_memory.may_be_debrief, agent_memory.files_in(folder)))
+def _first_object(path: str) -> Json:
+    objects: list[Json] = []
+
+    def collect(name: str, value: Json) -> Item:
+        objects.append(value)
+        return Item(name, lambda: Converted([]))
+
+    for _ in read_files([path], collect).items:
+        if objects:
+            return objects[0]
+    return {}
+
+
+def _is_debrief_folder(folder: str) -> bool:
+    has_markdown = any(agent_memory.may_be_debrief(file) for file in agent_memory.files_in(folder))
     return has_markdown or not json_files(folder)
 
 
 def run_import(
     index: Index,
-    source: str,
-    places: Sequence[str],
+    format_name: str,
+    locations: Sequence[str],
     dry_run: bool = False,
-    progress: Progress = lambda done, total: None,
-) -> Iterator[Outcome]:
-    """Each item's outcome, in order, given once its records are stored."""
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> Iterator[ItemOutcome]:
+    """Yields each item's outcome, in order, once its records are stored."""
     if not dry_run:
         index.workspace.require_writable()
-    reading = READERS[source](index.workspace, places)
-    intake = Intake(index, dry_run)
-    known = intake.imported_before(source)
-    batch: list[tuple[Outcome, Made]] = []
-    size = done = 0
-    for done, item in enumerate(reading.items, 1):
-        progress(done - 1, max(done, reading.total))
-        batch.append(_prepare(item, known.get(item.key) if item.key else None))
-        size += sum(len(arrival.data) for arrival in batch[-1][1].arrivals)
-        if len(batch) >= _BATCH_ITEMS or size >= _BATCH_BYTES:
-            yield from _store(intake, batch)
-            batch, size = [], 0
-    yield from _store(intake, batch)
+    source = READERS[format_name](index.workspace, locations)
+    writer = ImportWriter(index, dry_run)
+    imported_before = writer.imported_before(format_name)
+    batch: list[_PendingItem] = []
+    batch_bytes = 0
+    done = 0
+    for item in source.items:
+        progress(done, max(done + 1, source.estimated_items))
+        done += 1
+        pending = _convert(item, imported_before)
+        batch.append(pending)
+        batch_bytes += sum(len(record.data) for record in pending.converted.records)
+        if len(batch) >= _BATCH_ITEMS or batch_bytes >= _BATCH_BYTES:
+            yield from _store(writer, batch)
+            batch = []
+            batch_bytes = 0
+    yield from _store(writer, batch)
     progress(done, done)
     if not done:
         index.workspace.warn("the source is empty; check that it is the one you meant")
 
 
-def _prepare(item: Item, known: str | None) -> tuple[Outcome, Made]:
-    if known:
-        return Outcome(item.name, reason=known), Made([])
+def _convert(item: Item, imported_before: dict[str, str]) -> _PendingItem:
+    if item.key and item.key in imported_before:
+        return _PendingItem(ItemOutcome(item.name, reason=imported_before[item.key]), Converted([]))
     try:
-        return Outcome(item.name), item.make()
-    except AgentGitError as problem:
-        failed = not isinstance(problem, NothingToImportError)
-        return Outcome(item.name, reason=str(problem), failed=failed), Made([])
+        return _PendingItem(ItemOutcome(item.name), item.convert())
+    except AgentGitError as error:
+        failed = not isinstance(error, NothingToImportError)
+        return _PendingItem(ItemOutcome(item.name, (), str(error), failed), Converted([]))
 
 
-def _store(intake: Intake, batch: list[tuple[Outcome, Made]]) -> Iterator[Outcome]:
-    answers = iter(intake.store([arrival for _, made in batch for arrival in made.arrivals]))
-    for outcome, (arrivals, caveat) in batch:
-        reasons = [next(answers) for _ in arrivals]
-        if ids := [one.id for one, reason in zip(arrivals, reasons, strict=True) if not reason]:
-            yield outcome._replace(ids=ids, reason=caveat)
-        elif reasons:
-            yield outcome._replace(reason=reasons[0] or "", failed=reasons[0] == COLLIDES)
+def _store(writer: ImportWriter, batch: list[_PendingItem]) -> Iterator[ItemOutcome]:
+    records = [record for pending in batch for record in pending.converted.records]
+    reasons = iter(writer.store(records))
+    for outcome, converted in batch:
+        stored = []
+        skipped = []
+        for record in converted.records:
+            if reason := next(reasons):
+                skipped.append(reason)
+            else:
+                stored.append(record.id)
+        if stored:
+            yield ItemOutcome(outcome.item, stored, converted.caveat)
+        elif skipped:
+            yield ItemOutcome(outcome.item, reason=skipped[0], failed=skipped[0] == COLLIDES)
         else:
             yield outcome

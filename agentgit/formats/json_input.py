@@ -1,172 +1,133 @@
-"""JSON from other tools, as people save it, within limits."""
-
-from __future__ import annotations
+"""Reads JSON objects from files, folders or stdin: as JSON Lines, in an array, or indented."""
 
 import io
 import json
 import os
-import re
 import shutil
 import sys
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
-from typing import IO, Any
+from itertools import chain
+from typing import IO
 
 from agentgit.errors import AgentGitError
-from agentgit.formats.items import Item, Reading, refused
+from agentgit.formats.items import Item, Source, refused_item
+from agentgit.formats.json_parsing import MAX_ITEM_BYTES, parse_values
 from agentgit.model.record import Json
-from agentgit.workspace.text import encoding_of
-
-MAX_ITEM_BYTES = 32 << 20
-MAX_VALUES = 2_000_000  # in one document: each costs far more memory than its bytes
-MAX_DEPTH = 64
-TOO_LARGE = "it is over 32 MiB"
 
 _SUFFIXES = (".json", ".jsonl", ".ndjson")
-_DECODER = json.JSONDecoder()
-_GAP = re.compile(r"[\s\ufeff]*")
 
-# Makes an item from its name and its JSON.
-Translate = Callable[[str, Json], Item]
-
-
-def decoded(data: bytes | None) -> str:
-    if data is None:
-        raise AgentGitError("it is missing from this clone, or over 32 MiB")
-    try:
-        return data.decode(encoding_of(data))
-    except UnicodeError:
-        raise AgentGitError("it is not UTF-8") from None
-
-
-def load_object(document: str) -> Json:
-    values = _load(document)
-    if len(values) != 1 or not isinstance(values[0], dict):
-        raise AgentGitError("it is not one JSON object")
-    return values[0]
-
-
-def _load(document: str) -> list[Any]:
-    """The JSON values that follow one another in a text."""
-    if len(document) > MAX_ITEM_BYTES:
-        raise AgentGitError(TOO_LARGE)
-    if sum(map(document.count, ",[{")) > MAX_VALUES:
-        raise AgentGitError(f"it holds over {MAX_VALUES:,} values")
-    if not document.isascii() and re.search("[\ud800-\udfff]", document):
-        raise AgentGitError("it is not UTF-8")
-    too_deep = AgentGitError(f"it is nested more than {MAX_DEPTH} deep")
-    values: list[Any] = []
-    at = 0
-    try:
-        while (at := _skip_gap(document, at)) < len(document):
-            value, at = _DECODER.raw_decode(document, at)
-            if not isinstance(value, dict | list):
-                raise AgentGitError("it is not a JSON object")
-            values.append(value)
-    except RecursionError:
-        raise too_deep from None
-    except ValueError as error:
-        raise AgentGitError(f"it is not JSON ({str(error)[:100]})") from None
-    level = values
-    for _ in range(MAX_DEPTH):
-        members = (item.values() if type(item) is dict else item for item in level)
-        if not (level := [m for group in members for m in group if type(m) in (dict, list)]):
-            return values
-    raise too_deep
-
-
-def _skip_gap(document: str, at: int) -> int:
-    gap = _GAP.match(document, at)
-    return gap.end() if gap else at
+MakeItem = Callable[[str, Json], Item]  # from the item's name and its JSON
 
 
 def json_files(path: str) -> list[str]:
-    """The JSON files in a folder. Any other path stands for itself."""
+    """Returns the JSON files in a folder. Any other path stands for itself."""
     if not os.path.isdir(path):
         return [path]
     found = []
-    for folder, folders, names in os.walk(path):
-        folders[:] = set(folders) - {".git"}
+    for folder, subfolders, names in os.walk(path):
+        subfolders[:] = set(subfolders) - {".git"}
         found += [os.path.join(folder, name) for name in names if name.lower().endswith(_SUFFIXES)]
-    return sorted(filter(os.path.isfile, found))
+    return sorted(file for file in found if os.path.isfile(file))
 
 
-def read_files(paths: Sequence[str], translate: Translate) -> Reading:
-    """The objects in files, folders, or stdin (`-`). Only one file is open at a time."""
-    for path in paths:  # a mistyped one is refused before anything is imported
+def read_files(paths: Sequence[str], make_item: MakeItem) -> Source:
+    """Reads files, folders, or stdin for `-`. Only one file is open at a time."""
+    files = []
+    for path in paths:
+        # A mistyped path is refused before anything is imported.
         if path != "-" and not os.path.exists(path):
             raise AgentGitError(f"cannot read {path}: there is no such file; check the path")
-    files = [file for path in paths for file in json_files(path)]
-    readings = (read_objects(file, _open_input(file), translate) for file in files)
+        files += json_files(path)
+    sources = (read_objects(file, _open_seekable(file), make_item) for file in files)
     if len(files) == 1:
-        return next(readings)
-    return Reading(len(files), (item for reading in readings for item in reading.items))
+        return next(sources)
+    return Source(len(files), chain.from_iterable(source.items for source in sources))
 
 
-def _open_input(path: str) -> IO[bytes]:
-    """A file that can be read twice. Stdin and pipes are set down in a temporary one."""
-    if path == "-" and not sys.stdin:  # it is closed
-        return io.BytesIO()
+def read_objects(name: str, file: IO[bytes], make_item: MakeItem) -> Source:
+    """Makes an item of each object in a seekable file, and closes the file after the last."""
+    encoding = json.detect_encoding(file.read(4))
+    file.seek(0)
+    lines = 0
+    while chunk := file.read(1 << 20):
+        lines += chunk.count(b"\n")
+    file.seek(0)
+    stream = io.TextIOWrapper(file, encoding, "surrogateescape")
+    return Source(lines, _items_in_stream(name, stream, make_item))
+
+
+def _open_seekable(path: str) -> IO[bytes]:
+    """Opens a file that can be read twice. Stdin and pipes are copied to a temporary one."""
+    if path == "-":
+        if not sys.stdin:  # it is closed
+            return io.BytesIO()
+        return _temporary_copy(sys.stdin.buffer)
     try:
-        file = sys.stdin.buffer if path == "-" else open(path, "rb")  # noqa: SIM115
+        file = open(path, "rb")  # noqa: SIM115
     except OSError as error:
         raise AgentGitError(f"cannot read {path}: {error.strerror}; check the path") from None
-    if path != "-" and file.seekable():
+    if file.seekable():
         return file
+    with file:
+        return _temporary_copy(file)
+
+
+def _temporary_copy(file: IO[bytes]) -> IO[bytes]:
     copy = tempfile.TemporaryFile()  # noqa: SIM115
     shutil.copyfileobj(file, copy)
     copy.seek(0)
     return copy
 
 
-def read_objects(name: str, file: IO[bytes], translate: Translate) -> Reading:
-    """An item for each object in JSON Lines, in an array, or in indented JSON. Closes the file."""
-    encoding = encoding_of(file.read(4))
-    file.seek(0)
-    total = sum(chunk.count(b"\n") for chunk in iter(lambda: file.read(1 << 20), b""))
-    file.seek(0)
-    return Reading(
-        total, _items(name, io.TextIOWrapper(file, encoding, "surrogateescape"), translate)
-    )
-
-
-def _items(name: str, stream: IO[str], translate: Translate) -> Iterator[Item]:
-    number, first = 0, True
+def _items_in_stream(name: str, stream: IO[str], make_item: MakeItem) -> Iterator[Item]:
+    number = 0
+    is_json_lines = False
     with stream:
         try:
             while line := stream.readline(MAX_ITEM_BYTES + 1):
                 number += 1
-                if first and _opens_a_document(line):
+                if not is_json_lines and _opens_a_document(line):
+                    # The blank lines keep the line numbers in an error true.
                     document = "\n" * (number - 1) + line + stream.read(MAX_ITEM_BYTES)
-                    yield from _translated(name, document, translate)
+                    yield from _items_in_text(name, document, make_item)
                     return
+                if line.lstrip().startswith("{"):
+                    is_json_lines = True
                 if not line.isspace():
-                    first = first and not line.lstrip().startswith("{")
-                    yield from _translated(f"{name}:{number}", line, translate)
+                    yield from _items_in_text(f"{name}:{number}", line, make_item)
+                # Skip the rest of a line that is too long.
                 while len(line) > MAX_ITEM_BYTES and not line.endswith("\n"):
                     line = stream.readline(MAX_ITEM_BYTES + 1)
         except UnicodeError:
-            problem = AgentGitError("the file's encoding breaks off here; save it as UTF-8")
-            yield refused(f"{name}:{number + 1}", problem)
+            error = AgentGitError("the file's encoding breaks off here; save it as UTF-8")
+            yield refused_item(f"{name}:{number + 1}", error)
 
 
 def _opens_a_document(line: str) -> bool:
-    """Whether a line starts an array, or an object that goes on below it."""
+    """Says whether a line starts an array, or an object that goes on below it."""
     start = line[:1000].lstrip()
-    goes_on = line.count("{") > line.count("}")
-    ends_open = line.rstrip().endswith(("{", "[", ","))
-    return start.startswith("[") or (start.startswith("{") and goes_on and ends_open)
+    if start.startswith("["):
+        return True
+    is_unclosed = line.count("{") > line.count("}")
+    return start.startswith("{") and is_unclosed and line.rstrip().endswith(("{", "[", ","))
 
 
-def _translated(name: str, document: str, translate: Translate) -> Iterator[Item]:
+def _items_in_text(name: str, text: str, make_item: MakeItem) -> Iterator[Item]:
     try:
-        values = [one for v in _load(document) for one in (v if isinstance(v, list) else [v])]
-    except AgentGitError as problem:
-        yield refused(name, problem)
+        parsed = parse_values(text)
+    except AgentGitError as error:
+        yield refused_item(name, error)
         return
-    for number, value in enumerate(values, 1):
-        label = name if len(values) == 1 else f"{name}#{number}"
-        if isinstance(value, dict):
-            yield translate(label, value)
+    values = []
+    for value in parsed:
+        if isinstance(value, list):
+            values += value
         else:
-            yield refused(label, AgentGitError("it is not a JSON object"))
+            values.append(value)
+    for number, value in enumerate(values, 1):
+        item_name = name if len(values) == 1 else f"{name}#{number}"
+        if isinstance(value, dict):
+            yield make_item(item_name, value)
+        else:
+            yield refused_item(item_name, AgentGitError("it is not a JSON object"))

@@ -1,13 +1,13 @@
-"""Our own JSON Lines: a record a line, as `log --json` prints it, from which its bytes follow."""
-
-from __future__ import annotations
+"""agentgit's own JSON Lines. Each line is a record as `log --json` prints it."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 
 from agentgit.errors import AgentGitError
-from agentgit.formats.intake import debrief_arrival, entry_arrival
-from agentgit.formats.items import Item, Made, Reading, instant, text
+from agentgit.formats.incoming import incoming_debrief, incoming_entry
+from agentgit.formats.items import Converted, Item, Source
+from agentgit.formats.json_fields import text_at, utc_time
 from agentgit.formats.json_input import read_files
 from agentgit.model.debrief import Debrief
 from agentgit.model.encoding import FORMAT_VERSION, encode
@@ -15,50 +15,57 @@ from agentgit.model.ids import record_id
 from agentgit.model.record import Json, Record
 from agentgit.workspace.workspace import Workspace
 
+_BESIDE_STORED_BYTES = ("id", "kind", "summary", "conflicts_with")
+
 
 def line_of(record: Record, data: bytes) -> Json:
-    """Where the fields alone would not give back the stored bytes, the line holds those."""
+    """Returns a record's line. If its fields would not give back `data`, the line holds that."""
     line = record.as_json()
-    try:
-        if _bytes_of(line) == data:
+    with suppress(AgentGitError):
+        if _stored_bytes(line) == data:
             return line
-    except AgentGitError:
-        pass
-    kept = ("id", "kind", "summary", "conflicts_with")
-    stored = data.decode(errors="replace")
-    return {name: line[name] for name in kept if name in line} | {"stored": stored}
+    outline = {name: line[name] for name in _BESIDE_STORED_BYTES if name in line}
+    return outline | {"stored": data.decode(errors="replace")}
 
 
-def read(workspace: Workspace, files: Sequence[str]) -> Reading:
+def read(workspace: Workspace, files: Sequence[str]) -> Source:
     if not files:
         raise AgentGitError("no file was given; name one, or - for stdin")
-    return read_files(files, lambda name, line: Item(name, partial(_make, workspace, line)))
+    return read_files(files, lambda name, line: Item(name, partial(_convert, workspace, line)))
 
 
-def _make(workspace: Workspace, line: Json) -> Made:
-    if not (claimed := text(line, "id").lower()) and line.get("kind") != "debrief":
-        line = {"v": FORMAT_VERSION} | line | {"time": instant(line.get("time"), "time")}
-    data = _bytes_of(line)
-    if claimed and claimed != record_id(data):
+def _convert(workspace: Workspace, line: Json) -> Converted:
+    claimed_id = text_at(line, "id").lower()
+    if not claimed_id and line.get("kind") != "debrief":
+        line = {"v": FORMAT_VERSION} | line | {"time": utc_time(line.get("time"), "time")}
+    data = _stored_bytes(line)
+    if claimed_id and claimed_id != record_id(data):
         raise AgentGitError("its content does not match its id; drop the id to import it as new")
     if data.startswith(b"---"):
-        return Made([debrief_arrival(workspace, data, aside="conflicts_with" in line)])
-    arrival = entry_arrival(workspace, data, has_id=bool(claimed))
-    renamed = claimed and arrival.id != claimed
-    return Made([arrival], "a secret in it was masked, so it has a new id" if renamed else "")
+        return Converted([incoming_debrief(workspace, data, in_conflict="conflicts_with" in line)])
+    record = incoming_entry(workspace, data, keep_id=bool(claimed_id))
+    if claimed_id and record.id != claimed_id:
+        return Converted([record], "a secret in it was masked, so it has a new id")
+    return Converted([record])
 
 
-def _bytes_of(line: Json) -> bytes:
+def _stored_bytes(line: Json) -> bytes:
+    stored = line.get("stored")
     try:
-        if "time" not in line and isinstance(stored := line.get("stored"), str):
+        if "time" not in line and isinstance(stored, str):
             return stored.encode()
-        if line.get("kind") != "debrief" or "v" in line:
-            return encode({name: value for name, value in line.items() if name != "id"})
-        values = {name: line.get(name) for name in Debrief._fields}
-        given = {name: value for name, value in values.items() if isinstance(value, str)}
-        if missing := [name for name in values if name not in given]:
-            raise AgentGitError(f"it is a debrief with no {missing[0]}")
-        body = given.pop("body").encode()
-        return Debrief(body=body, **given).encode()
+        if line.get("kind") == "debrief" and "v" not in line:
+            return _debrief_bytes(line)
+        return encode({name: value for name, value in line.items() if name != "id"})
     except UnicodeEncodeError:
         raise AgentGitError("it is not UTF-8") from None
+
+
+def _debrief_bytes(line: Json) -> bytes:
+    fields = {}
+    for name in Debrief._fields:
+        if not isinstance(line.get(name), str):
+            raise AgentGitError(f"it is a debrief with no {name}")
+        fields[name] = line[name]
+    body = fields.pop("body").encode()
+    return Debrief(body=body, **fields).encode()

@@ -1,8 +1,7 @@
 """Lists the ids of the records that match a filter, without reading the records."""
 
 from agentgit.index.index import Index
-from agentgit.index.queries import Filter
-from agentgit.index.word_table import HAS_WORDS
+from agentgit.index.queries import HAS_WORDS, Filter
 from agentgit.model.ids import RecordId
 
 

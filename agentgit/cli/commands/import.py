@@ -13,23 +13,16 @@ transcript is copied. Importing again adds only what is new. If an item cannot b
 the rest are imported and the exit code is 1.
 """
 
-from __future__ import annotations
-
-import os
-import time
 from collections import Counter
 
-from agentgit.cli.output import emit, plural, say, show_progress
+from agentgit.cli.output import emit, plural, say
 from agentgit.cli.parser import Call, Parser
 from agentgit.errors import AgentGitError, CollisionError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from agentgit.formats.importing import Outcome
+from agentgit.service.importing import IMPORT_FORMATS, ItemOutcome, import_records
 
 WRITES = True
+COMPLETIONS = {"format": IMPORT_FORMATS}
 _FAILURES_SHOWN = 20
-_REDRAW_S = 0.1
 
 
 def configure(parser: Parser) -> None:
@@ -41,80 +34,79 @@ def configure(parser: Parser) -> None:
 
 
 def run(call: Call) -> None:
-    from agentgit.formats.importing import READERS, format_of, run_import
-    from agentgit.formats.intake import COLLIDES
-    from agentgit.index.index import Index
-
-    source, places = call.format.lower().replace("_", "-"), call.sources
-    if source not in READERS:
-        if call.format != "-" and not os.path.exists(call.format):
-            known = ", ".join(READERS)
-            raise AgentGitError(f"{call.format!r} is no format, file or folder; use one of {known}")
-        source, places = format_of(call.format), [call.format, *places]
-    index, tally = Index(call.workspace, show_progress), _Tally(call.dry_run)
-    collided = False
+    running = import_records(call.caller, call.format, call.sources, call.dry_run)
+    tally = _Tally()
     try:
-        for outcome in run_import(index, source, places, call.dry_run, tally.progress):
+        for outcome in running.outcomes:
             tally.add(outcome)
-            collided |= outcome.reason == COLLIDES
             if call.json:
                 emit(outcome.as_json(call.dry_run))
             elif call.verbose:
-                say(_line(outcome, call.dry_run))
+                say(_outcome_line(outcome, call.dry_run))
     except (AgentGitError, OSError, KeyboardInterrupt):
         if tally.records and not call.dry_run:
             stored = plural(tally.records, "record")
-            call.workspace.warn(f"the import stopped after {stored}; run it again for the rest")
+            call.caller.warn(f"the import stopped after {stored}; run it again for the rest")
         raise
     if not call.json:
-        say(*tally.summary(source))
+        say(*tally.summary(running.format, call.dry_run))
     if tally.failed:
-        error = CollisionError if collided else AgentGitError
-        first = tally.failures[0]
-        raise error(
-            f"{plural(tally.failed, 'item')} could not be imported; "
-            f"mend {'it' if tally.failed == 1 else 'them'} and import again "
-            f"({first.item}: {first.reason})"
-        )
+        raise tally.error()
 
 
-def _line(outcome: Outcome, dry_run: bool) -> str:
-    status = outcome.as_json(dry_run)["status"]
-    return f"{status:8} {outcome.item}" + (f": {outcome.reason}" if outcome.reason else "")
+def _outcome_line(outcome: ItemOutcome, dry_run: bool) -> str:
+    line = f"{outcome.status(dry_run):8} {outcome.item}"
+    return f"{line}: {outcome.reason}" if outcome.reason else line
 
 
 class _Tally:
-    def __init__(self, dry_run: bool) -> None:
-        self._dry_run, self._drawn = dry_run, time.monotonic()
-        self._items = self._imported = self.records = self.failed = 0
-        self._reasons: Counter[str] = Counter()
-        self.failures: list[Outcome] = []
+    """Counts the outcomes of an import, for its summary and its exit code."""
 
-    def progress(self, done: int, total: int) -> None:
-        if done >= total > 0 or time.monotonic() - self._drawn > _REDRAW_S:
-            self._drawn = time.monotonic()
-            show_progress(done, total, "Importing")
+    def __init__(self) -> None:
+        self.records = 0
+        self.failed = 0
+        self._items = 0
+        self._imported = 0
+        self._collided = False
+        self._first_failures: list[ItemOutcome] = []
+        self._remarks: Counter[str] = Counter()
 
-    def add(self, outcome: Outcome) -> None:
+    def add(self, outcome: ItemOutcome) -> None:
         self._items += 1
-        self._imported += bool(outcome.ids)
-        self.records += len(outcome.ids)
-        self.failed += outcome.failed
-        if outcome.failed and self.failed <= _FAILURES_SHOWN:
-            self.failures.append(outcome)
-        elif outcome.failed:
-            self._reasons["more failed; --verbose lists them"] += 1
+        if outcome.ids:
+            self._imported += 1
+            self.records += len(outcome.ids)
+        if outcome.failed:
+            self._add_failure(outcome)
         elif outcome.reason:
-            self._reasons[f"{'in part' if outcome.ids else 'skipped'}: {outcome.reason}"] += 1
+            extent = "in part" if outcome.ids else "skipped"
+            self._remarks[f"{extent}: {outcome.reason}"] += 1
 
-    def summary(self, source: str) -> list[str]:
-        verb = "Would import" if self._dry_run else "Imported"
+    def _add_failure(self, outcome: ItemOutcome) -> None:
+        self.failed += 1
+        self._collided |= outcome.collided
+        if self.failed <= _FAILURES_SHOWN:
+            self._first_failures.append(outcome)
+        else:
+            self._remarks["more failed; --verbose lists them"] += 1
+
+    def summary(self, format_name: str, dry_run: bool) -> list[str]:
+        verb = "Would import" if dry_run else "Imported"
         lines = [
-            f"{verb} {self._imported} of {plural(self._items, 'item')} from {source}, "
-            f"as {plural(self.records, 'record')}",
-            *(f"   failed: {outcome.item}: {outcome.reason}" for outcome in self.failures),
-            *(f"{count:6} {reason}" for reason, count in self._reasons.most_common()),
+            f"{verb} {self._imported} of {plural(self._items, 'item')} from {format_name}, "
+            f"as {plural(self.records, 'record')}"
         ]
-        if self.records and not self._dry_run:
+        lines += [f"   failed: {item.item}: {item.reason}" for item in self._first_failures]
+        lines += [f"{count:6} {remark}" for remark, count in self._remarks.most_common()]
+        if self.records and not dry_run:
             lines.append("They go out with the next push; see `git agent push --dry-run`")
         return lines
+
+    def error(self) -> AgentGitError:
+        first = self._first_failures[0]
+        pronoun = "it" if self.failed == 1 else "them"
+        message = (
+            f"{plural(self.failed, 'item')} could not be imported; "
+            f"mend {pronoun} and import again ({first.item}: {first.reason})"
+        )
+        return CollisionError(message) if self._collided else AgentGitError(message)

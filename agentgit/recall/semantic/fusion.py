@@ -1,9 +1,9 @@
 """Asks the models for their rankings, and fuses several rankings into one by reciprocal rank."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple
 
-from agentgit.index.index import Index
+from agentgit.index.index import Index, Progress
 from agentgit.index.matching_ids import searchable_ids
 from agentgit.index.queries import Filter
 from agentgit.model.ids import RecordId
@@ -53,7 +53,7 @@ def by_meaning(
     wanted: Filter,
     limit: int,
     asked_for: bool,
-    progress: Callable[[int, int, str], None] | None,
+    progress: Progress,
 ) -> EmbeddingRanking:
     """Ranks by embeddings. Unless `asked_for`, it downloads no model and embeds few records."""
     folder = model_folder(index.workspace.repo, EMBEDDER, download=asked_for)

@@ -1,11 +1,11 @@
 """Ranks records with a model: by the nearness of embeddings, or with a cross-encoder."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from agentgit.index.index import Index
+from agentgit.index.index import Index, Progress
 from agentgit.index.queries import in_given_order, records_by_id
 from agentgit.index.vectors import VectorStore, VectorStoreError, open_vectors
 from agentgit.index.words import searchable
@@ -33,7 +33,7 @@ def nearest(
     candidates: Sequence[RecordId],
     limit: int,
     max_new: int | None,
-    progress: Callable[[int, int, str], None] | None,
+    progress: Progress,
 ) -> Nearest:
     """Returns the candidates nearest to the query, after embedding up to `max_new` new ones."""
     encoder = load_encoder(folder, index.workspace.cache)
@@ -68,7 +68,7 @@ def _embed(
     store: VectorStore,
     encoder: Encoder,
     ids: list[RecordId],
-    progress: Callable[[int, int, str], None] | None,
+    progress: Progress,
 ) -> None:
     """Stores a batch at a time, so that an interrupted run is not lost."""
     for start in range(0, len(ids), _EMBEDDED_AT_ONCE):
