@@ -1,217 +1,164 @@
-"""How a record stands here: whether it is replaced, merged, fresh, or in conflict."""
+"""`status_of`: the one function that says whether a record still holds."""
 
-from __future__ import annotations
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
-from agentgit.index.queries import of_runs, records_by_id, records_where
-from agentgit.model.kinds import KINDS
-from agentgit.status.links import ENDINGS, Conflict, Web
-from agentgit.status.memo import Memo
-from agentgit.status.merged import Merges
+from agentgit.index.queries import records_by_id
+from agentgit.model.ids import RecordId, short_id
+from agentgit.model.record import ChangeRecord, Json, Record, TaskRecord
+from agentgit.status.code_check import CodeCheck
+from agentgit.status.conflicts import Conflict
+from agentgit.status.endings import endings_of
+from agentgit.status.freshness import Freshness
+from agentgit.status.merged_work import MergedWork
+from agentgit.status.view import RevisionView
+from agentgit.tracking.placement import STALE
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Collection, Sequence
-
-    from agentgit.index.index import Index
-    from agentgit.model.record import Json, Record
-    from agentgit.status.freshness import Freshness, Judge
-
-_MOST_OF_A_SESSION = 100
-NOT_FOLLOWED = "its lines have changed or moved"
+MAX_DEPENDENCY_DEPTH = 100
+_MOST_IDS_IN_A_LABEL = 5
+_VERDICT_FIELDS = frozenset(
+    ("state", "reason", "stale_since", "root_cause", "merged")
+    + ("superseded_by", "retired_by", "unmerged_successors", "conflicts")
+)
 
 
-class Standing:
-    def __init__(self, record: Record) -> None:
-        self.record = record
-        self.superseded_by: list[str] = []  # only by work that is merged here
-        self.retired_by: list[str] = []
-        self.pending: list[str] = []  # what will end it, once that work is merged
-        self.conflicts: list[Conflict] = []
-        self.merged = True
-        self.freshness: Json = {}  # `state`, and why; empty if it has no code to be judged by
+class Status(NamedTuple):
+    """How a record stands at one revision."""
+
+    record: Record
+    freshness: Freshness | None  # None if it has no code to be judged by
+    merged: bool | None  # whether its work is in this history; None if that was not asked
+    superseded_by: list[RecordId]
+    retired_by: list[RecordId]
+    unmerged_successors: list[RecordId]  # they will end it once their work is merged
+    conflicts: list[Conflict]
 
     @property
     def ended(self) -> bool:
         return bool(self.superseded_by or self.retired_by)
 
     @property
-    def outdated(self) -> bool:
-        return self.freshness.get("state") == "stale" or self._not_followed
-
-    @property
-    def _not_followed(self) -> bool:
-        return self.freshness.get("reason") == NOT_FOLLOWED
+    def is_stale(self) -> bool:
+        return self.freshness is not None and self.freshness.state == STALE
 
     def labels(self) -> list[str]:
-        """Each reason to doubt it, in a few words. None holds a stranger's text."""
-        own = self.record.id
-        others = {k: None for c in self.conflicts if own in c.rivals for k in c.rivals if k != own}
-        labels = [
-            f"{text} {' '.join(key[:10] for key in list(keys)[:5])}"
-            for text, keys in (
-                ("superseded by", self.superseded_by),
-                ("retired by", self.retired_by),
-                ("in conflict with", others),
-                ("unmerged work would replace it:", self.pending),
-            )
-            if keys
-        ]
-        if not self.merged:
+        """Each reason to doubt it, in a few words."""
+        labels = []
+        for text, ids in (
+            ("superseded by", self.superseded_by),
+            ("retired by", self.retired_by),
+            ("in conflict with", self._rivals()),
+            ("unmerged work would replace it:", self.unmerged_successors),
+        ):
+            if ids:
+                labels.append(f"{text} {' '.join(map(short_id, ids[:_MOST_IDS_IN_A_LABEL]))}")
+        if self.merged is False:
             labels.append("not merged here")
-        elif self._not_followed:
-            labels.append(NOT_FOLLOWED)
-        elif self.outdated:
-            labels.append(f"stale: {self.freshness.get('reason') or 'its code changed'}")
+        elif self.freshness and self.is_stale:
+            labels.append(f"stale: {self.freshness.reason or 'its code changed'}")
         return labels
 
     def as_json(self) -> Json:
-        listed = {
+        """The record with its verdict. A field of the record cannot pass for part of the verdict."""
+        stored = self.record.as_json()
+        fields = {name: value for name, value in stored.items() if name not in _VERDICT_FIELDS}
+        return fields | self.verdict_as_json()
+
+    def verdict_as_json(self) -> Json:
+        fields = self.freshness.as_json() if self.freshness else {}
+        if self.merged is not None:
+            fields["merged"] = self.merged
+        lists = {
             "superseded_by": self.superseded_by,
             "retired_by": self.retired_by,
-            "unmerged_successors": self.pending,
+            "unmerged_successors": self.unmerged_successors,
             "conflicts": [conflict.as_json() for conflict in self.conflicts],
         }
-        # A stranger's record must not supply its own verdict.
-        ours = (*listed, "state", "reason", "stale_since", "root_cause")
-        fields = {k: v for k, v in self.record.as_json().items() if k not in ours}
-        return (
-            fields
-            | self.freshness
-            | {"merged": self.merged}
-            | {k: v for k, v in listed.items() if v}
-        )
+        return fields | {name: values for name, values in lists.items() if values}
+
+    def _rivals(self) -> list[RecordId]:
+        own = self.record.id
+        rivals = (key for each in self.conflicts if own in each.rivals for key in each.rivals)
+        return [key for key in dict.fromkeys(rivals) if key != own]
 
 
-class Assessor:
-    """Assesses records against the working files, or against `commit`. Call `save` at the end.
+def status_of(
+    view: RevisionView, records: Sequence[Record], ask_merged: bool = True
+) -> list[Status]:
+    """The status of each record, in the same order. Many at once cost less than one by one.
 
-    In a long history, only code in the files `followed` is traced to wherever it went.
+    Whether a record's own work is merged takes a few queries, so a caller that shows thousands
+    may leave `ask_merged` off. Nothing else in the verdict changes with it.
     """
-
-    def __init__(
-        self,
-        index: Index,
-        commit: str | None = None,
-        followed: Callable[[str], bool] = lambda _: False,
-        admits: Callable[[Record], bool] = lambda _: True,
-    ) -> None:
-        self.index, self._followed, self._admits = index, followed, admits
-        self.files: Sequence[str] = ()  # those asked about, to which code may have moved
-        self.memo = Memo(index, commit)
-        self.merges = Merges(self.memo)
-        self.save = self.memo.save
-        self._judges: dict[bool, Judge] = {}
-
-    def assess(self, records: Sequence[Record]) -> list[Standing]:
-        standings = self.by_links(records)
-        self.merges.prepare(records)
-        for standing in standings:
-            self.by_code(standing)
-        return standings
-
-    def by_links(self, records: Sequence[Record]) -> list[Standing]:
-        """What later records say of each. This is quick."""
-        web = Web(self.index, records, admits=self._admits)
-        conflicts: dict[str, list[Conflict]] = {}
-        for conflict in web.conflicts():
-            for key in {*conflict.rivals, conflict.about}:
-                conflicts.setdefault(key, []).append(conflict)
-        self.merges.prepare(r for r in web.records.values() if web.earlier(r.id, *ENDINGS))
-        standings = [Standing(record) for record in records]
-        for standing in standings:
-            key = standing.record.id
-            standing.conflicts = conflicts.get(key, [])
-            endings = {"supersedes": standing.superseded_by, "retires": standing.retired_by}
-            for how, ended_by in endings.items():
-                for later in web.later(key, how):
-                    counts = self._ends(web, web.records[later], standing.record)
-                    (ended_by if counts else standing.pending).append(later)
-        return standings
-
-    def _ends(self, web: Web, later: Record, earlier: Record) -> bool:
-        """Only merged work replaces what stands here. Unmerged work may replace its own."""
-        if self.is_merged(later):
-            return True
-        if later.branch == earlier.branch and not self.is_merged(earlier):
-            return True
-        return any(self.is_merged(web.records[k]) for k in web.descendants(later.id, "supersedes"))
-
-    def by_code(self, standing: Standing) -> None:
-        """Add what the code and its history say. This is slow: ask only of what will be shown."""
-        record = standing.record
-        standing.merged = self.is_merged(record)
-        has_code = record.anchors or "depends_on" in record.links
-        has_files = self.memo.commit or self.memo.repo.root
-        if has_code and has_files and record.kind not in ("change", "task"):
-            standing.freshness = self._freshness(record)
-
-    def is_merged(self, record: Record) -> bool:
-        if record.kind == "debrief":
-            return all(map(self.merges.includes, closers(self.index, record)))
-        return self.merges.includes(record)
-
-    def outranking(self, debrief: Record) -> list[Standing]:
-        """The records behind a debrief that no longer stand as they did when it was written."""
-        behind = summarised_by(self.index, debrief)[-_MOST_OF_A_SESSION:]
-        telling = [r for r in behind if r.kind in ("decision", "assumption", "finding")]
-        own = {record.id for record in behind}
-        found = []
-        for standing in self.by_links(telling):
-            if own.intersection(standing.superseded_by):
-                continue  # the session knew
-            heirs = records_by_id(self.index, standing.superseded_by)
-            if heirs and all(standing.record.id in r.links.get("confirms", ()) for r in heirs):
-                continue
-            if not standing.ended and standing.record.kind == "decision":
-                self.by_code(standing)
-            if standing.ended or standing.conflicts or (standing.merged and standing.outdated):
-                found.append(standing)
-        return found
-
-    def _freshness(self, record: Record) -> Json:
-        memo = self.memo
-        follow = any(map(self._followed, record.paths)) or self.memo.history_is_short
-        name = f"state {record.id} {follow or self.files}"
-        if (known := memo.facts.get(name)) and memo.stamps(known[0]) == known[0]:
-            return dict(known[1])
-        stamps = memo.stamps([*record.paths, *self.files])
-        state, places = self._look(record, follow)
-        if "depends_on" not in record.links:
-            memo.keep(name, [memo.stamps(places) | stamps, state])
-        return state
-
-    def _look(self, record: Record, follow: bool) -> tuple[Json, list[str]]:
-        """Its state, and the files that hold its code."""
-        from agentgit.status.glance import ABSENT, EDITED, INTACT
-
-        seen = self.memo.glance.at(record, self.files)
-        if seen == INTACT and "depends_on" not in record.links:
-            return {"state": "fresh"}, []
-        if seen == EDITED and not self.memo.history_is_short:
-            return {"state": "stale", "reason": "its code changed"}, []
-        if follow or seen != ABSENT:
-            state = self._judge(record, history=follow)
-            if follow or state.state != "stale" or state.places:
-                return state.as_json(), [path for path, _ in state.places]
-        return {"state": "unmeasured", "reason": NOT_FOLLOWED}, []
-
-    def _judge(self, record: Record, history: bool) -> Freshness:
-        from agentgit.status.freshness import Judge
-
-        if history not in self._judges:
-            self._judges[history] = Judge(self.memo.tracer(history))
-        return self._judges[history].judge(record)
-
-
-def closers(index: Index, debrief: Record) -> list[Record]:
-    """The record with which a debrief closed its session. It says where that session stood."""
-    naming = "r.n IN (SELECT n FROM links WHERE target = ? AND rel = 'source')"
-    return records_where(index, f"{naming} AND +r.kind = 'session' LIMIT 1", [debrief.id])
-
-
-def summarised_by(index: Index, debrief: Record) -> list[Record]:
-    """The journal entries of the run that a debrief closed, oldest first."""
-    runs: Collection[str] = [
-        closer.field_text(name) for closer in closers(index, debrief) for name in ("run", "follows")
+    freshness = _freshness_of(view, [record for record in records if _has_code(view, record)])
+    merged_work = MergedWork(view)
+    if ask_merged:
+        merged_work.prepare(records)
+    return [
+        Status(
+            endings.record,
+            freshness.get(endings.record.id),
+            merged_work.includes(endings.record) if ask_merged else None,
+            endings.superseded_by,
+            endings.retired_by,
+            endings.unmerged_successors,
+            endings.conflicts,
+        )
+        for endings in endings_of(view, records)
     ]
-    return [record for record in of_runs(index, runs) if record.kind in KINDS]
+
+
+def _has_code(view: RevisionView, record: Record) -> bool:
+    has_files = view.commit or view.revision.overlay
+    if not has_files or isinstance(record, ChangeRecord | TaskRecord):
+        return False
+    return bool(record.paths) or "depends_on" in record.links
+
+
+def _freshness_of(view: RevisionView, records: list[Record]) -> dict[RecordId, Freshness]:
+    code_check = CodeCheck(view)
+    verdicts = code_check.check(records)
+    for record in records:
+        own = verdicts[record.id]
+        if own.state != STALE and "depends_on" in record.links:
+            verdicts[record.id] = _with_dependencies(view, code_check, record, own)
+    return verdicts
+
+
+def _with_dependencies(
+    view: RevisionView, code_check: CodeCheck, record: Record, own: Freshness
+) -> Freshness:
+    """Stale as well if something that it depends on is stale."""
+    seen = {record.id}
+    level = record.links["depends_on"]
+    for _ in range(MAX_DEPENDENCY_DEPTH):
+        needed = records_by_id(view.index, set(level) - seen)
+        if not needed:
+            break
+        seen.update(level)
+        level = []
+        for endings in endings_of(view, needed):
+            dependency = endings.record
+            successors = records_by_id(view.index, endings.superseded_by)
+            confirmations = [r.id for r in successors if dependency.id in r.links.get("confirms", ())]
+            if confirmations:  # they say the same of the code as it is now
+                level += confirmations
+                continue
+            verdict = code_check.check([dependency])[dependency.id]
+            if verdict.state == STALE:
+                return own._replace(
+                    state=STALE,
+                    reason=f"it depends on {dependency.short_id}, which is stale",
+                    stale_since=verdict.stale_since,
+                    root_cause=dependency.id,
+                )
+            level += dependency.links.get("depends_on", [])
+    return own
+
+
+def __getattr__(name: str) -> Any:  # LEGACY
+    if name.startswith("_"):
+        raise AttributeError(name)
+    import importlib
+
+    return getattr(importlib.import_module("agentgit.status.legacy"), name)

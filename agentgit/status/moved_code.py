@@ -1,0 +1,169 @@
+"""Finds the other files that a record's code may have moved to.
+
+They are only candidates. Following the lines through each file's history decides.
+"""
+
+from collections.abc import Collection, Iterable, Sequence
+from functools import cached_property
+
+from agentgit.anchors.line_hashes import line_key, split_lines
+from agentgit.git.file_edits import FileEdit, edits_between, edits_by_commit
+from agentgit.git.history import empty_tree
+from agentgit.git.objects import look_up, read_blob
+from agentgit.model.anchor import Anchor, search_keys
+from agentgit.model.ids import BlobId, CommitId, RecordId, RepoPath
+from agentgit.model.record import Record
+from agentgit.status.view import RevisionView
+
+MAX_FILES_OF_A_COMMIT = 200
+MAX_FILES_SINCE_WRITTEN = 2000
+MAX_SEARCHED_BYTES = 1 << 20
+
+
+def holds_most_of(anchor: Anchor, line_keys: Collection[str]) -> bool:
+    own = set(anchor.lines)
+    return 2 * len(own.intersection(line_keys)) > len(own)
+
+
+class MovedCode:
+    def __init__(self, view: RevisionView) -> None:
+        self._view = view
+        self._repo = view.repo
+        self._edits: dict[CommitId, list[FileEdit]] = {}
+        self._added_keys: dict[FileEdit, set[str]] = {}
+        self._blob_keys: dict[BlobId | None, set[str]] = {}
+
+    def prepare_commits(self, commits: Iterable[CommitId]) -> None:
+        """Read what many commits changed with one call of git."""
+        self._edits |= edits_by_commit(self._repo, set(commits) - self._edits.keys())
+
+    def is_known(self, record: Record, path: RepoPath, commit: CommitId) -> bool:
+        return (record.id, path, commit) in self._view.known.of_history.rows
+
+    def renamed_by(self, commit: CommitId, path: RepoPath) -> RepoPath | None:
+        """The name that a commit gave to a file."""
+
+        def work_out() -> RepoPath | None:
+            self.prepare_commits([commit])
+            renames = (edit for edit in self._edits[commit] if edit.old_path != edit.path)
+            return next((edit.path for edit in renames if edit.old_path == path), None)
+
+        return self._view.known.of_history.ask((path, commit), work_out)
+
+    def renamed_uncommitted(self, path: RepoPath) -> RepoPath | None:
+        return self._uncommitted_renames.get(path)
+
+    def moved_by(self, commit: CommitId, record: Record, path: RepoPath) -> list[RepoPath]:
+        """The files to which a commit added most of one of the record's anchors."""
+
+        def work_out() -> list[RepoPath]:
+            self.prepare_commits([commit])
+            others = [edit for edit in self._edits[commit] if edit.path != path]
+            edits = others[:MAX_FILES_OF_A_COMMIT]
+            return [edit.path for edit in edits if self._brings(edit, record.anchors)]
+
+        return self._view.known.of_history.ask((record.id, path, commit), work_out)
+
+    def holding_uncommitted(self, record: Record) -> list[RepoPath]:
+        """The uncommitted files that hold most of one of the record's anchors."""
+        return [
+            path
+            for path, keys in self._uncommitted_keys.items()
+            if any(holds_most_of(anchor, keys) for anchor in record.anchors)
+        ]
+
+    def holding_committed(self, record: Record) -> list[RepoPath]:
+        """As `holding_uncommitted`, for the files that changed since the record was written.
+
+        No commit shows a move that was squashed away, so only the content can.
+        """
+        self.prepare_search([record])
+        searched = self._view.known.of_history.rows.get(record.id)
+        return list(searched[1]) if searched else []
+
+    def prepare_search(self, records: Sequence[Record]) -> None:
+        """Search for many records at once. Each search goes on from the commit of the last one."""
+        tip = self._view.commit
+        if not tip:
+            return
+        known = self._view.known.of_history
+        by_last_search: dict[CommitId | None, list[Record]] = {}
+        for record in records:
+            last, _ = known.rows.get(record.id, (None, ()))
+            if last != tip:
+                by_last_search.setdefault(last, []).append(record)
+        for last, group in by_last_search.items():
+            is_still_here = last and look_up(self._repo, [last])[0]
+            since = last if last and is_still_here else self._oldest_start(group)
+            edits = edits_between(self._repo, since, tip)
+            changed = {edit.path for edit in edits}
+            earlier = {r.id: known.rows.get(r.id, (None, ()))[1] for r in group}
+            found = self._search(group, edits[:MAX_FILES_SINCE_WRITTEN], earlier)
+            for record in group:
+                unchanged = set(earlier[record.id]) - changed
+                known.put(record.id, (tip, sorted(unchanged | found[record.id])))
+
+    def _search(
+        self, records: list[Record], edits: list[FileEdit], earlier: dict[RecordId, list[RepoPath]]
+    ) -> dict[RecordId, set[RepoPath]]:
+        by_line: dict[str, list[Record]] = {}
+        by_earlier_find: dict[RepoPath, list[Record]] = {}
+        for record in records:
+            for anchor in record.anchors:
+                for key in {*search_keys(anchor.stored), *anchor.lines[:1]}:
+                    by_line.setdefault(key, []).append(record)
+            for path in earlier[record.id]:
+                by_earlier_find.setdefault(path, []).append(record)
+        found: dict[RecordId, set[RepoPath]] = {record.id: set() for record in records}
+        for edit in edits:
+            candidates = set(by_earlier_find.get(edit.path, ()))
+            for key in self._keys_added_by(edit) & by_line.keys():
+                candidates.update(by_line[key])
+            for record in candidates:
+                keys = self._keys_of(edit.blob)
+                if any(holds_most_of(anchor, keys) for anchor in record.anchors):
+                    found[record.id].add(edit.path)
+        return found
+
+    def _oldest_start(self, records: list[Record]) -> str:
+        """The oldest commit that their writers started from; the empty tree if one is unknown."""
+        ancestry = self._view.tracer.lineage
+        starts = {ancestry.forks(record)[1] for record in records}
+        known_starts = [start for start in starts if start]
+        if len(known_starts) < len(starts):
+            return empty_tree(self._repo)
+        return min(known_starts, key=lambda start: ancestry.age(start) or 0)
+
+    def _brings(self, edit: FileEdit, anchors: Sequence[Anchor]) -> bool:
+        added = self._keys_added_by(edit)
+        touched = (anchor for anchor in anchors if not added.isdisjoint(anchor.lines))
+        return any(holds_most_of(anchor, self._keys_of(edit.blob)) for anchor in touched)
+
+    def _keys_added_by(self, edit: FileEdit) -> set[str]:
+        """Hashing is the cost, so only the lines that the file did not have are hashed."""
+        if edit not in self._added_keys:
+            added = self._lines_of(edit.blob)
+            if added:
+                added -= self._lines_of(edit.old_blob)
+            self._added_keys[edit] = set(map(line_key, added))
+        return self._added_keys[edit]
+
+    def _keys_of(self, blob: BlobId | None) -> set[str]:
+        if blob not in self._blob_keys:
+            self._blob_keys[blob] = set(map(line_key, self._lines_of(blob)))
+        return self._blob_keys[blob]
+
+    def _lines_of(self, blob: BlobId | None) -> set[bytes]:
+        content = read_blob(self._repo, blob, MAX_SEARCHED_BYTES) if blob else None
+        return set(split_lines(content or b"") or ())
+
+    @cached_property
+    def _uncommitted_renames(self) -> dict[RepoPath, RepoPath]:
+        changes = self._view.revision.uncommitted(self._repo)
+        return {c.old: c.new for c in changes if c.old and c.new and c.old != c.new}
+
+    @cached_property
+    def _uncommitted_keys(self) -> dict[RepoPath, set[str]]:
+        view = self._view
+        small = [p for p in view.uncommitted_paths if len(view.read(p) or b"") <= MAX_SEARCHED_BYTES]
+        return {path: set(view.line_keys(path)) for path in small}
