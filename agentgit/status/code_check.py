@@ -76,7 +76,7 @@ class CodeCheck:
         return here
 
     def _holds_all(self, record: Record, anchors: list[Anchor], there: Freshness) -> bool:
-        """Another file's verdict is about the anchors that it has, which may not be all of these."""
+        """Another file's verdict covers the anchors that it has, which may be only some."""
         if len(record.anchors) == 1:
             return True
         keys = {key for place in there.places for key in self._view.line_keys(place.path)}
@@ -163,7 +163,9 @@ class CodeCheck:
                 change = self._taken_away_by(path, placement)
                 if change is None:
                     never_there.append(record)
-                elif change != UNCOMMITTED and not self._moved.is_known(record, path, CommitId(change)):
+                elif change != UNCOMMITTED and not self._moved.is_known(
+                    record, path, CommitId(change)
+                ):
                     commits.add(CommitId(change))
         self._moved.prepare_commits(commits)
         self._moved.prepare_search(never_there)

@@ -64,7 +64,7 @@ class _Successors:
         self._merged.prepare(graph.records[key] for key in later)
 
     def ends(self, later: Record, earlier: Record) -> bool:
-        """Only merged work ends what stands here. Unmerged work may end its own branch's records."""
+        """Only merged work ends what stands here. Unmerged work may end its own records."""
         if self._merged.includes(later):
             return True
         if later.branch == earlier.branch and not self._merged.includes(earlier):

@@ -39,7 +39,11 @@ class Freshness(NamedTuple):
         return self.state, self.reason, self.stale_since, self.root_cause, places, self.landed
 
     def as_json(self) -> Json:
-        why = {"reason": self.reason, "stale_since": self.stale_since, "root_cause": self.root_cause}
+        why = {
+            "reason": self.reason,
+            "stale_since": self.stale_since,
+            "root_cause": self.root_cause,
+        }
         return {"state": self.state} | {name: value for name, value in why.items() if value}
 
 

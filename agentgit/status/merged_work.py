@@ -100,7 +100,9 @@ class MergedWork:
         question = ("brought code", record.id, *map(view.file_digest, paths))
         answer = view.known.about_record(record.run, question)
         if answer is None:
-            anchors = record.anchors[:_MOST_ANCHORS_TRIED] if isinstance(record, ChangeRecord) else []
+            anchors = (
+                record.anchors[:_MOST_ANCHORS_TRIED] if isinstance(record, ChangeRecord) else []
+            )
             answer = any(self._stands_unchanged(a) for a in anchors if a.path in paths)
             answer = answer or any(self._arrived_in(record, path) for path in paths)
             view.known.keep_about_record(record.run, question, answer)

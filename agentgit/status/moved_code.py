@@ -165,5 +165,7 @@ class MovedCode:
     @cached_property
     def _uncommitted_keys(self) -> dict[RepoPath, set[str]]:
         view = self._view
-        small = [p for p in view.uncommitted_paths if len(view.read(p) or b"") <= MAX_SEARCHED_BYTES]
+        small = [
+            p for p in view.uncommitted_paths if len(view.read(p) or b"") <= MAX_SEARCHED_BYTES
+        ]
         return {path: set(view.line_keys(path)) for path in small}

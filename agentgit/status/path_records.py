@@ -5,14 +5,14 @@ from typing import Any, NamedTuple
 
 from agentgit.anchors.line_hashes import split_lines, telling_keys
 from agentgit.git.file_edits import commits_adding, edits_by_commit
+from agentgit.git.objects import look_up
+from agentgit.index.queries import records_by_id
 from agentgit.index.status_queries import anchored_elsewhere_on
 from agentgit.model.ids import CommitId, RecordId, RepoPath
 from agentgit.model.record import Record
 from agentgit.status.code_check import CodeCheck
 from agentgit.status.moved_code import holds_most_of
 from agentgit.status.view import RevisionView
-from agentgit.git.objects import look_up
-from agentgit.index.queries import records_by_id
 
 MAX_RENAMES_OF_A_FILE = 50
 

@@ -16,10 +16,8 @@ from agentgit.tracking.placement import STALE
 
 MAX_DEPENDENCY_DEPTH = 100
 _MOST_IDS_IN_A_LABEL = 5
-_VERDICT_FIELDS = frozenset(
-    ("state", "reason", "stale_since", "root_cause", "merged")
-    + ("superseded_by", "retired_by", "unmerged_successors", "conflicts")
-)
+_VERDICT_FIELDS = {"state", "reason", "stale_since", "root_cause", "merged", "conflicts"}
+_VERDICT_FIELDS |= {"superseded_by", "retired_by", "unmerged_successors"}
 
 
 class Status(NamedTuple):
@@ -59,7 +57,7 @@ class Status(NamedTuple):
         return labels
 
     def as_json(self) -> Json:
-        """The record with its verdict. A field of the record cannot pass for part of the verdict."""
+        """The record with its verdict. No stored field can pass for part of the verdict."""
         stored = self.record.as_json()
         fields = {name: value for name, value in stored.items() if name not in _VERDICT_FIELDS}
         return fields | self.verdict_as_json()
@@ -140,7 +138,9 @@ def _with_dependencies(
         for endings in endings_of(view, needed):
             dependency = endings.record
             successors = records_by_id(view.index, endings.superseded_by)
-            confirmations = [r.id for r in successors if dependency.id in r.links.get("confirms", ())]
+            confirmations = [
+                r.id for r in successors if dependency.id in r.links.get("confirms", ())
+            ]
             if confirmations:  # they say the same of the code as it is now
                 level += confirmations
                 continue

@@ -1,0 +1,7 @@
+"""The types in which the service gives a record's status."""
+
+from agentgit.anchors.line_ranges import runs
+from agentgit.status.freshness import Freshness
+from agentgit.status.status import Status
+
+__all__ = ["Freshness", "Status", "runs"]
