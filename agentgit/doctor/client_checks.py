@@ -15,7 +15,8 @@ from agentgit.clients.connect import (
     unmet_needs,
 )
 from agentgit.doctor.finding import ERROR, WARNING, Finding, some
-from agentgit.permissions import report, state
+from agentgit.permissions.state import load_state
+from agentgit.permissions.summaries import profile_status
 from agentgit.workspace.workspace import Workspace
 
 
@@ -37,12 +38,12 @@ def check_clients(workspace: Workspace) -> Iterator[Finding]:
 
 def check_permissions(workspace: Workspace) -> Iterator[Finding]:
     """Nothing here is mended: an agent may run `doctor --fix`, and may not change the profile."""
-    if workspace.repo.root is None or not (applied := state.load(workspace.repo.root)).profile:
+    if workspace.repo.root is None or not (applied := load_state(workspace.repo.root)).profile:
         return
     applied.policy()  # what the hook does first
-    status = report.status(workspace)
-    if status["problem"]:
-        yield Finding.from_error(status["problem"])
-    elif status["outdated"]:
-        problem = f"the {applied.profile} profile is out of date with {some(status['outdated'])}"
+    status = profile_status(workspace)
+    if status.problem:
+        yield Finding.from_error(status.problem)
+    elif status.outdated:
+        problem = f"the {applied.profile} profile is out of date with {some(status.outdated)}"
         yield Finding(WARNING, problem, "run `git agent permissions apply`")

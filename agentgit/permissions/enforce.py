@@ -1,115 +1,100 @@
-"""The pre-tool hook. It only ever tightens: what it does not object to is left to the client."""
+"""The hook that runs before a tool. It only tightens: what it passes is left to the client."""
 
-from __future__ import annotations
-
-import json
 import os
 import re
 
 from agentgit.clients import catalog
 from agentgit.errors import AgentGitError
 from agentgit.model.codex_patch import patched_files
-from agentgit.permissions import state
-from agentgit.permissions.judge import Judge, Verdict, strictest
+from agentgit.permissions.checker import Checker, Verdict, strictest
+from agentgit.permissions.hook_protocol import Objection, ToolCall
+from agentgit.permissions.patterns import Pattern
 from agentgit.permissions.policy import ASK, DENY, Policy
 from agentgit.permissions.profiles import STATE_FILE
+from agentgit.permissions.state import load_state
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-_TOOLS = {tool: does for c in catalog.CLIENTS.values() for tool, does in c.tools.items()}
-_SHOWN = 200
+_MAX_SUBJECT_SHOWN = 200
+# Words and quoted text, with no chain, redirection or expansion.
+_PLAIN_COMMAND = r"""(?:[\w ./:@,+=-]|'[^'\n]*'|"[^"$`\\\n]*")*"""
 
 
-def answer(client: str, payload: bytes) -> dict[str, Any]:
-    """The hook's reply, which is empty if there is no objection."""
-    try:
-        event = json.loads(payload)
-    except (ValueError, RecursionError):
-        return {}
-    if not isinstance(event, dict):
-        return {}
-    folder = os.path.realpath(_text(event, "cwd") or ".")
-    root = _project(os.environ.get(f"{client.upper()}_PROJECT_DIR"), os.getcwd(), folder)
+def objection_to(call: ToolCall, client: str, hook_folder: str) -> Objection | None:
+    """Returns None if the project has no profile, or its policy does not object."""
+    client_project = os.environ.get(f"{client.upper()}_PROJECT_DIR")
+    root = _project_with_profile(client_project, hook_folder, call.session_folder)
     if not root:
-        return {}
-    policy = state.load(root).policy()
+        return None
+    policy = load_state(root).policy()
     try:
-        verdicts = _verdicts(policy, root, folder, event)
+        verdict = strictest(_verdicts(policy, root, call))
     except AgentGitError as error:  # past a limit: what was not read must not pass
-        verdicts = [Verdict(DENY, "this call", str(error))]
-    verdict = strictest(verdicts)
-    if verdict.decision not in (ASK, DENY):
-        return {}
-    reason = f"agentgit's {policy.profile} profile: {verdict.subject[:_SHOWN]}: {verdict.reason}."
-    decision = verdict.decision
-    if decision == ASK and not _can_ask(client, event):
-        if client != "cursor" and _asks_by_itself(policy, event):
-            return {}
-        decision = DENY
-        reason += " The user can be asked only about a command that starts as the rule does."
-    elif decision == DENY:
-        reason += " Do not work around this; if it is needed, ask the user."
-    if client == "gemini":
-        return {"decision": decision, "reason": reason}
-    if client == "cursor":
-        return {"permission": decision, "user_message": reason, "agent_message": reason}
-    reply = {"permissionDecision": decision, "permissionDecisionReason": reason}
-    return {"hookSpecificOutput": {"hookEventName": "PreToolUse", **reply}}
+        verdict = Verdict(DENY, "this call", str(error))
+
+    subject = verdict.subject[:_MAX_SUBJECT_SHOWN]
+    reason = f"agentgit's {policy.profile} profile: {subject}: {verdict.reason}."
+    if verdict.decision == DENY:
+        advice = "Do not work around this; if it is needed, ask the user."
+        return Objection(client, DENY, f"{reason} {advice}")
+    if verdict.decision != ASK:
+        return None
+    if call.hook_can_ask:
+        return Objection(client, ASK, reason)
+    if client != "cursor" and _client_will_ask(policy, call.command):  # Cursor has no ask rules
+        return None
+    advice = "The user can be asked only about a command that starts as the rule does."
+    return Objection(client, DENY, f"{reason} {advice}")
 
 
-def _text(values: dict[str, Any], *keys: str) -> str:
-    found = (values.get(key) for key in keys)
-    return next((v.replace("\0", "") for v in found if isinstance(v, str) and v), "")
-
-
-def _project(*starts: str | None) -> str | None:
+def _project_with_profile(*starts: str | None) -> str | None:
+    """Returns the first folder with a profile, looking upwards from each start in turn."""
     for start in filter(None, starts):
         folder = os.path.realpath(start)
-        while not os.path.isfile(os.path.join(folder, STATE_FILE)) and folder != "/":
+        while not _has_profile(folder) and folder != "/":
             folder = os.path.dirname(folder)
-        if os.path.isfile(os.path.join(folder, STATE_FILE)):
+        if _has_profile(folder):
             return folder
     return None
 
 
-def _given(event: dict[str, Any]) -> dict[str, Any]:
-    given = event.get("tool_input")
-    return given if isinstance(given, dict) else event  # Cursor's shell event is flat
+def _has_profile(folder: str) -> bool:
+    return os.path.isfile(os.path.join(folder, STATE_FILE))
 
 
-def _verdicts(policy: Policy, root: str, folder: str, event: dict[str, Any]) -> list[Verdict]:
-    tool, given = _text(event, "tool_name") or "Shell", _given(event)
-    judge = Judge(policy, root, os.path.join(folder, _text(given, "dir_path", "workdir")))
-    path = _text(given, "file_path", "notebook_path", "path")
-    if _TOOLS.get(tool) == catalog.SHELL:
-        return judge.command(_text(given, "command"))
-    if tool == "apply_patch":
-        return [judge.edit(name) for name in patched_files(_text(given, "command"))]
-    if _TOOLS.get(tool) == catalog.EDIT and path:
-        return [judge.edit(path)]
-    if _TOOLS.get(tool) == catalog.READ and path:
-        return [judge.read(path)]
-    if tool.startswith(f"mcp__{catalog.SERVER_NAME}__"):
-        return [judge.mcp_tool(tool.rpartition("__")[2])]
+def _kind_of_tool(tool: str) -> str | None:
+    for client in catalog.CLIENTS.values():
+        if tool in client.tools:
+            return client.tools[tool]
+    return None
+
+
+def _verdicts(policy: Policy, root: str, call: ToolCall) -> list[Verdict]:
+    kind = _kind_of_tool(call.tool)
+    if kind == catalog.SHELL:
+        # Imported late: it loads tree-sitter, which the hook before an edit does not need.
+        from agentgit.permissions.command_checker import CommandChecker
+
+        return CommandChecker(policy, root, call.folder).check_command(call.command)
+    checker = Checker(policy, root, call.folder)
+    if call.tool == "apply_patch":
+        return [checker.check_edit(path) for path in patched_files(call.command)]
+    if kind == catalog.EDIT and call.path:
+        return [checker.check_edit(call.path)]
+    if kind == catalog.READ and call.path:
+        return [checker.check_read(call.path)]
+    if call.tool.startswith(f"mcp__{catalog.SERVER_NAME}__"):
+        return [checker.check_mcp_tool(call.tool.rpartition("__")[2])]
     return []
 
 
-def _can_ask(client: str, event: dict[str, Any]) -> bool:
-    """Codex ignores a hook that asks, and a headless Gemini waits for the answer for ever."""
-    return client == "claude" or (client == "cursor" and "tool_name" not in event)
-
-
-def _asks_by_itself(policy: Policy, event: dict[str, Any]) -> bool:
-    """Whether the command is so plain that the client's own prefix rule will prompt for it."""
-    command = _text(_given(event), "command")
-    if not re.fullmatch(r"""(?:[\w ./:@,+=-]|'[^'\n]*'|"[^"$`\\\n]*")*""", command):
+def _client_will_ask(policy: Policy, command: str) -> bool:
+    """Tells whether the command is so plain that the client's own prefix rule prompts for it."""
+    if not re.fullmatch(_PLAIN_COMMAND, command):
         return False
-    words = command.split()
-    return any(
-        len(words) >= len(rule.pattern.parts)
-        and all(word in part for word, part in zip(words, rule.pattern.parts, strict=False))
-        for rule in policy.own
-        if rule.pattern and rule.decision == ASK and not rule.pattern.closed
-    )
+    asking = (rule.pattern for rule in policy.command_rules if rule.decision == ASK)
+    return any(_is_prefix(pattern, command.split()) for pattern in asking)
+
+
+def _is_prefix(pattern: Pattern, words: list[str]) -> bool:
+    if pattern.is_exact or len(words) < len(pattern.parts):
+        return False
+    return all(word in choices for word, choices in zip(words, pattern.parts, strict=False))

@@ -1,57 +1,65 @@
-"""Matching the files that a tool or a command names."""
-
-from __future__ import annotations
+"""Matches the files that a tool or a command names."""
 
 import os
 from fnmatch import fnmatchcase
 
+MAX_PATH_LENGTH = 4096
 
-def locate(folder: str, path: str) -> str:
+
+def absolute_path(folder: str, path: str) -> str:
+    """Returns what `path` means to a shell in `folder`."""
     for home in ("~", "$HOME", "${HOME}"):
         if path == home or path.startswith(f"{home}/"):
-            path = os.path.expanduser("~") + path[len(home) :]
+            path = os.path.expanduser("~") + path.removeprefix(home)
     return os.path.normpath(os.path.join(folder, path.replace("\0", "")))
 
 
-def aliases(folder: str, path: str) -> set[str]:
-    """The path as written, and with symbolic links followed."""
-    place = locate(folder, path)
+def path_and_target(folder: str, path: str) -> set[str]:
+    """Returns the absolute path as written, and with symbolic links followed."""
+    written = absolute_path(folder, path)
+    if len(written) >= MAX_PATH_LENGTH:
+        return {written}
     try:
-        return {place, os.path.realpath(place)} if len(place) < 4096 else {place}
+        return {written, os.path.realpath(written)}
     except ValueError:  # a name that no file can have
-        return {place}
+        return {written}
 
 
-def touches(place: str, files: tuple[str, ...], whole_folder: bool) -> bool:
-    """Whether `place`, which may be a glob, is one of `files` in any folder, the home included.
+def is_one_of(path: str, files: tuple[str, ...], or_its_folder: bool) -> bool:
+    """Tells whether `path`, which may be a glob, ends as one of `files` does.
 
-    With `whole_folder`, so does a folder that holds one. Case is ignored, as macOS ignores it.
+    With `or_its_folder`, a folder that holds one counts too. Case is ignored, as macOS ignores it.
     """
-    parts = place[-4096:].lower().split("/")
+    parts = path[-MAX_PATH_LENGTH:].lower().split("/")
     for file in files:
         wanted = file.lower().split("/")
-        for depth in range(1 if whole_folder else len(wanted), len(wanted) + 1):
+        least_depth = 1 if or_its_folder else len(wanted)
+        for depth in range(least_depth, len(wanted) + 1):
             tail = parts[-depth:]
-            if len(tail) == depth and all(map(_same, tail, wanted)):
+            if len(tail) == depth and all(map(_may_name, tail, wanted)):
                 return True
     return False
 
 
-def _same(part: str, wanted: str) -> bool:
+def _may_name(part: str, wanted: str) -> bool:
     if wanted in ("*", part):
         return True
-    hidden = wanted[:1] == "." and part[:1] != "."  # the shell's `*` passes over dotfiles
-    return not hidden and ("*" in part or "?" in part) and fnmatchcase(wanted, part)
+    if wanted.startswith(".") and not part.startswith("."):  # the shell's `*` passes over dotfiles
+        return False
+    return ("*" in part or "?" in part) and fnmatchcase(wanted, part)
 
 
 class Glob:
     """A gitignore pattern, from the top of the project."""
 
     def __init__(self, text: str) -> None:
+        # Imported late: it is slow to load, and most projects have no rule about files.
         from pathspec import GitIgnoreSpec
 
         self.text = text[1:] if text.startswith("./") else text
         self._spec = GitIgnoreSpec.from_lines([self.text])
 
-    def matches(self, root: str, place: str) -> bool:
-        return place.startswith(f"{root}/") and self._spec.match_file(place[len(root) + 1 :])
+    def matches(self, root: str, path: str) -> bool:
+        """Tells whether the absolute `path` is in the project at `root`, and fits the pattern."""
+        top = f"{root}/"
+        return path.startswith(top) and self._spec.match_file(path.removeprefix(top))

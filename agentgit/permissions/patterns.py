@@ -1,77 +1,89 @@
-"""The language of command rules: `git push --force|-f`.
+"""The language of command rules, such as `git push --force|-f`.
 
 Words must open the command, in order. Options may stand anywhere in it. `|` separates choices,
 `*` is any text within a word, and a closing `$` means that no other operand follows.
 """
 
-from __future__ import annotations
-
 from fnmatch import fnmatchcase
+from itertools import product
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from agentgit.permissions.options import Invocation
+from agentgit.permissions.invocation import Invocation, is_option
+
+Choices = tuple[str, ...]  # what may stand in one place
+FORCING_REFSPEC: Choices = ("+*",)  # unlike other words, it may stand anywhere
 
 
 class Pattern:
+    """A parsed command rule."""
+
     def __init__(self, tokens: list[str]) -> None:
-        self.source = self  # the rule that this is one spelling of
-        self.closed = tokens[-1] == "$"
-        self.parts = [tuple(token.split("|")) for token in tokens[: -1 if self.closed else None]]
+        self.is_exact = tokens[-1] == "$"  # no other operand may follow
+        if self.is_exact:
+            tokens = tokens[:-1]
+        self.parts: list[Choices] = [tuple(token.split("|")) for token in tokens]
         self.words = [part for part in self.parts if not is_option(part[0])]
         self.flags = [part for part in self.parts if is_option(part[0])]
-        # Of the built-in rules that match a command, the most specific one classes it.
-        self.specificity = (len(self.flags), len(self.words), self.closed)
+        self.original = self  # the pattern that this is one spelling of
+        # Of the built-in rules that match a command, the most specific one decides.
+        self.specificity = (len(self.flags), len(self.words), self.is_exact)
 
     def matches(self, call: Invocation) -> bool:
+        if not self._matches_words(call):
+            return False
+        return all(_has_any_flag(call, choices) for choices in self.flags)
+
+    def _matches_words(self, call: Invocation) -> bool:
         place = 0
         for choices in self.words:
-            while place < len(call.words) and not fits(call.words[place], choices):
-                if place not in call.doubtful and choices != ("+*",):  # a refspec stands anywhere
+            while place < len(call.words) and not _fits(call.words[place], choices):
+                if place not in call.possible_values and choices != FORCING_REFSPEC:
                     return False
                 place += 1
             place += 1
-        if place > len(call.words) or (self.closed and place < len(call.words)):
-            return False
-        return all(any(_has(call, flag) for flag in choices) for choices in self.flags)
+        if self.is_exact:
+            return place == len(call.words)
+        return place <= len(call.words)
 
-    def spellings(self) -> list[Pattern]:
-        """The same rule as several, with no choice among words."""
-        forms: list[list[str]] = [[]]
-        for part in self.parts:
-            choices = ["|".join(part)] if is_option(part[0]) else part
-            forms = [[*form, choice] for form in forms for choice in choices]
-        patterns = [Pattern(form + ["$"] * self.closed) for form in forms]
-        for pattern in patterns:
-            pattern.source = self
-        return patterns
+    def spellings(self) -> list["Pattern"]:
+        """Returns the same rule as several, each with no choice among its words."""
+        places = [("|".join(part),) if is_option(part[0]) else part for part in self.parts]
+        if self.is_exact:
+            places.append(("$",))
+        spellings = [Pattern(list(tokens)) for tokens in product(*places)]
+        for spelling in spellings:
+            spelling.original = self
+        return spellings
 
-    def overlaps(self, other: Pattern) -> bool:
-        """Whether some command could match both."""
-        return all(
-            any(fits(word, theirs) for word in ours) or any(fits(word, ours) for word in theirs)
-            for ours, theirs in zip(self.words, other.words, strict=False)
-        )
+    def overlaps(self, other: "Pattern") -> bool:
+        """Tells whether some command could match both."""
+        return all(map(_share_a_word, self.words, other.words))
 
 
-def is_option(word: str) -> bool:
-    return word[:1] == "-" and word not in ("-", "--")
+def _share_a_word(first: Choices, second: Choices) -> bool:
+    return any(_fits(word, second) for word in first) or any(_fits(word, first) for word in second)
 
 
-def fits(word: str, choices: tuple[str, ...]) -> bool:
-    return word in choices or any(
-        fnmatchcase(word, choice.replace("[", "[[]").replace("?", "[?]"))
-        for choice in choices
-        if "*" in choice
-    )
+def _fits(word: str, choices: Choices) -> bool:
+    if word in choices:
+        return True
+    for choice in choices:
+        # Only `*` is a wildcard here, so fnmatch's others are escaped.
+        if "*" in choice and fnmatchcase(word, choice.replace("[", "[[]").replace("?", "[?]")):
+            return True
+    return False
 
 
-def _has(call: Invocation, flag: str) -> bool:
+def _has_any_flag(call: Invocation, choices: Choices) -> bool:
+    return any(_has_flag(call, flag) for flag in choices)
+
+
+def _has_flag(call: Invocation, flag: str) -> bool:
     if flag in call.flags:
         return True
     if "*" in flag:
-        return any(fits(given, (flag,)) for given in call.flags)
-    if flag[1:2] == "-":
-        starts = (flag[:length] for length in range(3, len(flag)))
-        return call.abbreviates and not call.flags.isdisjoint(starts)
-    return len(flag) > 2 and all(f"-{letter}" in call.flags for letter in flag[1:])
+        return any(_fits(given, (flag,)) for given in call.flags)
+    if flag.startswith("--"):
+        abbreviations = (flag[:length] for length in range(3, len(flag)))
+        return call.takes_abbreviations and not call.flags.isdisjoint(abbreviations)
+    is_joined = len(flag) > 2  # as `-rf` is
+    return is_joined and all(f"-{letter}" in call.flags for letter in flag[1:])

@@ -1,21 +1,22 @@
-"""The one definition: which profile first permits each command. See `patterns` for the syntax."""
-
-from __future__ import annotations
+"""Defines the profiles: which one first permits each command. `patterns` has the syntax."""
 
 from functools import cache
+from typing import NamedTuple
 
 from agentgit.permissions.patterns import Pattern
 
 PROFILES = ("read-only", "local-changes", "external-changes", "full-access")
+# A level is the index of a profile.
 READ, LOCAL, EXTERNAL, FULL = range(4)
 
+# The guards: what only full-access permits, whatever the user's own rules allow.
 FORCE_PUSH = "a force-push"
 SKIP_HOOKS = "skipping hooks"
 PURGE = "purging records"
 CHANGE_PROFILE = "changing the permission profile"
 
-# Denied below full-access, whatever is allowed. `-f*` is for the clients, which do not split `-fu`.
-_GUARDS = {
+# `-f*` is for the clients, which do not split `-fu`.
+_GUARDED = {
     FORCE_PUSH: """
         git push --force|-f|-f*|--force-with-lease|--force-with-lease=*|--mirror
         git push +*
@@ -119,7 +120,7 @@ _ALLOWED = {
     """,
 }
 # Denied below this profile. From it on the client decides, since they can do nearly anything.
-_NOT_VOUCHED_FOR = {
+_OPEN_ENDED = {
     LOCAL: """
         rm|chmod|chown|ln|dd|install|patch|truncate|unlink|shred
         python|python3|node|perl|ruby|npx|pip|pip3|sh|bash|zsh|source
@@ -150,30 +151,42 @@ _NOT_VOUCHED_FOR = {
 }
 
 
-class Rule:
-    """`guard` names what is wrong with a command that only full-access permits."""
+class BuiltInRule(NamedTuple):
+    """Commands that are denied below the profile at `level`."""
 
-    def __init__(self, line: str, level: int, vouched: bool = True, guard: str = "") -> None:
-        self.pattern = Pattern(line.split())
-        self.level, self.vouched, self.guard = level, vouched, guard
+    pattern: Pattern
+    level: int
+    is_open_ended: bool = False  # from `level` on they are left to the client, and not allowed
+    guard: str = ""  # the guard that they would break, if any
 
 
 @cache
-def built_in() -> list[Rule]:
-    rules = [Rule(line, FULL, guard=why) for why, text in _GUARDS.items() for line in _lines(text)]
-    for table, vouched in ((_ALLOWED, True), (_NOT_VOUCHED_FOR, False)):
-        rules += [Rule(line, level, vouched) for level in table for line in _lines(table[level])]
+def built_in_rules() -> list[BuiltInRule]:
+    rules = []
+    for guard, text in _GUARDED.items():
+        rules += [BuiltInRule(pattern, FULL, guard=guard) for pattern in _patterns(text)]
+    for level, text in _ALLOWED.items():
+        rules += [BuiltInRule(pattern, level) for pattern in _patterns(text)]
+    for level, text in _OPEN_ENDED.items():
+        rules += [BuiltInRule(pattern, level, is_open_ended=True) for pattern in _patterns(text)]
     return rules
 
 
 @cache
-def rules_for(program: str) -> list[Rule]:
-    return [rule for rule in built_in() if program in rule.pattern.words[0]]
+def rules_for(program: str) -> list[BuiltInRule]:
+    """Returns the built-in rules about one program."""
+    return [rule for rule in built_in_rules() if program in rule.pattern.words[0]]
 
 
 def is_git_command(name: str) -> bool:
+    """Tells whether a built-in rule names this subcommand of git."""
     return any(name in rule.pattern.words[1] for rule in rules_for("git"))
 
 
-def _lines(text: str) -> list[str]:
-    return text.strip().splitlines()
+def guard_reason(guard: str) -> str:
+    """Returns what to tell an agent that a guard has stopped."""
+    return f"{guard} is denied below full-access"
+
+
+def _patterns(text: str) -> list[Pattern]:
+    return [Pattern(line.split()) for line in text.strip().splitlines()]

@@ -1,75 +1,76 @@
-"""`.agentgit/permissions.json`: the chosen profile, and what was written for it.
+"""Reads and writes `.agentgit/permissions.json`: the chosen profile, and what was written for it.
 
 It is tracked with the clients' files, so a teammate's hook and next merge start from the same.
 """
 
-from __future__ import annotations
-
 import json
 import os
+from typing import Any
 
 from agentgit.errors import AgentGitError
+from agentgit.model.record import Json
 from agentgit.permissions.policy import DECISIONS, Policy
 from agentgit.permissions.profiles import PROFILES, STATE_FILE
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-VERSION = 1
+_VERSION = 1
 _MAX_BYTES = 4 << 20
-# `rules` and `lists` are by decision, `listed` by file, and the last three by slot.
-_TABLES = ("rules", "lists", "listed", "written", "deleted", "found_empty")
+_TABLES_OF_TEXT = ("rules", "lists", "listed", "found_empty")
+_TABLES_OF_ENTRIES = ("written", "deleted")
+_DEPTH_OF_ENTRIES = 3  # the file, a table, a list
 
 
 class State:
+    """The content of the file. With no `data`, no profile is applied, and `profile` is empty."""
+
     def __init__(self, data: bytes | None = None) -> None:
-        values = _checked(data) if data is not None else {}
+        values = _parse(data) if data is not None else {}
         self.profile: str = values.get("profile", "")
         self.clients: list[str] = values.get("clients", [])
+        # By decision: the rules that were given inline, and the files that list more.
         self.rules: dict[str, list[str]] = values.get("rules", {})
         self.lists: dict[str, list[str]] = values.get("lists", {})
+        # By file: the rules that it listed when it was applied.
         self.listed: dict[str, list[str]] = values.get("listed", {})
+        # By slot: the entries that we wrote, those of ours that the user deleted, and the empty
+        # lists and mappings of the user's that were there first.
         self.written: dict[str, list[Any]] = values.get("written", {})
         self.deleted: dict[str, list[Any]] = values.get("deleted", {})
         self.found_empty: dict[str, list[str]] = values.get("found_empty", {})
 
     def all_rules(self) -> dict[str, list[str]]:
-        """By decision: those given inline, then those of each list as it was when applied."""
-        rules = {}
+        """Returns the user's rules by decision: those given inline, then those of each list."""
+        by_decision = {}
         for decision in DECISIONS:
-            listed = (r for name in self.lists.get(decision, []) for r in self.listed.get(name, []))
-            rules[decision] = list(dict.fromkeys([*self.rules.get(decision, []), *listed]))
-        return rules
+            rules = list(self.rules.get(decision, []))
+            for name in self.lists.get(decision, []):
+                rules += self.listed.get(name, [])
+            by_decision[decision] = list(dict.fromkeys(rules))
+        return by_decision
 
-    def policy(self) -> Policy:
-        return Policy(self.profile, self.all_rules(), list(self.listed))
+    def policy(self, profile: str | None = None) -> Policy:
+        """Returns the user's rules on top of `profile`, or else of the applied profile."""
+        return Policy(profile or self.profile, self.all_rules(), list(self.listed))
 
-    def text(self) -> str:
+    def to_bytes(self) -> bytes | None:
+        """Returns the file's content, or None if there should be no file."""
         if not self.profile:
-            return ""
-        values: dict[str, Any] = {"version": VERSION, "profile": self.profile}
-        values["clients"] = self.clients
-        for name in _TABLES:
-            table = getattr(self, name)
-            values[name] = {key: table[key] for key in table if table[key] or name == "listed"}
-        return _laid_out(values, 0) + "\n"
+            return None
+        values = {
+            "version": _VERSION,
+            "profile": self.profile,
+            "clients": self.clients,
+            "rules": _without_empty_lists(self.rules),
+            "lists": _without_empty_lists(self.lists),
+            "listed": self.listed,
+            "written": _without_empty_lists(self.written),
+            "deleted": _without_empty_lists(self.deleted),
+            "found_empty": _without_empty_lists(self.found_empty),
+        }
+        return f"{_one_entry_a_line(values)}\n".encode()
 
 
-def _laid_out(value: object, depth: int) -> str:
-    """JSON with one entry a line, which diffs and merges well."""
-    if depth == 3 or not value or not isinstance(value, dict | list):
-        return json.dumps(value)
-    if isinstance(value, dict):
-        items = [f"{json.dumps(key)}: {_laid_out(item, depth + 1)}" for key, item in value.items()]
-    else:
-        items = [_laid_out(item, depth + 1) for item in value]
-    opening, closing = "{}" if isinstance(value, dict) else "[]"
-    indent = "\n" + "  " * depth
-    return opening + ",".join(f"{indent}  {item}" for item in items) + indent + closing
-
-
-def load(root: str) -> State:
+def load_state(root: str) -> State:
+    """Returns the state of the project at `root`. A damaged file raises `AgentGitError`."""
     path = os.path.join(root, STATE_FILE)
     if not os.path.isfile(path):
         return State()
@@ -77,28 +78,53 @@ def load(root: str) -> State:
         return State(file.read(_MAX_BYTES))
 
 
-def _checked(data: bytes) -> dict[str, Any]:
+def _without_empty_lists(table: dict[str, list[Any]]) -> dict[str, list[Any]]:
+    return {key: items for key, items in table.items() if items}
+
+
+def _one_entry_a_line(value: object, depth: int = 0) -> str:
+    """Returns JSON that diffs and merges well. `json.dumps` cannot stop indenting at a depth."""
+    if depth == _DEPTH_OF_ENTRIES or not value or not isinstance(value, dict | list):
+        return json.dumps(value)
+    if isinstance(value, dict):
+        brackets = "{}"
+        items = [f"{json.dumps(key)}: {_one_entry_a_line(value[key], depth + 1)}" for key in value]
+    else:
+        brackets = "[]"
+        items = [_one_entry_a_line(item, depth + 1) for item in value]
+    indent = "  " * depth
+    lines = ",\n".join(f"{indent}  {item}" for item in items)
+    return f"{brackets[0]}\n{lines}\n{indent}{brackets[1]}"
+
+
+def _parse(data: bytes) -> Json:
     try:
         values = json.loads(data)
     except (ValueError, RecursionError):
         values = None
     if isinstance(values, dict) and isinstance(values.get("version"), int):
-        if values["version"] > VERSION:
+        if values["version"] > _VERSION:
             raise AgentGitError(f"{STATE_FILE} is from a newer agentgit; upgrade")
-        sound = values.get("profile") in PROFILES and _texts(values.get("clients", []))
-        if sound and all(_table(name, values.get(name, {})) for name in _TABLES):
+        if _is_valid(values):
             return values
     raise AgentGitError(
         f"{STATE_FILE} is damaged; restore it with git, or run `git agent permissions rollback`"
     )
 
 
-def _texts(value: object) -> bool:
-    return isinstance(value, list) and all(isinstance(item, str) for item in value)
+def _is_valid(values: Json) -> bool:
+    if values.get("profile") not in PROFILES or not _is_list_of(str, values.get("clients", [])):
+        return False
+    if not all(_is_table_of(str, values.get(name, {})) for name in _TABLES_OF_TEXT):
+        return False
+    return all(_is_table_of(object, values.get(name, {})) for name in _TABLES_OF_ENTRIES)
 
 
-def _table(name: str, table: object) -> bool:
-    any_items = name in ("written", "deleted")
-    return isinstance(table, dict) and all(
-        isinstance(items, list) if any_items else _texts(items) for items in table.values()
-    )
+def _is_list_of(item_type: type, value: object) -> bool:
+    return isinstance(value, list) and all(isinstance(item, item_type) for item in value)
+
+
+def _is_table_of(item_type: type, value: object) -> bool:
+    if not isinstance(value, dict):
+        return False
+    return all(_is_list_of(item_type, items) for items in value.values())

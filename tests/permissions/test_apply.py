@@ -12,7 +12,7 @@ from agentgit.cli.main import main
 from agentgit.clients import project_files
 from agentgit.errors import AgentGitError
 from agentgit.permissions import state
-from agentgit.permissions.lists import read_list
+from agentgit.permissions.rule_lists import read_list
 
 CLAUDE, STATE = ".claude/settings.json", ".agentgit/permissions.json"
 CODEX, GEMINI = ".codex/rules/agentgit.rules", ".gemini/policies/agentgit.toml"

@@ -10,12 +10,22 @@ import pytest
 from agentgit.cli.parser import public_commands
 from agentgit.mcp.tools import TOOLS
 from agentgit.permissions import profiles
-from agentgit.permissions.enforce import answer
-from agentgit.permissions.judge import Judge, strictest
+from agentgit.permissions.checker import strictest
+from agentgit.permissions.command_checker import CommandChecker
 from agentgit.permissions.policy import Policy
 from agentgit.permissions.profiles import PROFILES, STATE_FILE
+from agentgit.permissions.rule_formats.codex import RULES_SLOT as CODEX_RULES
+from agentgit.permissions.rule_formats.common import hook_command
+from agentgit.permissions.rule_formats.gemini import RULES_SLOT as GEMINI_RULES
+from agentgit.permissions.rule_formats.registry import RULE_FORMATS
 from agentgit.permissions.state import State
-from agentgit.permissions.targets import CODEX_RULES, GEMINI_RULES, TARGETS, hook_command
+from agentgit.service.caller import Caller
+from agentgit.service.permission_hook import check_tool_call
+
+
+def answer(client, payload):
+    objection = check_tool_call(Caller(), client, payload)
+    return objection.as_json() if objection else {}
 
 
 def by_globs(lists, matches):
@@ -42,7 +52,7 @@ def cursor(entries, command):
 
 def codex(entries, command):
     names, lists = {"forbidden": "deny", "prompt": "ask", "allow": "allow"}, {}
-    for line in entries[f"{CODEX_RULES}#"]:
+    for line in entries[CODEX_RULES]:
         rule = eval(line, {"prefix_rule": dict})  # Starlark is a subset of Python
         parts = [[part] if isinstance(part, str) else part for part in rule["pattern"]]
         lists.setdefault(names[rule["decision"]], []).append(parts)
@@ -54,7 +64,7 @@ def codex(entries, command):
 
 def gemini(entries, command):
     lists, text = {}, json.dumps(command)[1:]
-    for rule in entries[f"{GEMINI_RULES}#rule"]:
+    for rule in entries[GEMINI_RULES]:
         if regex := rule.get("commandRegex"):
             assert not re.search(r"\)[*+?{]", regex) and len(regex) < 1000  # or Gemini skips it
             lists.setdefault(rule["decision"].removesuffix("_user"), []).append(regex)
@@ -65,12 +75,12 @@ MATCHERS = {"claude": claude, "codex": codex, "gemini": gemini, "cursor": cursor
 
 
 def compiled(client, profile, **rules):
-    entries, _ = TARGETS[client].compile(Policy(profile, rules, []))
-    assert set(entries) == set(TARGETS[client].slots)
+    entries, _ = RULE_FORMATS[client].compile(Policy(profile, rules, []))
+    assert set(entries) == set(RULE_FORMATS[client].slots)
     return lambda command: MATCHERS[client](entries, command)
 
 
-@pytest.mark.parametrize("client", TARGETS)
+@pytest.mark.parametrize("client", RULE_FORMATS)
 def test_own_rules_stop_the_usual_spellings_with_no_hook(client):
     decide = compiled(client, "external-changes", ask=["git tag"], deny=["rm -rf"])
     for command in (
@@ -89,15 +99,15 @@ def test_own_rules_stop_the_usual_spellings_with_no_hook(client):
     assert compiled(client, "read-only")("sed -i s/a/b/ f") == "deny"
 
 
-@pytest.mark.parametrize("client", TARGETS)
+@pytest.mark.parametrize("client", RULE_FORMATS)
 @pytest.mark.parametrize("profile", PROFILES[:3])
 def test_no_client_contradicts_the_definition(client, profile):
     here, decide = os.getcwd(), compiled(client, profile)
-    judge = Judge(Policy(profile, {}, []), here, here)
-    for rule in profiles.built_in():
+    checker = CommandChecker(Policy(profile, {}, []), here, here)
+    for rule in profiles.built_in_rules():
         form = rule.pattern.spellings()[-1]
         command = " ".join(part[0].replace("*", "x") for part in form.parts)
-        pair = {decide(command), strictest(judge.command(command)).decision}
+        pair = {decide(command), strictest(checker.check_command(command)).decision}
         assert pair != {"allow", "deny"} or (client, command) == ("codex", "git push +x"), command
         assert pair != {"unlisted", "deny"}, command
 
@@ -109,11 +119,11 @@ def test_codex_keeps_builds_in_its_sandbox():
 
 def test_every_command_of_ours_has_a_place():
     here = os.getcwd()
-    judge = Judge(Policy("external-changes", {}, []), here, here)
+    checker = CommandChecker(Policy("external-changes", {}, []), here, here)
     unlisted = {
         name
         for name in public_commands()
-        if strictest(judge.command(f"git agent {name}")).decision != "allow"
+        if strictest(checker.check_command(f"git agent {name}")).decision != "allow"
     }
     assert unlisted <= {"mcp", "permissions"}
     assert {name: level > profiles.READ for name, level in profiles.MCP_TOOLS.items()} == {
@@ -126,7 +136,7 @@ def ask(tmp_path):
     chosen = State()
     chosen.profile, chosen.rules = "local-changes", {"ask": ["git tag"], "deny": ["Read(.env)"]}
     (tmp_path / ".agentgit").mkdir()
-    (tmp_path / STATE_FILE).write_text(chosen.text())
+    (tmp_path / STATE_FILE).write_bytes(chosen.to_bytes())
 
     def decision(client, tool, **given):
         event = {"tool_name": tool, "tool_input": given} if tool else given

@@ -9,23 +9,14 @@ Below the last, force-pushes, skipping hooks, `forget --purge` and changing the 
 are denied. This is a guard rail, not a sandbox.
 """
 
-from __future__ import annotations
-
-import json
 import sys
 from argparse import REMAINDER
+from collections.abc import Callable
 
-from agentgit.cli.output import emit, plural, say
+from agentgit.cli.output import emit
 from agentgit.cli.parser import Call, Parser
-from agentgit.clients.catalog import CLIENTS, client_name
-from agentgit.permissions.policy import DECISIONS
-from agentgit.permissions.profiles import PROFILES
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from agentgit.model.record import Json
+from agentgit.service.known_clients import CLIENTS, client_name
+from agentgit.service.permission_hook import DECISIONS, PROFILES, check_tool_call
 
 WRITES = True
 
@@ -65,87 +56,10 @@ def configure(parser: Parser) -> None:
 
 def run(call: Call) -> None:
     if call.action == "enforce":
-        from agentgit.permissions.enforce import answer
-
-        emit(answer(call.client, sys.stdin.buffer.read()))
-    elif call.action == "explain":
-        _explain(call)
-    elif call.action in (None, "status"):
-        _status(call)
-    else:
-        _change(call)
-
-
-def _change(call: Call) -> None:
-    from agentgit.permissions import change, report
-
-    if call.action == "apply":
-        rules = {decision: getattr(call, decision) for decision in DECISIONS}
-        lists = {decision: getattr(call, f"{decision}_file") for decision in DECISIONS}
-        request = change.Request(call.profile, call.client, rules, lists, call.remove, call.restore)
-        outcome = change.apply(call.workspace, request, call.dry_run)
-    else:
-        undo = change.reset if call.action == "reset" else change.rollback
-        outcome = undo(call.workspace, call.dry_run)
-    result = report.changed(outcome, call.dry_run)
-    if call.json:
-        emit(result)
+        objection = check_tool_call(call.caller, call.client, sys.stdin.buffer.read())
+        emit(objection.as_json() if objection else {})
         return
-    if call.dry_run:
-        say(*report.diff(outcome))
-    tense = "would be" if call.dry_run else "is now" if result["files"] else "is already"
-    say(f"The profile {tense} {result['profile'] or 'unset'}")
-    say(*(f"  {file['change']} {file['path']}" for file in result["files"]))
-    _say_clients(result["clients"])
-    if result["files"] and not call.dry_run:
-        say("Commit these files to share the change with your team.")
+    # Imported late: `enforce` runs before each of an agent's tools, and needs none of this.
+    from agentgit.cli.permissions_actions import run_action
 
-
-def _status(call: Call) -> None:
-    from agentgit.permissions import report
-
-    found = report.status(call.workspace)
-    if call.json:
-        emit(found)
-        return
-    say(f"Profile: {found['profile'] or 'none; set one with `git agent permissions apply`'}")
-    for decision in DECISIONS:
-        say(*(f"  {decision:5} {rule}" for rule in found["rules"][decision]))
-        say(*(f"  {decision:5} (listed in {name})" for name in found["lists"].get(decision, [])))
-    _say_clients(found["clients"])
-    if found["outdated"]:
-        say(f"Out of date: {', '.join(found['outdated'])}; run `git agent permissions apply`")
-    say(f"{plural(found['backups'], 'backup')} to roll back to")
-    if found["problem"]:
-        say(f"Cannot tell what is out of date: {found['problem']}")
-
-
-def _say_clients(rows: list[Json]) -> None:
-    for row in rows:
-        say(f"{CLIENTS[row['client']].title}: {row['entries'] or 'no'} entries")
-        if row.get("restart"):
-            say(f"  {row['restart'] if row['entries'] else 'restart a running session'}")
-        say(*(f"  note: {limit}" for limit in row["limits"]))
-        say(*(f"  you deleted {json.dumps(entry)}" for entry in row["deleted"]))
-    if any(row["deleted"] for row in rows):
-        say("Deletions are kept; `apply --restore` undoes them. The hook, while it is there,")
-        say("still denies what the profile denies: `apply --allow RULE` changes that.")
-
-
-def _explain(call: Call) -> None:
-    import shlex
-
-    from agentgit.permissions import report
-
-    # Our own options may follow the command, among options that are the command's.
-    ours = Parser(prog="git agent permissions explain", add_help=False)
-    ours.add_argument("--json", action="store_true")
-    ours.add_argument("--profile", choices=PROFILES)
-    _, words = ours.parse_known_args(call.words, call)
-    command = " ".join([call.command, *map(shlex.quote, words)])
-    found = report.explain(call.workspace, command, call.profile)
-    if call.json:
-        emit(found)
-        return
-    say(f"{found['decision']} under {found['profile']}: {found['reason']}")
-    say(*(f"  {p['decision']:8} {p['command']}  ({p['reason']})" for p in found["parts"]))
+    run_action(call)

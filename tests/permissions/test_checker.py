@@ -8,14 +8,17 @@ import pytest
 from shell_quoting import spelled
 
 from agentgit.errors import AgentGitError
-from agentgit.permissions.judge import Judge, strictest
-from agentgit.permissions.policy import OwnRule, Policy
+from agentgit.permissions.checker import strictest
+from agentgit.permissions.command_checker import CommandChecker
+from agentgit.permissions.policy import Policy, parse_rule
 from agentgit.permissions.profiles import PROFILES
 
 
 def verdict(profile, command, **rules):
     here = os.getcwd()
-    return strictest(Judge(Policy(profile, rules, ["team.txt"]), here, here).command(command))
+    return strictest(
+        CommandChecker(Policy(profile, rules, ["team.txt"]), here, here).check_command(command)
+    )
 
 
 def decide(*args, **rules):
@@ -219,7 +222,7 @@ def test_each_profile_adds_to_the_one_before(first, command):
         ("sudo ls", 3),
     ],
 )
-def test_what_cannot_be_vouched_for_is_left_to_the_client(command, below):
+def test_an_open_ended_command_is_left_to_the_client(command, below):
     expected = ["deny"] * below + ["unlisted"] * (3 - below) + ["allow"]
     assert [decide(profile, command) for profile in PROFILES] == expected
 
@@ -250,8 +253,14 @@ def test_deny_beats_ask_beats_allow_beats_the_profile():
         ("Edit(./gen/**)", "sed -i s/a/b/ gen/x", "sed -i s/a/b/ sub/gen/x"),
     ],
 )
-def test_own_rules(rule, hit, miss):
+def test_the_users_rules(rule, hit, miss):
     assert [decide("full-access", c, deny=[rule]) for c in (hit, miss)] == ["deny", "allow"]
+
+
+def test_a_subshells_cd_ends_with_it():
+    commands = ("(cd docs); rm gen/x", "(cd gen; rm x)", "(cd gen); rm x")
+    decisions = [decide("full-access", command, deny=["Edit(/gen/)"]) for command in commands]
+    assert decisions == ["deny", "deny", "allow"]
 
 
 @pytest.mark.parametrize(
@@ -266,7 +275,7 @@ def test_own_rules(rule, hit, miss):
 )
 def test_bad_rules_are_refused(rule):
     with pytest.raises(AgentGitError, match="is not a rule"):
-        OwnRule(rule, "deny")
+        parse_rule(rule, "deny")
 
 
 def test_a_configured_alias_and_a_link_are_followed(repo, monkeypatch):
@@ -316,7 +325,7 @@ def test_no_mix_of_wrappers_and_quoting_hides_a_force_push():
         assert decide("external-changes", command) == "deny", command
 
 
-def test_noise_is_judged_or_refused_and_never_crashes():
+def test_noise_is_checked_or_refused_and_never_crashes():
     rng = random.Random(3)
     words = r"""
         git push config commit -C -c - -- -f alias.x= ! env -S xargs sh eval find -exec cp sed -i

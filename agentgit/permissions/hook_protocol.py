@@ -1,0 +1,67 @@
+"""Reads the payload that a client sends to the permission hook, and words the hook's reply."""
+
+import json
+import os
+from typing import NamedTuple
+
+from agentgit.model.record import Json
+
+
+class ToolCall(NamedTuple):
+    """What an agent is about to do. A field that the payload lacks is empty."""
+
+    tool: str
+    session_folder: str
+    folder: str  # where the tool runs
+    path: str
+    command: str  # a shell command, or the patch for `apply_patch`
+    hook_can_ask: bool  # whether the client would put the hook's question to the user
+
+
+class Objection(NamedTuple):
+    """The hook's answer when it denies a call, or wants the user asked."""
+
+    client: str
+    decision: str
+    reason: str
+
+    def as_json(self) -> Json:
+        """Returns it in the form that its client reads."""
+        if self.client == "gemini":
+            return {"decision": self.decision, "reason": self.reason}
+        if self.client == "cursor":
+            messages = {"user_message": self.reason, "agent_message": self.reason}
+            return {"permission": self.decision, **messages}
+        reply = {"permissionDecision": self.decision, "permissionDecisionReason": self.reason}
+        return {"hookSpecificOutput": {"hookEventName": "PreToolUse", **reply}}
+
+
+def parse_tool_call(client: str, payload: bytes) -> ToolCall | None:
+    """Returns None for a payload that is not a JSON object."""
+    try:
+        event = json.loads(payload)
+    except (ValueError, RecursionError):
+        return None
+    if not isinstance(event, dict):
+        return None
+    arguments = event.get("tool_input")
+    if not isinstance(arguments, dict):  # Cursor's shell event is flat, and names no tool
+        arguments = event
+    session_folder = os.path.realpath(_first_text(event, "cwd") or ".")
+    return ToolCall(
+        tool=_first_text(event, "tool_name") or "Shell",
+        session_folder=session_folder,
+        folder=os.path.join(session_folder, _first_text(arguments, "dir_path", "workdir")),
+        path=_first_text(arguments, "file_path", "notebook_path", "path"),
+        command=_first_text(arguments, "command"),
+        # Codex ignores a hook that asks, and a headless Gemini waits for the answer for ever.
+        hook_can_ask=client == "claude" or (client == "cursor" and "tool_name" not in event),
+    )
+
+
+def _first_text(values: Json, *keys: str) -> str:
+    for key in keys:
+        value = values.get(key)
+        if value and isinstance(value, str):
+            return value.replace("\0", "")
+    return ""
