@@ -1,1 +1,1 @@
-"""Checking a clone from end to end, and mending what can be mended."""
+"""Reporting on a clone: its status, what is wrong with it, and how to fix that."""

@@ -1,11 +1,8 @@
-"""Checks of the coding clients. Their hooks fail in silence, so nothing else would tell."""
-
-from __future__ import annotations
+"""Checks the coding clients. Their hooks fail in silence, so nothing else would tell."""
 
 from collections.abc import Iterator
 from functools import partial
 
-from agentgit.agents.hooks import last_failure
 from agentgit.clients.connect import (
     CONNECTED,
     PARTIAL,
@@ -14,36 +11,42 @@ from agentgit.clients.connect import (
     connect,
     unmet_needs,
 )
-from agentgit.doctor.finding import ERROR, WARNING, Finding, some
+from agentgit.clients.hook_failures import last_hook_failure
+from agentgit.doctor.finding import ERROR, WARNING, Finding, finding_from_error, first_few
 from agentgit.permissions.state import load_state
 from agentgit.permissions.summaries import profile_status
 from agentgit.workspace.workspace import Workspace
 
 
 def check_clients(workspace: Workspace) -> Iterator[Finding]:
+    """Each client that is connected must be wholly so, and its hooks must work."""
     states = client_states(workspace)
-    for name, found in states.items():
+    for name, state in states.items():
         remedy = f"run `git agent connect {name}`"
-        if found == PARTIAL:
-            mend = partial(connect, workspace, [name])
-            yield Finding(ERROR, f"{name} is only partly connected", remedy, mend)
-        elif found == UNREADABLE:
+        if state == PARTIAL:
+            reconnect = partial(connect, workspace, [name])
+            yield Finding(ERROR, f"{name} is only partly connected", remedy, reconnect)
+        elif state == UNREADABLE:
             yield Finding(WARNING, f"{name}'s settings cannot be read", f"{remedy} to see why")
-    if {CONNECTED, PARTIAL}.intersection(states.values()):
-        yield from (Finding(WARNING, *need) for need in unmet_needs(workspace))
-    if failure := last_failure(workspace):
+    if any(state in (CONNECTED, PARTIAL) for state in states.values()):
+        for problem, remedy in unmet_needs(workspace):
+            yield Finding(WARNING, problem, remedy)
+    if failure := last_hook_failure(workspace):
         remedy = "mend that; the next session clears this"
         yield Finding(WARNING, f"a hook failed in {failure}", remedy)
 
 
 def check_permissions(workspace: Workspace) -> Iterator[Finding]:
-    """Nothing here is mended: an agent may run `doctor --fix`, and may not change the profile."""
-    if workspace.repo.root is None or not (applied := load_state(workspace.repo.root)).profile:
+    """Nothing here has a fix: an agent may run `doctor --fix`, and may not change the profile."""
+    if workspace.repo.root is None:
         return
-    applied.policy()  # what the hook does first
+    state = load_state(workspace.repo.root)
+    if not state.profile:
+        return
+    state.policy()  # raises the error that would silence the hook
     status = profile_status(workspace)
     if status.problem:
-        yield Finding.from_error(status.problem)
+        yield finding_from_error(status.problem)
     elif status.outdated:
-        problem = f"the {applied.profile} profile is out of date with {some(status.outdated)}"
+        problem = f"the {state.profile} profile is out of date with {first_few(status.outdated)}"
         yield Finding(WARNING, problem, "run `git agent permissions apply`")

@@ -1,16 +1,14 @@
-"""Running every check, and the mends."""
+"""Runs every check and, when asked, the fixes."""
 
-from __future__ import annotations
-
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
 
 from agentgit.doctor import client_checks, setup_checks, store_checks
-from agentgit.doctor.finding import Finding
+from agentgit.doctor.finding import Finding, finding_from_error
 from agentgit.errors import AgentGitError
 from agentgit.workspace.workspace import Workspace
 
-# In the order of mending: each may need those before it to be sound.
-CHECKS: dict[str, Callable[[Workspace], Iterator[Finding]]] = {
+# In the order of fixing: each may need those before it to be sound.
+CHECKS: dict[str, Callable[[Workspace], Iterable[Finding]]] = {
     "settings": setup_checks.check_settings,
     "remote": setup_checks.check_remote,
     "objects": store_checks.check_objects,
@@ -26,38 +24,46 @@ CHECKS: dict[str, Callable[[Workspace], Iterator[Finding]]] = {
 
 
 def examine(workspace: Workspace, fix: bool = False) -> list[Finding]:
-    """A finding counts as fixed only if its check no longer makes it."""
+    """Returns what is wrong with the clone. With `fix`, each finding says if it is now fixed."""
     if fix:
         workspace.require_writable()
     findings: list[Finding] = []
-    for name in CHECKS:
-        told = {finding.problem for finding in findings}  # one bad setting stops several checks
-        found = [finding for finding in _run(workspace, name) if finding.problem not in told]
-        if fix and (mendable := [finding for finding in found if finding.mend]):
-            for finding in mendable:
-                _mend(finding)
-            left = {finding.problem: finding for finding in _run(workspace, name)}
-            for finding in found:
-                finding.fixed = left.pop(finding.problem, None) is None and bool(finding.mend)
-            found += left.values()
+    for check in CHECKS:
+        reported = {finding.problem for finding in findings}  # one bad setting stops many checks
+        found = [each for each in _run_check(workspace, check) if each.problem not in reported]
+        if fix and any(finding.is_fixable for finding in found):
+            found = _fix_and_check_again(workspace, check, found)
         findings += found
     return findings
 
 
-def _run(workspace: Workspace, name: str) -> list[Finding]:
-    found: list[Finding] = []
+def _run_check(workspace: Workspace, check: str) -> list[Finding]:
+    """An error that stops the check is its last finding."""
+    findings: list[Finding] = []
     try:
-        found.extend(CHECKS[name](workspace))
+        findings.extend(CHECKS[check](workspace))
     except (AgentGitError, OSError) as error:
-        found.append(Finding.from_error(str(error)))
-    for finding in found:
-        finding.check = name
-    return found
+        findings.append(finding_from_error(str(error)))
+    return [finding._replace(check=check) for finding in findings]
 
 
-def _mend(finding: Finding) -> None:
-    assert finding.mend
+def _fix_and_check_again(workspace: Workspace, check: str, found: list[Finding]) -> list[Finding]:
+    """A finding counts as fixed only if its check no longer makes it."""
+    tried = [_try_fix(finding) for finding in found]
+    remaining = {finding.problem: finding for finding in _run_check(workspace, check)}
+    findings = []
+    for finding in tried:
+        is_gone = remaining.pop(finding.problem, None) is None
+        findings.append(finding._replace(fixed=is_gone and finding.is_fixable))
+    return [*findings, *remaining.values()]  # a fix may have uncovered more
+
+
+def _try_fix(finding: Finding) -> Finding:
+    """Returns the finding, with the failure as its remedy if its fix fails."""
+    if finding.fix is None:
+        return finding
     try:
-        finding.mend()
+        finding.fix()
     except (AgentGitError, OSError) as error:
-        finding.remedy = f"--fix failed: {error}"
+        return finding._replace(remedy=f"--fix failed: {error}")
+    return finding

@@ -1,38 +1,55 @@
-"""One thing that is wrong, and its remedy."""
-
-from __future__ import annotations
+"""A finding: one thing that is wrong with a clone, and its remedy."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from agentgit.model.record import Json
 
-ERROR, WARNING = "error", "warning"
-FIX = "run `git agent doctor --fix`"
+ERROR = "error"  # it needs action here
+WARNING = "warning"  # it is something to know, or for someone else to mend
 _MOST_NAMED = 3
 
 
-@dataclass
-class Finding:
-    """An error needs action here. A warning is something to know, or for someone else to mend."""
+class Finding(NamedTuple):
+    """A check gives the first four fields, and `examine` adds the rest."""
 
     severity: str
     problem: str
-    remedy: str = FIX
-    mend: Callable[[], object] | None = None
+    remedy: str = "run `git agent doctor --fix`"
+    fix: Callable[[], object] | None = None  # what `--fix` does about it
     check: str = ""
     fixed: bool = False
 
-    @classmethod
-    def from_error(cls, message: str) -> Finding:
-        problem, _, remedy = message.rpartition("; ")
-        return cls(ERROR, problem, remedy) if problem else cls(ERROR, message, "mend that")
+    @property
+    def is_fixable(self) -> bool:
+        return self.fix is not None
+
+    @property
+    def is_remaining_error(self) -> bool:
+        return self.severity == ERROR and not self.fixed
 
     def as_json(self) -> Json:
-        told = {name: value for name, value in vars(self).items() if name != "mend"}
-        return told | {"fixable": self.mend is not None}
+        return {
+            "severity": self.severity,
+            "problem": self.problem,
+            "remedy": self.remedy,
+            "check": self.check,
+            "fixed": self.fixed,
+            "fixable": self.is_fixable,
+        }
 
 
-def some(names: Sequence[str]) -> str:
-    more = len(names) - _MOST_NAMED
-    return ", ".join(names[:_MOST_NAMED]) + (f" and {more} more" if more > 0 else "")
+def finding_from_error(message: str) -> Finding:
+    """Splits an error's message, which reads "cause; remedy", into a finding."""
+    problem, _, remedy = message.rpartition("; ")
+    if not problem:
+        return Finding(ERROR, message, "mend that")
+    return Finding(ERROR, problem, remedy)
+
+
+def first_few(names: Sequence[str]) -> str:
+    """Returns a list such as "a, b, c and 2 more"."""
+    named = ", ".join(names[:_MOST_NAMED])
+    if len(names) > _MOST_NAMED:
+        return f"{named} and {len(names) - _MOST_NAMED} more"
+    return named

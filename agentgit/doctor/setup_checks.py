@@ -1,15 +1,13 @@
-"""Checks of how a clone is set up."""
-
-from __future__ import annotations
+"""Checks how a clone is set up: its settings, its remote and its git hooks."""
 
 from collections.abc import Iterator
 from functools import partial
 
-from agentgit.agents import prompts
-from agentgit.doctor.finding import ERROR, WARNING, Finding, some
+from agentgit.doctor.finding import ERROR, WARNING, Finding, first_few
 from agentgit.guard.install import hook_states, install_hooks
 from agentgit.guard.recovery import recover, run_lock, set_aside
 from agentgit.guard.settings import Settings
+from agentgit.recall.opening_brief import check_prompt_settings
 from agentgit.store.exchange import Exchange, last_failure
 from agentgit.store.holds import current_holds
 from agentgit.store.merge_fetched import never_fetched, record_refs
@@ -19,34 +17,31 @@ from agentgit.workspace.config import SECTIONS
 from agentgit.workspace.workspace import Workspace
 
 
-def check_settings(workspace: Workspace) -> Iterator[Finding]:
-    """Reading a bad setting raises the error that names it."""
+def check_settings(workspace: Workspace) -> list[Finding]:
+    """Reads every setting. A bad one raises the error that names it, which is the finding."""
     workspace.config.only(SECTIONS)
-    for setting in ("team_settings", "redactor", "publish_mode", "time_limit", "uses_branches"):
-        getattr(workspace, setting)
+    _ = workspace.team_settings
+    _ = workspace.redactor
+    _ = workspace.publish_mode
+    _ = workspace.time_limit
+    _ = workspace.uses_branches
     current_holds(workspace)
     Settings(workspace.config)
-    prompts.brief_budget(workspace)
-    for prompt in prompts.PROMPTS:
-        prompts.is_on(workspace, prompt)
-    yield from ()
+    check_prompt_settings(workspace)
+    return []
 
 
 def check_remote(workspace: Workspace) -> Iterator[Finding]:
-    repo, remote = workspace.repo, workspace.remote
+    """A remote must be chosen, and records must come from it and go to it."""
+    repo = workspace.repo
+    remote = workspace.remote
     if remote is None:
-        if repo.remotes() and repo.root:  # choosing where records go is not ours to do
+        if repo.remotes() and repo.root:  # no fix: where records go is the user's choice
             yield Finding(WARNING, "no remote is chosen for records", "run `git agent init`")
         return
-    workspace.choose_remote()
-    reconnect = partial(connect_remote, workspace, remote)
-    wanted = fetch_refspec(remote, workspace.uses_branches)
-    if (named := repo.setting("agent.remote")) != remote:
-        yield Finding(ERROR, f"the remote {named} was renamed to {remote}", mend=reconnect)
-    elif stale := stale_refspecs(workspace):
-        yield Finding(ERROR, f"{stale[0][0]} fetches records under an old name", mend=reconnect)
-    elif wanted not in repo.config.get(f"remote.{remote}.fetch", ()):
-        yield Finding(ERROR, f"`git fetch {remote}` brings no records", mend=reconnect)
+    workspace.choose_remote()  # raises if the chosen one is gone
+    if problem := _refspec_problem(workspace, remote):
+        yield Finding(ERROR, problem, fix=partial(connect_remote, workspace, remote))
     if never_fetched(workspace, record_refs(repo)):
         fetch = Exchange(workspace).fetch
         yield Finding(WARNING, "records have never been fetched", "run `git agent fetch`", fetch)
@@ -54,32 +49,51 @@ def check_remote(workspace: Workspace) -> Iterator[Finding]:
         yield Finding(WARNING, failure.partition("; ")[0], "mend that, then `git agent push`")
 
 
+def _refspec_problem(workspace: Workspace, remote: str) -> str | None:
+    """Returns why the user's own `git fetch` would not bring records as it should."""
+    wanted = fetch_refspec(remote, workspace.uses_branches)
+    chosen_name = workspace.repo.setting("agent.remote")
+    if chosen_name != remote:
+        return f"the remote {chosen_name} was renamed to {remote}"
+    if stale := stale_refspecs(workspace):
+        other_remote, _ = stale[0]
+        return f"{other_remote} fetches records under an old name"
+    if wanted not in workspace.repo.config.get(f"remote.{remote}.fetch", ()):
+        return f"`git fetch {remote}` brings no records"
+    return None
+
+
 def check_hooks(workspace: Workspace) -> Iterator[Finding]:
+    """Each of our git hooks must be installed where git will run it."""
     if workspace.repo.root is None:
         return
     states = hook_states(workspace)
-    gone = set(states.values()) == {"missing"}
-    if gone and not workspace.remote:
+    all_missing = all(state == "missing" for state in states.values())
+    if all_missing and not workspace.remote:
         yield Finding(WARNING, "no hook is installed", "run `git agent init`")
         return
-    # With every hook gone, nothing says that the guard was wanted, but for its config.
-    guard = "hooks" in workspace.config.values if gone else "pre-commit" in states
-    install = partial(install_hooks, workspace, guard=guard)
+    # With every hook gone, only the settings can say whether the guard was wanted.
+    wants_guard = "hooks" in workspace.config.values if all_missing else "pre-commit" in states
+    install = partial(install_hooks, workspace, guard=wants_guard)
     for state in sorted(set(states.values()) - {"installed"}):
         names = ", ".join(name for name in states if states[name] == state)
-        yield Finding(ERROR, f"{state}: {names}", mend=install)
+        yield Finding(ERROR, f"{state}: {names}", fix=install)
 
 
 def check_set_aside(workspace: Workspace) -> Iterator[Finding]:
-    def put_back() -> None:
-        with run_lock(workspace):
-            recover(workspace)
-
+    """No uncommitted work may be left where an interrupted hook stashed it."""
     groups: dict[tuple[str, str], list[str]] = {}
-    for item in set_aside(workspace):
-        groups.setdefault((item["state"], item["worktree"]), []).append(item["path"])
+    for file in set_aside(workspace):
+        groups.setdefault((file["state"], file["worktree"]), []).append(file["path"])
     for (state, worktree), paths in groups.items():
-        mendable = state == "aside" and worktree == workspace.repo.root
-        problem = f"a hook set aside your changes to {some(paths)}"
+        problem = f"a hook set aside your changes to {first_few(paths)}"
         remedy = f"run `git agent recover` in {worktree}"
-        yield Finding(ERROR, problem, remedy, put_back if mendable else None)
+        if state == "aside" and worktree == workspace.repo.root:
+            yield Finding(ERROR, problem, remedy, partial(_put_back, workspace))
+        else:
+            yield Finding(ERROR, problem, remedy)
+
+
+def _put_back(workspace: Workspace) -> None:
+    with run_lock(workspace):
+        recover(workspace)

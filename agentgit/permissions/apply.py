@@ -18,7 +18,7 @@ from agentgit.permissions.request import ProfileRequest, requested_state
 from agentgit.permissions.rule_formats.common import Entries, file_of
 from agentgit.permissions.rule_formats.registry import ALL_SLOTS, RULE_FORMATS
 from agentgit.permissions.state import State, load_state
-from agentgit.system.files import Lock
+from agentgit.system.locks import Lock
 from agentgit.workspace.workspace import Workspace
 
 # In a backup: the state that the change left, so that a damaged one can be rolled back.

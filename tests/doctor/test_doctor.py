@@ -106,7 +106,7 @@ def test_another_clones_purge_is_finished_here(world, repo):
     assert stored(other) == kept
 
 
-def test_a_tombstone_cannot_condemn_a_blob_that_is_not_its_record(repo):
+def test_a_tombstone_cannot_purge_a_blob_that_is_not_its_record(repo):
     draft = repo.git("hash-object", "-w", "--stdin", stdin="a dropped draft")
     write(repo, "Purge", kind="tombstone", links={"forgets": ["0" * 64]}, purge={"blobs": [draft]})
     assert problems(repo, fix=True) == []

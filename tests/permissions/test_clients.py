@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 
 import pytest
 
-from agentgit.cli.parser import public_commands
+from agentgit.cli.command_list import public_commands
 from agentgit.mcp.tools import TOOLS
 from agentgit.permissions import profiles
 from agentgit.permissions.checker import strictest

@@ -4,10 +4,9 @@ Each finding names its remedy. The exit code is 1 while an error remains; warnin
 Without --fix it uses no network and changes nothing. --fix never publishes.
 """
 
-from __future__ import annotations
-
 from agentgit.cli.output import Row, emit, plural, show
 from agentgit.cli.parser import Call, Parser
+from agentgit.service.doctor import CHECK_NAMES, Finding, examine_clone
 
 WRITES = True
 _STYLES = {"error": "bold red", "warning": "yellow", "fixed": "green"}
@@ -18,21 +17,30 @@ def configure(parser: Parser) -> None:
 
 
 def run(call: Call) -> int:
-    from agentgit.doctor.examine import CHECKS, examine
-    from agentgit.doctor.finding import ERROR
-
-    findings = examine(call.workspace, call.fix and not call.dry_run)
-    errors = sum(finding.severity == ERROR and not finding.fixed for finding in findings)
+    findings = examine_clone(call.caller, fix=call.fix and not call.dry_run)
+    errors = sum(finding.is_remaining_error for finding in findings)
     if call.json:
         emit(*(finding.as_json() for finding in findings))
-        return int(bool(errors))
+    else:
+        rows = _rows(findings, is_dry_fix=call.fix and call.dry_run)
+        rows.append(f"Checked {', '.join(CHECK_NAMES)}: {_conclusion(findings, errors)}")
+        show(call.caller, rows)
+    return 1 if errors else 0
+
+
+def _rows(findings: list[Finding], is_dry_fix: bool) -> list[Row]:
     rows: list[Row] = []
     for finding in findings:
         state = "fixed" if finding.fixed else finding.severity
         rows.append([(f"{state:8}", _STYLES[state]), (f"{finding.check}: {finding.problem}", "")])
-        if not finding.fixed:
-            would = call.fix and call.dry_run and finding.mend
-            rows.append(f"{'':8}{'--fix would mend this' if would else finding.remedy}")
-    verdict = plural(errors, "error") if errors else "no error remains" if findings else "all sound"
-    show(call.caller, [*rows, f"Checked {', '.join(CHECKS)}: {verdict}"])
-    return int(bool(errors))
+        if is_dry_fix and finding.is_fixable:
+            rows.append(f"{'':8}--fix would mend this")
+        elif not finding.fixed:
+            rows.append(f"{'':8}{finding.remedy}")
+    return rows
+
+
+def _conclusion(findings: list[Finding], errors: int) -> str:
+    if errors:
+        return plural(errors, "error")
+    return "no error remains" if findings else "all sound"
