@@ -88,7 +88,7 @@ def check_records(workspace: Workspace) -> Iterator[Finding]:
 def _malformed_files(repo: Repo) -> dict[str, str]:
     """Returns why the store refuses each file that it does, by `STREAM:PATH`."""
     refs = record_refs(repo)
-    reasons = {}
+    reasons: dict[str, str] = {}
     for stream in STREAMS:
         local = Snapshot(repo, refs.get(LOCAL + stream))
         reasons |= _malformed_files_beyond(stream, local, Snapshot(repo, None))

@@ -244,7 +244,7 @@ class _ActionReader:
 
 def _command_of(words: list[str], stdin: str | None = None) -> SimpleCommand:
     """Returns the command that `words` spell, with any leading `NAME=value` as its environment."""
-    env = {}
+    env: dict[str, str] = {}
     for place, word in enumerate(words):
         if not re.match(_ASSIGNMENT, word):
             return SimpleCommand(words[place:], env, stdin)

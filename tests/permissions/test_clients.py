@@ -207,3 +207,16 @@ def test_the_installed_hook_denies_and_never_breaks(world):
     assert run(PATH="/bin:/usr/bin") == b""
     dev.write(STATE_FILE, "{")
     assert run() == b""
+
+
+def test_the_hook_loads_the_shell_parser_only_for_a_command(world):
+    dev = world.start({"a.txt": "a\n"}, init=False)
+    dev.agent("permissions", "apply", "local-changes", "--client", "claude")
+
+    def imports(tool, **arguments):
+        payload = json.dumps({"tool_name": tool, "tool_input": arguments})
+        hook = ("git-agent", "permissions", "enforce", "claude")
+        return dev.run(*hook, stdin=payload, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
+
+    assert b"tree_sitter" in imports("Bash", command="ls")
+    assert b"tree_sitter" not in imports("Edit", file_path="a.txt")
