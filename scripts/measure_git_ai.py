@@ -50,9 +50,12 @@ def verdicts(path: str) -> Iterator[str]:
     for line, (commit, number, old_path, text) in zip(ours, origins, strict=True):
         if not text.strip():
             continue
-        note, session = noted_sessions(commit), line["session"]
+        note = noted_sessions(commit)
+        session = line["session"]
         if noted := (note or {}).get((old_path, int(number))):
-            answer = "the same" if session in noted else "another" if session else "none"
+            answer = "another" if session else "none"
+            if session in noted:
+                answer = "the same"
             yield f"the note names a session; agentgit names {answer}"
         else:
             silence = "there is no note" if note is None else "the note names none"
@@ -68,7 +71,10 @@ def main() -> None:
     tracked = git("ls-tree", "-r", "-z", "--name-only", "HEAD").split("\0")[:-1]
     paths = [path for path in tracked if re.fullmatch(args.pattern, path)]
     sample = random.Random(args.seed).sample(paths, min(args.files, len(paths)))
-    for verdict, count in sorted(Counter(v for path in sample for v in verdicts(path)).items()):
+    counts: Counter[str] = Counter()
+    for path in sample:
+        counts.update(verdicts(path))
+    for verdict, count in sorted(counts.items()):
         print(f"{count:7,}  {verdict}")
 
 

@@ -165,7 +165,8 @@ def photograph(site: Path, picture: Path) -> None:
 def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(sys.argv[1] if sys.argv[1:] else scratch).absolute()
-        build(demo := Demo(folder))
+        demo = Demo(folder)
+        build(demo)
         demo.git("agent", "report", "-o", str(folder / "site"))
         photograph(folder / "site", Path("docs/report.png"))
 

@@ -178,7 +178,7 @@ def _session_metadata(location: _Location, data: bytes | None) -> Json | None:
 
 
 def _touched_by_one_session(sessions: list[Json]) -> set[str]:
-    touches = set()
+    touches: set[tuple[str, str]] = set()
     for metadata in sessions:
         if value_at(metadata, "initial_attribution", "agent_lines") != 0:
             session = text_at(metadata, "session_id")

@@ -1,7 +1,6 @@
-"""Searches all of history for commits: by their parent, or by what their message says."""
+"""Searches all of history for commits, by their parent or their message, and counts them."""
 
-import os
-
+from agentgit.git.commit_listing import paths_changed_by
 from agentgit.git.repo import Repo
 from agentgit.model.ids import CommitId, RepoPath
 
@@ -33,7 +32,11 @@ def messages_mentioning(repo: Repo, text: str, skipped_branch: str) -> dict[Comm
 
 def files_changed_under_trailer(repo: Repo, tip: CommitId, trailer: str) -> set[RepoPath]:
     """Returns the files changed by those commits, up to `tip`, that have this trailer."""
-    commits = repo.git("rev-list", f"--grep=^{trailer}:", tip, "--").out
-    options = ("--stdin", "-r", "-z", "--root", "--name-only", "--no-commit-id")
-    names = os.fsdecode(repo.git("diff-tree", *options, stdin=commits).out)
-    return {RepoPath(name) for name in names.split("\0") if name}
+    commits = repo.git("rev-list", f"--grep=^{trailer}:", tip, "--").text.split()
+    return paths_changed_by(repo, [CommitId(commit) for commit in commits])
+
+
+def count_commits(repo: Repo, tip: CommitId, excluded: CommitId | None) -> int:
+    """Counts the commits that `tip` has in its history and `excluded` does not."""
+    revisions = [tip, f"^{excluded}"] if excluded else [tip]
+    return int(repo.git("rev-list", "--count", *revisions, "--").text)

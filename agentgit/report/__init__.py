@@ -1,1 +1,1 @@
-"""The static site that `git agent report` writes."""
+"""Draws what a reviewer reads: the site of `git agent report`, and a digest's Markdown."""

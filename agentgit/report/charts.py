@@ -1,122 +1,161 @@
-"""Charts, as SVG with the same numbers beside them in text."""
-
-from __future__ import annotations
+"""Draws charts as SVG, with the same numbers beside them in text."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from datetime import date, timedelta
+from typing import NamedTuple
 
-from agentgit.formats.report_data import PEOPLE, Report
-from agentgit.formats.wording import label, shortened
-from agentgit.report.markup import Content, Html, counted, tag
-from agentgit.tracking.placement import FRESH, STALE, UNMEASURED
+from agentgit.report.markup import Content, Html, tag
+from agentgit.report.wording import counted, label, shortened
+from agentgit.service.report import FRESH, PEOPLE, STALE, UNMEASURED, Report
 
-_MOST_ROWS = 8
-_COLUMNS = 60
-_STATES = (FRESH, STALE, UNMEASURED)
-
-Part = tuple[str, str, int]  # a name, the class that colours it, and an amount
+_MAX_ROWS = 8
+_MAX_COLUMNS = 60
+_COLOURS = 5  # the last is shared by all the other agents
 
 
-def bar(parts: Sequence[Part], classes: str = "") -> Html:
-    total, done, pieces = sum(amount for _, _, amount in parts), 0, []
-    for name, colour, amount in parts:
+class Segment(NamedTuple):
+    """One part of a stacked bar."""
+
+    name: str
+    colour: str  # a class in the style sheet
+    amount: int
+
+
+def bar(segments: Sequence[Segment], classes: str = "") -> Html:
+    total = sum(segment.amount for segment in segments)
+    drawn = 0
+    rectangles = []
+    descriptions = []
+    for name, colour, amount in segments:
         if amount:
-            box = {"x": f"{done / total:.2%}", "width": f"{amount / total:.2%}", "height": "100%"}
-            pieces.append(tag(f"rect.{colour}", tag("title", f"{name}: {amount:,}"), **box))
-            done += amount
-    told = ", ".join(f"{name} {amount:,}" for name, _, amount in parts if amount)
-    return tag(f"svg.bar.{classes}", pieces, role="img", aria_label=told or "none")
+            box = {"x": f"{drawn / total:.2%}", "width": f"{amount / total:.2%}", "height": "100%"}
+            rectangles.append(tag(f"rect.{colour}", tag("title", f"{name}: {amount:,}"), **box))
+            descriptions.append(f"{name} {amount:,}")
+            drawn += amount
+    description = ", ".join(descriptions) or "none"
+    return tag(f"svg.bar.{classes}", rectangles, role="img", aria_label=description)
 
 
-def legend(parts: Sequence[Part]) -> Html:
-    total = sum(amount for _, _, amount in parts)
-    return tag(
-        "ul.legend",
-        (
-            tag("li", tag(f"i.{colour}"), name, " ", tag("b", f"{n:,}"), f" {n / total:.0%}")
-            for name, colour, n in parts
-            if n
-        ),
-    )
+def legend(segments: Sequence[Segment]) -> Html:
+    total = sum(segment.amount for segment in segments)
+    items = []
+    for name, colour, amount in segments:
+        if amount:
+            figures = [tag("b", f"{amount:,}"), f" {amount / total:.0%}"]
+            items.append(tag("li", tag(f"i.{colour}"), name, " ", figures))
+    return tag("ul.legend", items)
 
 
-def writer_parts(report: Report, writers: Counter[str]) -> list[Part]:
-    agents = [(name, n) for name, n in writers.most_common() if name != PEOPLE]
-    parts = [(shortened(name, 40), report.colour(name), n) for name, n in agents[:_MOST_ROWS]]
-    parts.append(("other agents", "a5", sum(n for _, n in agents[_MOST_ROWS:])))
-    return [*parts, ("people", "people", writers[PEOPLE])]
+def writer_colour(report: Report, writer: str) -> str:
+    """Returns the class that colours a writer's lines."""
+    if writer == PEOPLE:
+        return "people"
+    return f"a{min(report.agent_ranks.get(writer, _COLOURS), _COLOURS)}"
+
+
+def writer_segments(report: Report, writers: Counter[str]) -> list[Segment]:
+    agents = [name for name, _ in writers.most_common() if name != PEOPLE]
+    segments = []
+    for name in agents[:_MAX_ROWS]:
+        segments.append(Segment(shortened(name, 40), writer_colour(report, name), writers[name]))
+    others = sum(writers[name] for name in agents[_MAX_ROWS:])
+    segments.append(Segment("other agents", f"a{_COLOURS}", others))
+    segments.append(Segment("people", "people", writers[PEOPLE]))
+    return segments
 
 
 def agent_share(writers: Counter[str]) -> str:
-    return f"{1 - writers[PEOPLE] / writers.total():.0%}" if writers.total() else "0%"
-
-
-def _breakdown(whole: list[Part], rows: Iterable[tuple[str, list[Part], str]]) -> Content:
-    cells = (
-        tag("tr", tag("th", name, scope="row"), tag("td", bar(parts)), tag("td.number", figure))
-        for name, parts, figure in rows
-    )
-    return [bar(whole, "whole"), legend(whole), tag("table.breakdown", cells)]
+    if not writers.total():
+        return "0%"
+    return f"{1 - writers[PEOPLE] / writers.total():.0%}"
 
 
 def authorship(report: Report) -> Content:
+    """Draws who wrote the lines: in all, and in each of the largest folders."""
     if not report.files:
         return tag("p.empty", "No file is committed yet.")
-    folders: dict[str, Counter[str]] = {}
+    by_folder: dict[str, Counter[str]] = {}
     for path, file in report.files.items():
-        folder = "".join(f"{name}/" for name in path.split("/")[:-1][:2]) or "./"
-        folders.setdefault(folder, Counter()).update(file.writers)
-    largest = sorted(folders.items(), key=lambda pair: -pair[1].total())[:_MOST_ROWS]
-    rows = ((name, writer_parts(report, n), f"{agent_share(n)} by agents") for name, n in largest)
-    return _breakdown(writer_parts(report, report.writers), rows)
+        top_folders = path.split("/")[:-1][:2]
+        folder = "/".join(top_folders or ["."]) + "/"
+        by_folder.setdefault(folder, Counter()).update(file.writers)
+    rows = []
+    for folder, writers in _largest(by_folder).items():
+        figure = f"{agent_share(writers)} by agents"
+        rows.append(_row(folder, writer_segments(report, writers), figure))
+    return _breakdown(writer_segments(report, report.writers), rows)
 
 
 def staleness(report: Report) -> Content:
-    if not report.standing:
+    """Draws how many reasons are fresh, stale and unmeasured: in all, and of each kind."""
+    if not report.reasons:
         return tag("p.empty", "No reason is anchored to code yet.")
-    kinds: dict[str, Counter[str]] = {}
-    for record in report.standing:
-        kinds.setdefault(record.kind, Counter())[report.states[record.id].state] += 1
-
-    def parts(counts: Counter[str]) -> list[Part]:
-        return [(state, state, counts[state]) for state in _STATES]
-
-    commonest = sorted(kinds.items(), key=lambda pair: -pair[1].total())[:_MOST_ROWS]
-    rows = ((label(k), parts(n), f"{n[STALE]:,} of {n.total():,} stale") for k, n in commonest)
-    return _breakdown(parts(sum(kinds.values(), Counter())), rows)
+    by_kind: dict[str, Counter[str]] = {}
+    for record_id, freshness in report.reasons.items():
+        by_kind.setdefault(report.records[record_id].kind, Counter())[freshness.state] += 1
+    rows = []
+    for kind, states in _largest(by_kind).items():
+        figure = f"{states[STALE]:,} of {states.total():,} stale"
+        rows.append(_row(label(kind), _state_segments(states), figure))
+    return _breakdown(_state_segments(sum(by_kind.values(), Counter())), rows)
 
 
 def activity(report: Report) -> Content:
-    """Records over time, in columns of as many days as it takes."""
-    days: Counter[date] = Counter()
-    for text, count in Counter(r.time[:10] for r in report.records.values()).items():
-        try:
-            days[date.fromisoformat(text)] += count
-        except ValueError:  # a stranger's 31st of February
-            continue
+    """Draws records over time, in columns of as many days as it takes."""
+    days = _records_by_day(report)
     if not days:
         return tag("p.empty", "There is no record yet.")
     first, last = min(days), max(days)
-    step = (last - first).days // _COLUMNS + 1
+    days_in_column = (last - first).days // _MAX_COLUMNS + 1
     columns: Counter[int] = Counter()
     for day, count in days.items():
-        columns[(day - first).days // step] += count
-    tallest, slots = max(columns.values()), max(columns) + 1
-    width = min(0.8 / slots, 0.04)
-    pieces = (
-        tag(
+        columns[(day - first).days // days_in_column] += count
+    tallest = max(columns.values())
+    last_column = max(columns)
+    width = min(0.8 / (last_column + 1), 0.04)
+    rectangles = []
+    for column, count in sorted(columns.items()):
+        start = first + timedelta(column * days_in_column)
+        rectangle = tag(
             "rect.a1",
-            tag("title", f"{first + timedelta(n * step)}: {counted(count, 'record')}"),
-            x=f"{n / max(1, slots - 1) * (1 - width):.2%}",
+            tag("title", f"{start}: {counted(count, 'record')}"),
+            x=f"{column / max(1, last_column) * (1 - width):.2%}",
             y=f"{1 - count / tallest:.2%}",
             width=f"{width:.2%}",
             height=f"{count / tallest:.2%}",
         )
-        for n, count in sorted(columns.items())
-    )
-    scale = f"At most {counted(tallest, 'record')} in {counted(step, 'day')}"
+        rectangles.append(rectangle)
+    scale = f"At most {counted(tallest, 'record')} in {counted(days_in_column, 'day')}"
     return [
-        tag("svg.columns", pieces, role="img", aria_label=f"From {first} to {last}. {scale}"),
-        tag("div.axis", (tag("span", words) for words in (str(first), scale, str(last)))),
+        tag("svg.columns", rectangles, role="img", aria_label=f"From {first} to {last}. {scale}"),
+        tag("div.axis", tag("span", str(first)), tag("span", scale), tag("span", str(last))),
     ]
+
+
+def _records_by_day(report: Report) -> Counter[date]:
+    days: Counter[date] = Counter()
+    for record in report.records.values():
+        try:
+            days[date.fromisoformat(record.time[:10])] += 1
+        except ValueError:  # a record from elsewhere may say the 31st of February
+            continue
+    return days
+
+
+def _largest(groups: dict[str, Counter[str]]) -> dict[str, Counter[str]]:
+    names = sorted(groups, key=lambda name: -groups[name].total())
+    return {name: groups[name] for name in names[:_MAX_ROWS]}
+
+
+def _state_segments(states: Counter[str]) -> list[Segment]:
+    return [Segment(state, state, states[state]) for state in (FRESH, STALE, UNMEASURED)]
+
+
+def _row(name: str, segments: list[Segment], figure: str) -> Html:
+    heading = tag("th", name, scope="row")
+    return tag("tr", heading, tag("td", bar(segments)), tag("td.number", figure))
+
+
+def _breakdown(whole: list[Segment], rows: list[Html]) -> Content:
+    return [bar(whole, "whole"), legend(whole), tag("table.breakdown", rows)]

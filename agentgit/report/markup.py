@@ -1,14 +1,12 @@
-"""HTML built so that text stays text: a `str` is always escaped, and only `Html` is not."""
-
-from __future__ import annotations
+"""Builds HTML so that text stays text: a `str` is always escaped, and only `Html` is not."""
 
 from collections.abc import Iterable
 from html import escape
 from typing import TypeAlias
 
-from agentgit.formats.wording import visible
+from agentgit.report.wording import visible
 
-_VOID = ("meta", "link", "input")
+_VOID_ELEMENTS = ("meta", "link", "input")
 
 
 class Html(str):
@@ -23,20 +21,26 @@ def render(content: Content) -> Html:
         return content
     if isinstance(content, str | int):
         return Html(escape(visible(str(content))))
-    return Html("".join(map(render, content or ())))
+    return Html("".join(render(part) for part in content or ()))
 
 
 def tag(element: str, /, *children: Content, **attributes: str | float | None) -> Html:
     """`element` may carry classes, as in `div.card.stale`. `data_x` becomes `data-x`."""
     name, *classes = element.split(".")
-    pairs = {"class": " ".join(filter(None, classes)) or None} | attributes
-    written = "".join(
-        f' {key.replace("_", "-")}="{render(str(value))}"'
-        for key, value in pairs.items()
-        if value is not None
-    )
-    return Html(f"<{name}{written}>" + ("" if name in _VOID else f"{render(children)}</{name}>"))
+    opening = name
+    if any(classes):
+        attributes = {"class": " ".join(filter(None, classes)), **attributes}
+    for key, value in attributes.items():
+        if value is not None:
+            opening += f' {key.replace("_", "-")}="{render(str(value))}"'
+    if name in _VOID_ELEMENTS:
+        return Html(f"<{opening}>")
+    return Html(f"<{opening}>{render(children)}</{name}>")
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+def page_title(heading: str, lead: Content) -> Html:
+    return tag("div.title", tag("h1", heading), tag("p.lead", lead))
+
+
+def panel(heading: str, content: Content, classes: str = "") -> Html:
+    return tag(f"section.panel.{classes}", tag("h2", heading), content)

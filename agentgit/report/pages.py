@@ -1,196 +1,148 @@
-"""The overview, the lists, a session's timeline, and search."""
+"""Draws the overview, the lists of files and of sessions, and a session's timeline."""
 
-from __future__ import annotations
-
-import json
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
-from agentgit.formats.report_data import Report, Session
-from agentgit.formats.wording import label, particulars, shortened, visible
 from agentgit.model.record import Record
 from agentgit.report import cards, charts
-from agentgit.report.markup import Content, Html, counted, tag
+from agentgit.report.addresses import file_address, session_address
+from agentgit.report.markup import Content, Html, page_title, panel, tag
+from agentgit.report.wording import counted, inflected, shortened
+from agentgit.service.report import Report, ReportSession
 
-_MOST_LISTED = 8
-_MOST_SEARCHED = 20_000  # characters of one record
-
-
-def _panel(heading: str, content: Content, classes: str = "") -> Html:
-    return tag(f"section.panel.{classes}", tag("h2", heading), content)
-
-
-def _title(heading: str, lead: Content) -> Html:
-    return tag("div.title", tag("h1", heading), tag("p.lead", lead))
+_MAX_LISTED = 8
+_MAX_VALUES_OF_A_FACT = 3
 
 
-def _newest(report: Report, records: Sequence[Record], search: str, if_none: str) -> Content:
-    if not records:
-        return tag("p.empty", if_none)
-    more = tag("a.more", f"See all {len(records):,}", href=f"search.html?{search}")
-    listed = (cards.brief(report, record) for record in reversed(records[-_MOST_LISTED:]))
-    return [tag("ul.briefs", listed), more if len(records) > _MOST_LISTED else None]
-
-
-def overview(report: Report) -> Content:
-    decisions, dead_ends = (
-        [record for record in report.records.values() if record.kind == kind]
-        for kind in ("decision", "dead_end")
-    )
-    figures = (
-        (charts.agent_share(report.writers), "of lines by agents", "files.html"),
-        (*counted(len(report.sessions), "session").split(" ", 1), "sessions.html"),
-        (*counted(len(decisions), "decision").split(" ", 1), "decisions.html"),
-        (*counted(len(dead_ends), "dead end").split(" ", 1), "search.html?kind=dead_end"),
-        (*counted(len(report.stale), "stale reason").split(" ", 1), "search.html?state=stale"),
-    )
+def overview_page(report: Report) -> Content:
+    decisions = report.of_kind("decision")
+    figures = [
+        _figure(charts.agent_share(report.writers), "of lines by agents", "files.html"),
+        _count(len(report.sessions), "session", "sessions.html"),
+        _count(len(decisions), "decision", "decisions.html"),
+        _count(len(report.of_kind("dead_end")), "dead end", "search.html?kind=dead_end"),
+        _count(len(report.stale), "stale reason", "search.html?state=stale"),
+    ]
     lead = f"{counted(len(report.records), 'record')} beside {counted(len(report.files), 'file')}."
     if report.left_out:
         lead += f" {counted(report.left_out, 'older record')} did not fit; see --max-records."
     stale = _newest(report, list(report.stale.values()), "state=stale", "No reason is stale.")
     latest = _newest(report, decisions, "kind=decision", "No decision is on record.")
     return [
-        _title(report.project, lead),
-        tag("div.figures", (tag("a", tag("b", n), " ", what, href=to) for n, what, to in figures)),
+        page_title(report.project, lead),
+        tag("div.figures", figures),
         tag(
             "div.panels",
-            _panel("Who wrote the lines", charts.authorship(report), "authorship"),
-            _panel("Do the reasons still hold?", charts.staleness(report), "staleness"),
-            _panel("Records over time", charts.activity(report), "wide"),
-            _panel("Stale reasons", stale),
-            _panel("Latest decisions", latest),
+            panel("Who wrote the lines", charts.authorship(report), "authorship"),
+            panel("Do the reasons still hold?", charts.staleness(report), "staleness"),
+            panel("Records over time", charts.activity(report), "wide"),
+            panel("Stale reasons", stale),
+            panel("Latest decisions", latest),
         ),
     ]
 
 
-def _table(headings: Sequence[str], rows: Iterable[Sequence[Content]], numbers: int) -> Html:
-    """The last `numbers` columns hold numbers."""
-    classes = [""] * (len(headings) - numbers) + ["number"] * numbers
-
-    def row(cell: str, values: Sequence[Content]) -> Html:
-        return tag("tr", (tag(f"{cell}.{c}", v) for c, v in zip(classes, values, strict=True)))
-
-    head, body = row("th", headings), (row("td", values) for values in rows)
-    return tag("div.panel.listing", tag("table", tag("thead", head), tag("tbody", body)))
-
-
 def files_page(report: Report) -> Content:
-    rows = [
-        (
-            tag("a.stop.path", file.path, href=file.page),
-            charts.bar(charts.writer_parts(report, file.writers)),
+    rows = []
+    for file in report.files.values():
+        if not file.blame:
+            continue
+        stale = [reason for reason in file.blame.reasons if reason.record.id in report.stale]
+        cells = [
+            tag("a.stop.path", file.path, href=file_address(file.path)),
+            charts.bar(charts.writer_segments(report, file.writers)),
+        ]
+        numbers: list[Content] = [
             charts.agent_share(file.writers),
             f"{file.writers.total():,}",
             len(file.blame.reasons),
-            sum(reason.record.id in report.stale for reason in file.blame.reasons) or None,
-        )
-        for file in report.files.values()
-        if file.blame
-    ]
+            len(stale) or None,
+        ]
+        rows.append(_row("td", cells, numbers))
     lead = (
         f"{len(rows):,} of {counted(len(report.files), 'file')} have a record or an agent's line."
     )
-    headings = ("File", "Writers", "By agents", "Lines", "Records", "Stale")
-    return [_title("Files", lead), _table(headings, rows, 4)]
-
-
-def _started(session: Session) -> str:
-    return session.records[0].time if session.records else ""
+    head = _row("th", ("File", "Writers"), ("By agents", "Lines", "Records", "Stale"))
+    return [page_title("Files", lead), _table(head, rows)]
 
 
 def sessions_page(report: Report) -> Content:
     rows = []
-    for session in sorted(report.sessions.values(), key=_started, reverse=True):
+    for session in sorted(report.sessions.values(), key=_start_time, reverse=True):
+        title = shortened(session.title, 200).strip() or "Untitled"
+        link = tag("a.stop", title, href=session_address(session))
+        started = cards.date(session.records[0]) if session.records else None
         kinds = Counter(record.kind for record in session.records)
         counts = (len(session.records), kinds["decision"], kinds["dead_end"], session.lines.total())
-        title = tag(
-            "a.stop", shortened(session.title, 200).strip() or "Untitled", href=session.page
-        )
-        started = cards.date(session.records[0]) if session.records else None
-        rows.append((title, session.agent, started, *(f"{n:,}" if n else None for n in counts)))
-    headings = ("Session", "Agent", "Started", "Records", "Decisions", "Dead ends", "Lines")
-    return [
-        _title("Sessions", f"{counted(len(rows), 'session')}, newest first."),
-        _table(headings, rows, 4),
-    ]
+        numbers = [f"{count:,}" if count else None for count in counts]
+        rows.append(_row("td", (link, session.agent, started), numbers))
+    lead = f"{counted(len(rows), 'session')}, newest first."
+    head = _row(
+        "th", ("Session", "Agent", "Started"), ("Records", "Decisions", "Dead ends", "Lines")
+    )
+    return [page_title("Sessions", lead), _table(head, rows)]
 
 
-def session_page(report: Report, session: Session) -> Content:
+def session_page(report: Report, session: ReportSession) -> Content:
     facts = [session.agent, f"session {session.name}"]
     for name in ("model", "author", "branch"):
-        facts += list(dict.fromkeys(record.field_text(name) for record in session.records))[:3]
-    steps = [
-        tag(f"li.{cards.kind_class(record)}", cards.in_full(report, record))
-        for record in session.records
-    ]
-    written = [
-        tag("li", tag("a.path", path, href=report.files[path].page), tag("span", f"{count:,}"))
-        for path, count in session.lines.most_common()
-    ]
-    lines = tag("ul.written", written) if written else tag("p.empty", "None.")
+        values = dict.fromkeys(record.field_text(name) for record in session.records)
+        facts += list(values)[:_MAX_VALUES_OF_A_FACT]
+    lead = " · ".join(shortened(fact, 100) for fact in facts if fact)
+    lines = panel("Its lines that remain", _lines_by_file(session))
     return [
-        _title(shortened(session.title, 200), " · ".join(shortened(f, 100) for f in facts if f)),
-        tag(
-            "div.session",
-            tag("ol.timeline", steps) if steps else tag("p.empty", "It left no journal entry."),
-            _panel("Its lines that remain", lines),
-        ),
+        page_title(shortened(session.title, 200), lead),
+        tag("div.session", _timeline(report, session), lines),
     ]
 
 
-def search_page(report: Report) -> Content:
-    def choice(name: str, values: Iterable[str]) -> Html:
-        options = (
-            tag("option", label(shortened(v, 30)), value=v) for v in sorted(set(values)) if v
-        )
-        return tag(
-            "select", tag("option", f"Any {name}", value=""), options, name=name, aria_label=name
-        )
-
-    records = report.records.values()
-    return [
-        _title("Search", "Records and files that hold every word. Put a phrase in quotes."),
-        tag(
-            "form.filters",
-            tag(
-                "input",
-                type="search",
-                name="q",
-                aria_label="Words",
-                placeholder="Words, a path or an id",
-            ),
-            choice("kind", ["file", *(record.kind for record in records)]),
-            choice("state", (cards.status(report, record) for record in records)),
-            choice("agent", (record.agent for record in records)),
-            id="filters",
-        ),
-        tag("noscript", tag("p.empty", "Search needs JavaScript. The other pages do not.")),
-        tag("p.lead", id="count", role="status"),
-        tag("ul.briefs.panel", id="results"),
-        tag("script", src="records.js"),
-    ]
+def _timeline(report: Report, session: ReportSession) -> Html:
+    if not session.records:
+        return tag("p.empty", "It left no journal entry.")
+    steps = []
+    for record in session.records:
+        steps.append(tag(f"li.{cards.kind_class(record)}", cards.full_card(report, record)))
+    return tag("ol.timeline", steps)
 
 
-def search_data(report: Report) -> str:
-    """A script, since a page opened from a disk may not fetch JSON."""
-    entries = []
-    for record in reversed(report.records.values()):
-        said = [record.field_text("body"), *(v for _, v in particulars(record)), record.detail]
-        entry = {
-            "href": report.address(record),
-            "kind": record.kind,
-            "colour": cards.kind_class(record),
-            "state": cards.status(report, record),
-            "agent": record.agent,
-            "date": record.time[:10],
-            "summary": shortened(record.summary, 500),
-            "text": " · ".join(filter(None, [*said, *record.paths, *record.tags]))[:_MOST_SEARCHED],
-            "names": f"{record.id} {record.field_text('session')}",
-        }
-        entries.append({name: visible(value) for name, value in entry.items()})
-    blank = dict.fromkeys(("state", "agent", "date", "text", "names"), "")
-    for file in report.files.values():
-        if file.blame:
-            about = {"href": file.page, "kind": "file", "colour": "k-other"}
-            entries.append(blank | about | {"summary": visible(file.path)})
-    return f"window.RECORDS = {json.dumps(entries, separators=(',', ':'))};\n"
+def _lines_by_file(session: ReportSession) -> Html:
+    if not session.lines:
+        return tag("p.empty", "None.")
+    items = []
+    for path, count in session.lines.most_common():
+        link = tag("a.path", path, href=file_address(path))
+        items.append(tag("li", link, tag("span", f"{count:,}")))
+    return tag("ul.written", items)
+
+
+def _start_time(session: ReportSession) -> str:
+    return session.records[0].time if session.records else ""
+
+
+def _figure(value: str, caption: str, address: str) -> Html:
+    return tag("a", tag("b", value), " ", caption, href=address)
+
+
+def _count(number: int, noun: str, address: str) -> Html:
+    return _figure(f"{number:,}", inflected(noun, number), address)
+
+
+def _newest(report: Report, records: Sequence[Record], search: str, if_none: str) -> Content:
+    """Lists the last few records, with a link to the `search` that finds them all."""
+    if not records:
+        return tag("p.empty", if_none)
+    items = [cards.list_item(report, record) for record in reversed(records[-_MAX_LISTED:])]
+    content = [tag("ul.briefs", items)]
+    if len(records) > _MAX_LISTED:
+        content.append(tag("a.more", f"See all {len(records):,}", href=f"search.html?{search}"))
+    return content
+
+
+def _row(cell: str, texts: Sequence[Content], numbers: Sequence[Content]) -> Html:
+    cells = [tag(cell, text) for text in texts]
+    cells += [tag(f"{cell}.number", number) for number in numbers]
+    return tag("tr", cells)
+
+
+def _table(head: Html, rows: list[Html]) -> Html:
+    return tag("div.panel.listing", tag("table", tag("thead", head), tag("tbody", rows)))

@@ -1,23 +1,21 @@
-"""The pages of a report, and writing them to a folder."""
-
-from __future__ import annotations
+"""Puts the pages of a report in their common frame, and writes them to a folder."""
 
 import os
-import re
 from collections.abc import Iterator
 from importlib.resources import files
 
 from agentgit.errors import AgentGitError
-from agentgit.formats.report_data import Report
 from agentgit.report import pages
-from agentgit.report.graph import graph_page
+from agentgit.report.addresses import HASHED_PAGE, file_address, session_address
+from agentgit.report.decision_graph import graph_page
+from agentgit.report.file_page import file_page
 from agentgit.report.markup import Content, Html, tag
-from agentgit.report.source import file_page
+from agentgit.report.search_page import search_page, search_script
+from agentgit.service.report import Report
 from agentgit.system.files import remove, write_atomically
 
 MARKER = ".agentgit-report"  # says that a folder's pages are ours to replace
 _ASSETS = ("report.css", "report.js")
-_NUMBERED_PAGE = re.compile(r"(file|session)-[0-9a-f]{16}\.html")
 _TABS = {"index": "Overview", "files": "Files", "sessions": "Sessions", "decisions": "Decisions"}
 _KEYS = (("/", "search"), ("j", "next"), ("k", "previous"), ("1-4", "pages"), ("t", "theme"))
 # Should text ever get past the escaping, it still cannot run, or reach the network.
@@ -25,6 +23,7 @@ _POLICY = "default-src 'none'; script-src 'self'; style-src 'self'; img-src data
 
 
 def check_folder(folder: str) -> None:
+    """Refuses a folder unless it is new, empty, or holds an earlier report."""
     if os.path.lexists(folder) and not os.path.isdir(folder):
         raise AgentGitError(f"{folder} is not a folder; give -o a new or empty one")
     names = os.listdir(folder) if os.path.isdir(folder) else []
@@ -35,38 +34,46 @@ def check_folder(folder: str) -> None:
 
 
 def write_site(report: Report, folder: str, dry_run: bool) -> int:
-    """Count the pages. An earlier report's are removed: they may show what is forgotten."""
+    """Returns how many pages the site has."""
     check_folder(folder)
-    written = set()
-    for name, text in _site(report):
-        written.add(name)
+    names = set()
+    for name, text in _site_files(report):
+        names.add(name)
         if not dry_run:
             write_atomically(os.path.join(folder, name), text.encode())
-    for name in () if dry_run else os.listdir(folder):
-        if name not in written and _NUMBERED_PAGE.fullmatch(name):
+    if not dry_run:
+        _remove_other_pages(folder, names)
+    return len([name for name in names if name.endswith(".html")])
+
+
+def _remove_other_pages(folder: str, kept: set[str]) -> None:
+    """An earlier report's pages may show records that have since been forgotten."""
+    for name in os.listdir(folder):
+        if name not in kept and HASHED_PAGE.fullmatch(name):
             remove(os.path.join(folder, name))
-    return sum(name.endswith(".html") for name in written)
 
 
-def _site(report: Report) -> Iterator[tuple[str, str]]:
+def _site_files(report: Report) -> Iterator[tuple[str, str]]:
+    """Yields the name and text of each file."""
     yield MARKER, "`git agent report` replaces the pages in this folder.\n"
     for name in _ASSETS:
         yield name, files(__package__).joinpath(name).read_text(encoding="utf-8")
-    yield "records.js", pages.search_data(report)
+    yield "records.js", search_script(report)
     for file in report.files.values():
         if file.blame:
-            yield file.page, _page(report, "files", file.path, file_page(report, file, file.blame))
+            content = file_page(report, file, file.blame)
+            yield file_address(file.path), _page(report, "files", file.path, content)
     for session in report.sessions.values():
         content = pages.session_page(report, session)
-        yield session.page, _page(report, "sessions", session.title[:100], content)
-    for tab, make in (
-        ("search", pages.search_page),
+        yield session_address(session), _page(report, "sessions", session.title[:100], content)
+    for tab, draw in (
+        ("search", search_page),
         ("decisions", graph_page),
         ("sessions", pages.sessions_page),
         ("files", pages.files_page),
-        ("index", pages.overview),
+        ("index", pages.overview_page),
     ):
-        yield f"{tab}.html", _page(report, tab, _TABS.get(tab, "Search"), make(report))
+        yield f"{tab}.html", _page(report, tab, _TABS.get(tab, "Search"), draw(report))
 
 
 def _page(report: Report, tab: str, title: str, content: Content) -> str:

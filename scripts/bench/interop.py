@@ -14,8 +14,8 @@ def run(lab: Lab) -> None:
         shutil.rmtree(empty, ignore_errors=True)
         lab.git(lab.scratch, "init", "-q", empty)
 
-    def forget_blames() -> None:
-        shutil.rmtree(work / ".git" / "agentgit" / "blame", ignore_errors=True)
+    def clear_cache() -> None:
+        shutil.rmtree(work / ".git" / "agentgit" / "cache", ignore_errors=True)
 
     pack = ["git", "bundle", "create", "-q", bundle, "--glob=refs/agent/*"]
     unpack = ["git", "fetch", "-q", bundle, "refs/agent/*:refs/agent/*"]
@@ -33,7 +33,7 @@ def run(lab: Lab) -> None:
     report = ["git", "agent", "report", "-o", str(lab.scratch / "report"), "--max-records", "1000"]
     jobs = {
         "git log -p, 5 commits": Job(["git", "log", "-p", commits], work),
-        "digest, 5 commits": Job(["git", "agent", "digest", commits], work, prepare=forget_blames),
-        "report of one file": Job([*report, path], work, prepare=forget_blames),
+        "digest, 5 commits": Job(["git", "agent", "digest", commits], work, prepare=clear_cache),
+        "report of one file": Job([*report, path], work, prepare=clear_cache),
     }
     lab.compare(jobs, rounds=3)

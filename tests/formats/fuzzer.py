@@ -16,17 +16,15 @@ from collections import Counter
 
 import foreign
 
-from agentgit.formats.digest import digest, markdown
-from agentgit.formats.importing import run_import
-from agentgit.formats.report_data import gather
-from agentgit.index.index import Index
 from agentgit.model.debrief import debrief_record
+from agentgit.report.digest_markdown import digest_markdown
 from agentgit.report.site import write_site
-from agentgit.tracking.revision import Revision
-from agentgit.tracking.tracer import Tracer
-from agentgit.workspace.workspace import Workspace
+from agentgit.service.caller import Caller
+from agentgit.service.digest import digest
+from agentgit.service.importing import import_records
+from agentgit.service.report import make_report
 
-ODD = (
+ODD_VALUES = (
     *(None, True, False, 0, -1, 2, 1.5, 10**30, float("nan"), [], {}, [[]], [None], [{}], {"": []}),
     *("", " ", "\0", "\ud800", "\n", "é", "../x", "/", "HEAD", "-x", "x" * 600, "pay.py", "<b>"),
     *("0001-01-01T00:00:00+23:00", "9999-12-31T23:59:59-23:00", "debrief", "change", "f" * 40),
@@ -34,20 +32,20 @@ ODD = (
 SCRAPS = (b"\n", b"\r", b"\0", b"\xff", b'"', b"{", b"[", b"-", b",", b"9" * 30, b"\n---\n", b"  ")
 
 
-def reshaped(rng, value):
+def mutated_json(rng, value):
     """JSON with one part replaced or dropped."""
     if not value or not isinstance(value, dict | list) or rng.random() < 0.08:
-        return rng.choice(ODD)
+        return rng.choice(ODD_VALUES)
     copy = value.copy()
     key = rng.choice(list(copy) if isinstance(copy, dict) else range(len(copy)))
     if rng.random() < 0.15:
         del copy[key]
     else:
-        copy[key] = reshaped(rng, copy[key])
+        copy[key] = mutated_json(rng, copy[key])
     return copy
 
 
-def scratched(rng, data):
+def mutated_bytes(rng, data):
     for _ in range(rng.randint(1, 3)):
         at = rng.randrange(len(data) + 1)
         data = data[:at] + rng.choice((*SCRAPS, b"")) + data[at + rng.choice((0, 1, 9, 9999)) :]
@@ -56,8 +54,10 @@ def scratched(rng, data):
 
 def damaged(rng, value):
     if rng.random() < 0.2:
-        return scratched(rng, json.dumps(value).encode())
-    return json.dumps(reshaped(rng, reshaped(rng, value) if rng.random() < 0.3 else value)).encode()
+        return mutated_bytes(rng, json.dumps(value).encode())
+    return json.dumps(
+        mutated_json(rng, mutated_json(rng, value) if rng.random() < 0.3 else value)
+    ).encode()
 
 
 def put_ref(ref, files):
@@ -92,17 +92,23 @@ def sources(rng, rounds, commits):
     traces = [damaged(rng, foreign.trace(commits[-1], (1, 3), number=n)) for n in each]
     yield "agent-trace", put_files("traces", traces)
     debrief = foreign.debrief(session="another").encode()
-    yield "agent-memory", put_files("memory", [debrief, *(scratched(rng, debrief) for _ in each)])
+    yield (
+        "agent-memory",
+        put_files("memory", [debrief, *(mutated_bytes(rng, debrief) for _ in each)]),
+    )
     attested = b"pay.py\n  s_11111111111111::t_1 1-2,5\n  abcd1234abcd1234 3\n---\n"
     metadata = json.loads(foreign.git_ai_note("").removeprefix("---"))
     notes = {
-        commit: scratched(rng, attested) + json.dumps(metadata).encode()
+        commit: mutated_bytes(rng, attested) + json.dumps(metadata).encode()
         if n % 2
         else attested + damaged(rng, metadata)
         for n, commit in enumerate(commits)
     }
     yield "git-ai", put_ref("refs/notes/ai", notes)
-    yield "notes", put_ref("refs/notes/x", {c: scratched(rng, b"A note\n\nMore") for c in commits})
+    yield (
+        "notes",
+        put_ref("refs/notes/x", {c: mutated_bytes(rng, b"A note\n\nMore") for c in commits}),
+    )
     folder = f"{foreign.CHECKPOINT[:2]}/{foreign.CHECKPOINT[2:]}"
     checkpoints = {
         f"{folder}/{n}/metadata.json": damaged(rng, foreign.entire_metadata(session_id=f"e{n}"))
@@ -113,17 +119,15 @@ def sources(rng, rounds, commits):
 
 def main(seed, rounds):
     resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
-    index = Index(Workspace())
-    commits = index.workspace.repo.git("rev-list", "HEAD").text.split()[:-1]
+    caller = Caller()
+    commits = subprocess.check_output(["git", "rev-list", "HEAD"], text=True).split()[:-1]
     tally = Counter()
     for source, places in sources(random.Random(seed), rounds, commits):
-        for outcome in run_import(index, source, places):
+        for outcome in import_records(caller, source, places).outcomes:
             assert outcome.ids or outcome.reason
             tally[f"{source} {'imported' if outcome.ids else 'skipped'}"] += 1
-    index.refresh()
-    markdown(digest(index, commits[0]), 5000).encode()
-    report = gather(Tracer(index, Revision(commits[0])), [], None, lambda *_: None)
-    write_site(report, "../fuzz-site", dry_run=False)
+    digest_markdown(digest(caller, commits[0]), 5000).encode()
+    write_site(make_report(caller), "../fuzz-site", dry_run=False)
     print(json.dumps(tally))
 
 

@@ -4,11 +4,11 @@ It gives the decisions, dead ends, risks, assumptions and open questions behind 
 the earlier reasons that the change makes stale. Held records are left out.
 """
 
-from __future__ import annotations
-
 from agentgit.cli.output import emit, say
 from agentgit.cli.parser import Call, Parser, count
 from agentgit.errors import AgentGitError
+from agentgit.report.digest_markdown import digest_markdown
+from agentgit.service.digest import digest
 
 _FITS_A_COMMENT = 60_000  # GitHub takes 65,536 characters
 _SHORTEST = 1000
@@ -28,14 +28,11 @@ def configure(parser: Parser) -> None:
 
 
 def run(call: Call) -> int:
-    from agentgit.formats.digest import digest, markdown
-    from agentgit.formats.outgoing import outgoing
-
     if 0 < call.max_length < _SHORTEST:
         raise AgentGitError(f"--max-length leaves no room; give {_SHORTEST} or more, or 0")
-    found = digest(outgoing(call.index, call.held), call.range)
+    found = digest(call.caller, call.range, with_held=call.held)
     if call.json:
         emit(found.as_json())
     else:
-        say(*markdown(found, call.max_length).splitlines())
-    return int(call.strict and bool(found.stale))
+        say(*digest_markdown(found, call.max_length).splitlines())
+    return 1 if call.strict and found.stale else 0

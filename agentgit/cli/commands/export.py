@@ -7,19 +7,19 @@
 Forgotten and held records are left out.
 """
 
-from __future__ import annotations
+from collections.abc import Iterable
 
-from agentgit.cli.inputs import add_filters, read_filter
-from agentgit.cli.output import emit, plural, say, show_progress
+from agentgit.cli.filters import add_filters, read_query
+from agentgit.cli.output import emit, plural, say
 from agentgit.cli.parser import Call, Parser
 from agentgit.errors import AgentGitError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from agentgit.index.index import Index
-    from agentgit.model.record import Json
+from agentgit.model.record import Json
+from agentgit.service.exporting import (
+    export_debriefs,
+    export_records,
+    export_traces,
+    write_json_lines,
+)
 
 WRITES = True
 TAKES_PATHS = True
@@ -39,29 +39,18 @@ def configure(parser: Parser) -> None:
 
 
 def run(call: Call) -> None:
-    from agentgit.formats.exporting import json_lines, write_folder, write_lines
-    from agentgit.formats.outgoing import outgoing
-
     output = None if call.output == "-" else call.output
-    if call.format == "agent-memory" and not output:
-        raise AgentGitError("an agent-memory export is a folder; name one with -o DIR")
-    if call.rev and call.format != "agent-trace":
-        raise AgentGitError(f"--rev does not apply to {call.format}; leave it out")
-    index = outgoing(call.index, call.held)
-    wanted = read_filter(call, call.paths or [])
-    wanted.bookkeeping = True
+    _check_flags(call, output)
     if call.format == "agent-memory":
-        count = write_folder(index, wanted, call.output, call.dry_run)
+        count = export_debriefs(call.caller, read_query(call), call.output, call.held, call.dry_run)
+    elif call.dry_run:
+        count = sum(1 for _ in _lines(call))
+    elif output:
+        count = write_json_lines(_lines(call), output)
     else:
-        lines = _traces(call, index) if call.format == "agent-trace" else json_lines(index, wanted)
-        if call.dry_run:
-            count = sum(1 for _ in lines)
-        elif output:
-            count = write_lines(lines, output)
-        else:
-            for line in lines:
-                emit(line)
-            return
+        for line in _lines(call):
+            emit(line)
+        return
     if call.json:
         status = "dry-run" if call.dry_run else "written"
         emit({"format": call.format, "output": output, "count": count, "status": status})
@@ -70,14 +59,20 @@ def run(call: Call) -> None:
         say(f"{verb} {plural(count, _NOUNS[call.format])} to {output or 'standard output'}")
 
 
-def _traces(call: Call, index: Index) -> Iterable[Json]:
-    from agentgit.formats.trace_export import traces
-    from agentgit.tracking.revision import Revision
-    from agentgit.tracking.tracer import Tracer
+def _check_flags(call: Call, output: str | None) -> None:
+    if call.format == "agent-memory" and not output:
+        raise AgentGitError("an agent-memory export is a folder; name one with -o DIR")
+    if call.format == "agent-trace":
+        for name in _FILTERS:
+            if getattr(call, name):
+                raise AgentGitError(
+                    f"--{name} does not apply to agent-trace; choose paths after --"
+                )
+    elif call.rev:
+        raise AgentGitError(f"--rev does not apply to {call.format}; leave it out")
 
-    if given := [name for name in _FILTERS if getattr(call, name)]:
-        raise AgentGitError(f"--{given[0]} does not apply to agent-trace; choose paths after --")
-    repo = call.workspace.repo
-    tracer = Tracer(index, Revision(repo.commit(call.rev or "HEAD")))
-    paths = [repo.relative(path) for path in call.paths or []]
-    return traces(tracer, paths, lambda done, total: show_progress(done, total, "Reading files"))
+
+def _lines(call: Call) -> Iterable[Json]:
+    if call.format == "jsonl":
+        return export_records(call.caller, read_query(call), call.held, call.dry_run)
+    return export_traces(call.caller, call.rev or "HEAD", call.paths or (), call.held, call.dry_run)

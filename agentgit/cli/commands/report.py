@@ -5,19 +5,19 @@ decision graph, search, and charts. Open DIR/index.html: it needs no server or n
 It shows what is committed, and leaves held records out.
 """
 
-from __future__ import annotations
-
 import os
 
-from agentgit.cli.output import emit, plural, say, show_progress
+from agentgit.cli.output import emit, plural, say
 from agentgit.cli.parser import Call, Parser, count
+from agentgit.report.site import check_folder, write_site
+from agentgit.service.report import make_report
 
 WRITES = True
-_MOST_RECORDS = 20_000
+_MAX_RECORDS = 20_000
 
 
 def configure(parser: Parser) -> None:
-    parser.add_argument("places", nargs="*", metavar="PATH", help="only these files or folders")
+    parser.add_argument("locations", nargs="*", metavar="PATH", help="only these files or folders")
     parser.add_argument(
         "-o", "--output", required=True, metavar="DIR", help="new, empty, or an earlier report"
     )
@@ -25,37 +25,34 @@ def configure(parser: Parser) -> None:
     parser.add_argument(
         "--max-records",
         type=count,
-        default=_MOST_RECORDS,
+        default=_MAX_RECORDS,
         metavar="N",
-        help=f"the newest N, and all on a file; by default {_MOST_RECORDS}, and 0 for no limit",
+        help=f"the newest N, and all on a file; by default {_MAX_RECORDS}, and 0 for no limit",
     )
     parser.add_argument("--held", action="store_true", help="held records too")
 
 
 def run(call: Call) -> None:
-    from agentgit.formats.outgoing import outgoing
-    from agentgit.formats.report_data import gather
-    from agentgit.report.site import check_folder, write_site
-    from agentgit.tracking.revision import Revision
-    from agentgit.tracking.tracer import Tracer
-
-    repo, folder = call.workspace.repo, call.output or "."
-    check_folder(folder)
-    revision = Revision(repo.commit(call.rev) if call.rev else repo.resolve("HEAD"))
-    report = gather(
-        Tracer(outgoing(call.index, call.held), revision),
-        [repo.relative(path) for path in call.places],
-        call.max_records or None,
-        lambda done, total: show_progress(done, total, "Reading files"),
+    folder = call.output or "."
+    check_folder(folder)  # before the slow part
+    report = make_report(
+        call.caller,
+        paths=call.locations,
+        revision=call.rev,
+        max_records=call.max_records or None,
+        with_held=call.held,
+        dry_run=call.dry_run,
     )
-    pages, start = write_site(report, folder, call.dry_run), os.path.join(folder, "index.html")
+    pages = write_site(report, folder, call.dry_run)
     if report.left_out:
-        call.workspace.warn(
-            f"{plural(report.left_out, 'older record')} did not fit; raise --max-records"
-        )
+        left_out = plural(report.left_out, "older record")
+        call.caller.warn(f"{left_out} did not fit; raise --max-records")
+    first_page = os.path.join(folder, "index.html")
+    size = f"{plural(pages, 'page')} with {plural(len(report.records), 'record')}"
     if call.json:
         counts = {"pages": pages, "records": len(report.records), "left_out": report.left_out}
-        emit({"index": start, **counts, "status": "dry-run" if call.dry_run else "written"})
+        emit({"index": first_page, **counts, "status": "dry-run" if call.dry_run else "written"})
+    elif call.dry_run:
+        say(f"Would write {size} to {folder}")
     else:
-        size = f"{plural(pages, 'page')} with {plural(len(report.records), 'record')}"
-        say(f"Would write {size} to {folder}" if call.dry_run else f"Wrote {size}; open {start}")
+        say(f"Wrote {size}; open {first_page}")

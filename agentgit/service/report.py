@@ -1,0 +1,56 @@
+"""Gathers what a report shows."""
+
+from collections.abc import Sequence
+
+from agentgit.blame.annotate import Blame, Line, Reason
+from agentgit.formats.report_data import (
+    PEOPLE,
+    UNMERGED_SUCCESSOR,
+    Report,
+    ReportFile,
+    ReportSession,
+    gather_report,
+    writer_of,
+)
+from agentgit.service.caller import Caller
+from agentgit.service.outgoing import open_outgoing_index
+from agentgit.service.progress import labelled_progress
+from agentgit.status.freshness import Freshness
+from agentgit.status.view import RevisionView
+from agentgit.tracking.placement import FRESH, STALE, UNMEASURED
+from agentgit.tracking.revision import Revision
+
+__all__ = [
+    "FRESH",
+    "PEOPLE",
+    "STALE",
+    "UNMEASURED",
+    "UNMERGED_SUCCESSOR",
+    "Blame",
+    "Freshness",
+    "Line",
+    "Reason",
+    "Report",
+    "ReportFile",
+    "ReportSession",
+    "make_report",
+    "writer_of",
+]
+
+
+def make_report(
+    caller: Caller,
+    paths: Sequence[str] = (),
+    revision: str | None = None,
+    max_records: int | None = None,
+    with_held: bool = False,
+    dry_run: bool = False,
+) -> Report:
+    """Returns the committed files under `paths` with their records, at `revision` or else HEAD."""
+    index = open_outgoing_index(caller, with_held, dry_run)
+    repo = index.workspace.repo
+    commit = repo.commit(revision) if revision else repo.resolve("HEAD")
+    repo_paths = [repo.relative(path) for path in paths]
+    progress = labelled_progress(caller, "Reading files")
+    with RevisionView(index, Revision(commit)) as view:
+        return gather_report(view, repo_paths, max_records, progress)
