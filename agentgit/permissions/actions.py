@@ -7,6 +7,7 @@ from collections.abc import Callable
 from agentgit.errors import AgentGitError
 from agentgit.permissions import programs
 from agentgit.permissions.invocation import (
+    GIT,
     SHELLS,
     Invocation,
     split_leading_options,
@@ -131,7 +132,7 @@ class _ActionReader:
         elif program in _EXPORTS:
             _, operands = split_leading_options(argv[1:])
             self._read_command(SimpleCommand([], _command_of(operands).env), depth)
-        elif program == "git":
+        elif program == GIT:
             self._read_git(argv, depth)
         else:
             self._read_program(argv, depth).is_run_by_path = "/" in command.words[0]
@@ -197,7 +198,7 @@ class _ActionReader:
         elif alias and alias.split()[:1] != rest[:1]:
             self.read_script(f"git {shlex.join(passed_to_alias)} {alias} {arguments}", depth)
         else:
-            self._read_program(["git", *rest] if rest else argv, depth)
+            self._read_program([GIT, *rest] if rest else argv, depth)
         self._folder = start
 
     def _git_alias(self, subcommand: str, settings: dict[str, str]) -> str | None:
@@ -218,7 +219,7 @@ class _ActionReader:
             action.reads = call.operands
         if call.program in ("cd", "pushd") and call.operands:
             self._enter(call.operands[0])
-        elif argv[:2] == ["git", "config"] and (setting := programs.setting_changed_by(call)):
+        elif call.starts_with(GIT, "config") and (setting := programs.setting_changed_by(call)):
             action.broken_guard = programs.guard_broken_by_setting(setting)
             self._settings_made[setting.key] = setting.value
         self._read_commands_run_by(call, depth)
@@ -226,13 +227,13 @@ class _ActionReader:
 
     def _read_commands_run_by(self, call: Invocation, depth: int) -> None:
         argv = call.argv
-        if argv[:2] == ["git", "rebase"]:
+        if call.starts_with(GIT, "rebase"):
             for script in call.values_of("-x", "--exec"):
                 self.read_script(script, depth)
-        elif argv[:2] == ["git", "submodule"] and "foreach" in argv:
+        elif call.starts_with(GIT, "submodule") and "foreach" in argv:
             _, words = split_leading_options(argv[argv.index("foreach") + 1 :])
             self.read_script(" ".join(words), depth)
-        elif argv[:3] == ["git", "bisect", "run"]:
+        elif call.starts_with(GIT, "bisect", "run"):
             self._read_command(SimpleCommand(argv[3:]), depth)
         elif call.program == "find":
             for words in programs.commands_run_by_find(argv):

@@ -4,6 +4,7 @@ import os
 import re
 from typing import NamedTuple
 
+GIT = "git"
 SHELLS = ("sh", "bash", "zsh", "dash", "ksh")
 # Options that take the next word, so that `commit -m -n` is a message and not `--no-verify`.
 _OPTIONS_WITH_VALUES = {
@@ -47,13 +48,13 @@ class Invocation:
     def __init__(self, argv: list[str]) -> None:
         self.argv = argv
         self.program = argv[0]
-        has_subcommand = self.program == "git" and len(argv) > 1 and not argv[1].startswith("-")
+        has_subcommand = self.program == GIT and len(argv) > 1 and not argv[1].startswith("-")
         self.words = argv[:2] if has_subcommand else argv[:1]  # the program, then its operands
         self.flags: set[str] = set()  # each option as `-x`, and as `-x=VALUE` too if it has one
         # The indexes in `words` of those that follow an unknown option, and so may be its value.
         self.possible_values: set[int] = set()
         # Git and GNU tools take any unambiguous start of a long option; agentgit does not.
-        self.takes_abbreviations = self.program in ("git", "sed", "sort") and argv[1:2] != ["agent"]
+        self.takes_abbreviations = self.program in (GIT, "sed", "sort") and argv[1:2] != ["agent"]
         name = " ".join(self.words)
         self._with_values = _OPTIONS_WITH_VALUES.get(name, "").split()
         self._with_attached_values = _LETTERS_WITH_ATTACHED_VALUES.get(name, "")
@@ -64,6 +65,9 @@ class Invocation:
     def operands(self) -> list[str]:
         """The words after the program. For git, the first is its subcommand."""
         return self.words[1:]
+
+    def starts_with(self, *words: str) -> bool:
+        return tuple(self.argv[: len(words)]) == words
 
     def values_of(self, *names: str) -> list[str]:
         """Returns the values that were given to any of these options."""
@@ -87,7 +91,7 @@ class Invocation:
                 self._add_value(needs_value, next(rest, ""))
                 may_be_value = False
             else:
-                may_be_value = "=" not in word and self.program != "git"
+                may_be_value = "=" not in word and self.program != GIT
 
     def _add_option(self, word: str) -> str | None:
         """Returns the option's name if the next word is its value."""
@@ -161,16 +165,16 @@ def with_usual_program_name(words: list[str]) -> list[str]:
     if re.fullmatch(r"python[\d.]*", name):
         options, rest = split_leading_options(words[1:], "-W -X -c")
         if rest[:1] == ["agentgit"] and options and options[-1].name.endswith("m"):
-            return ["git", "agent", *rest[1:]]
+            return [GIT, "agent", *rest[1:]]
         name = name[: len("python3")]
     if name.startswith("git-"):
-        return ["git", name.removeprefix("git-"), *words[1:]]
+        return [GIT, name.removeprefix("git-"), *words[1:]]
     return [_SYNONYMS.get(name, name), *words[1:]]
 
 
 def with_values_joined(argv: list[str]) -> list[str]:
     """Returns `curl -X POST` as `curl -X=POST`, which is how a pattern names an option's value."""
-    name = " ".join(argv[:2]) if argv[0] == "git" else argv[0]
+    name = " ".join(argv[:2]) if argv[0] == GIT else argv[0]
     taking_values = _OPTIONS_WITH_VALUES.get(name, "").split()
     joined: list[str] = []
     for word in argv:

@@ -5,6 +5,7 @@ import json
 from agentgit.clients.catalog import SERVER_NAME
 from agentgit.permissions import client_rules
 from agentgit.permissions.client_rules import ClientRule
+from agentgit.permissions.invocation import GIT
 from agentgit.permissions.policy import ALLOW, ASK, DENY, Policy
 from agentgit.permissions.profiles import EXTERNAL, FULL, LOCAL
 from agentgit.permissions.rule_formats import common
@@ -50,7 +51,7 @@ def _prefix_rules(rule: ClientRule, parts: list[list[str]]) -> list[str]:
         return []
     lines = [_prefix_rule(rule, parts)]
     # A prefix cannot skip operands, so the usual ones before `--force` are spelled out.
-    if rule.decision == DENY and rule.words == ["git", "push"] and rule.pattern.flags:
+    if rule.decision == DENY and rule.words == [GIT, "push"] and rule.pattern.flags:
         lines.append(_prefix_rule(rule, [*parts[:2], _USUAL_REMOTES, *parts[2:]]))
         lines.append(_prefix_rule(rule, [*parts[:2], _USUAL_REMOTES, _USUAL_BRANCHES, *parts[2:]]))
     return lines
@@ -60,7 +61,7 @@ def _needs_to_leave_the_sandbox(rule: ClientRule) -> bool:
     """An allow lifts Codex's sandbox, in which `.git` is read-only and there is no network."""
     if rule.level in (None, EXTERNAL):
         return True
-    if rule.level != LOCAL or rule.words[0] != "git" or rule.pattern.flags:
+    if rule.level != LOCAL or rule.words[0] != GIT or rule.pattern.flags:
         return False
     return rule.words[1:2] not in (["rebase"], ["bisect"])  # these can run any command
 
