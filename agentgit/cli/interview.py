@@ -1,6 +1,4 @@
-"""Putting a drafted debrief's questions to a person or an agent."""
-
-from __future__ import annotations
+"""Puts a drafted debrief's questions to a person or an agent."""
 
 import sys
 
@@ -8,39 +6,35 @@ from agentgit.cli.inputs import read_object
 from agentgit.cli.output import complain, emit, on_terminal, safe, say
 from agentgit.cli.parser import Call
 from agentgit.errors import AgentGitError
-from agentgit.model.record import Json
-from agentgit.writing.debrief_draft import Draft
+from agentgit.service.debrief_draft import Draft, draft_debrief, require_writable
 
 
 def agreed_draft(call: Call) -> str | None:
-    """The text to store; None if the draft was only shown."""
+    """Return the text to store, or None if the draft was only shown."""
     if call.file is not None:
         raise AgentGitError("--draft writes the text itself; drop the file, or drop --draft")
     if call.session is not None:
         raise AgentGitError("--draft is of the writer's own session; set AGENTGIT_SESSION instead")
-    draft = Draft(call.index)
+    draft = draft_debrief(call.caller, call.dry_run)
     if call.answers:
-        return draft.text(_read_answers(call.answers))
-    attended = on_terminal() and sys.stdin and sys.stdin.isatty()
-    if call.json or (attended and call.workspace.writer.is_agent):
+        remedy = 'send {"QUESTION ID": "answer"}, or {} for none'
+        return draft.text(read_object(call.answers, remedy))
+    is_interactive = on_terminal() and sys.stdin and sys.stdin.isatty()
+    if call.json or (is_interactive and draft.by_agent):
         emit(draft.as_json())
-    elif attended:
+        return None
+    if is_interactive:
         return _interview(call, draft)
-    else:
-        say(*draft.text().splitlines())
-        for gap in draft.gaps:
-            complain("question", f"{gap.id}: {gap.question}")
-        complain("note", "nothing is stored yet; send answers by id, as JSON, with --answers -")
+    say(*draft.text().splitlines())
+    for gap in draft.gaps:
+        complain("question", f"{gap.id}: {gap.question}")
+    complain("note", "nothing is stored yet; send answers by id, as JSON, with --answers -")
     return None
-
-
-def _read_answers(name: str) -> Json:
-    return read_object(name, 'send {"QUESTION ID": "answer"}, or {} for none')
 
 
 def _interview(call: Call, draft: Draft) -> str | None:
     if not call.dry_run:
-        call.workspace.require_writable()
+        require_writable(call.caller)
     if draft.gaps:
         say("The journal leaves some gaps. Press Enter to skip one.")
     text = draft.text({gap.id: _ask(f"{safe(gap.question)}\n> ") for gap in draft.gaps})

@@ -1,30 +1,37 @@
-"""Adding tasks and moving them. Each move is a plan, a risk or an outcome in the journal."""
+"""Adds tasks and moves them. Each move is a plan, a risk or an outcome in the journal."""
 
-from __future__ import annotations
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from agentgit.errors import AgentGitError
-from agentgit.index.queries import find_task, tasks_named
+from agentgit.index.index import Index
+from agentgit.model.ids import short_id
 from agentgit.model.kinds import MAX_SUMMARY, validate
-from agentgit.planning.tasks import STATUS_AFTER, Task, get_task, load_tasks
+from agentgit.model.record import Json, Record, RiskRecord, TaskRecord
+from agentgit.planning.tasks import STATUS_AFTER, Task, find_task, tasks_at, tasks_named
+from agentgit.status.view import RevisionView
 from agentgit.store.entries import store_entries
 from agentgit.store.refs import JOURNALS, LOCAL
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from agentgit.index.index import Index
-    from agentgit.model.record import Json, Record
+from agentgit.workspace.workspace import Workspace
+from agentgit.workspace.writer import Writer
 
 MAX_TICKET = 300
-_ENTRIES: dict[str, tuple[str, Json]] = {
-    "start": ("Started", {"kind": "plan"}),
-    "block": ("Blocked", {"kind": "risk", "severity": "blocker"}),
-    "done": ("Done", {"kind": "outcome", "passed": True}),
+_VERBS = {"start": "Started", "block": "Blocked", "done": "Done"}
+_ENTRY_FIELDS: dict[str, Json] = {
+    "start": {"kind": "plan"},
+    "block": {"kind": "risk", "severity": "blocker"},
+    "done": {"kind": "outcome", "passed": True},
 }
 
 
-def add_task(
+class MovedTask(NamedTuple):
+    """A task after a move."""
+
+    task: Task
+    written: Record | None  # None if the task had that status already
+
+
+def write_task(
     index: Index,
     title: str,
     depends_on: Sequence[str] = (),
@@ -32,88 +39,109 @@ def add_task(
     detail: str = "",
     dry_run: bool = False,
 ) -> Task:
-    title, ticket = " ".join(title.split()), " ".join(ticket.split())
+    """Store a new task, and return it."""
+    title = " ".join(title.split())
+    ticket = " ".join(ticket.split())
     if not 0 < len(title) <= MAX_SUMMARY:
         raise AgentGitError(
             f"a task needs a title of 1 to {MAX_SUMMARY} characters; put the rest in --detail"
         )
     if len(ticket) > MAX_TICKET:
         raise AgentGitError(f"the ticket is over {MAX_TICKET} characters; give its key or URL")
-    needed = sorted({find_task(index, name).id for name in depends_on})
-    if ticket and (others := tasks_named(index, ticket)) and others[0].field_text("ticket"):
-        index.workspace.warn(f"task {others[0].short_id} has the same ticket")
-    content: Json = {"kind": "task", "summary": title, "ticket": ticket, "detail": detail.strip()}
-    content["links"] = {"depends_on": needed} if needed else None
-    stored = store_entries(index.workspace, [{k: v for k, v in content.items() if v}], dry_run)
-    index.refresh()
-    return load_tasks(index, stored)[0]
+
+    content: Json = {"kind": "task", "summary": title}
+    if detail.strip():
+        content["detail"] = detail.strip()
+    with RevisionView(index) as view:
+        if depends_on:
+            needed = {find_task(view, name).id for name in depends_on}
+            content["links"] = {"depends_on": sorted(needed)}
+        if ticket:
+            content["ticket"] = ticket
+            _warn_if_ticket_is_taken(view, ticket)
+        stored = store_entries(index.workspace, [content], dry_run)
+        return tasks_at(view, stored)[0]
 
 
-def move_task(
+def _warn_if_ticket_is_taken(view: RevisionView, ticket: str) -> None:
+    for other in tasks_named(view, ticket):
+        if isinstance(other, TaskRecord) and other.ticket:
+            view.index.workspace.warn(f"task {other.short_id} has the same ticket")
+            return
+
+
+def write_move(
     index: Index, name: str, move: str, note: str = "", force: bool = False, dry_run: bool = False
-) -> tuple[Task, Record | None]:
-    """The task after `move` (start, block or done), and the record written, if one was needed."""
+) -> MovedTask:
+    """Start, block or finish the task that `name` stands for."""
     workspace = index.workspace
-    if move not in _ENTRIES:
-        raise AgentGitError(f"{move!r} is not a move; use one of {', '.join(_ENTRIES)}")
-    if move == "block" and not note.strip():
+    note = note.strip()
+    if move not in _VERBS:
+        raise AgentGitError(f"{move!r} is not a move; use one of {', '.join(_VERBS)}")
+    if move == "block" and not note:
         raise AgentGitError("say what blocks the task, as in: git agent task block ID 'why'")
     if dry_run:
-        return _move(index, get_task(index, name), move, note.strip(), force, dry_run)
+        return _move(workspace, _current_task(index, name), move, note, force, dry_run)
     workspace.require_writable()
-    while True:  # the index takes its lock before the store's, so it is read outside
-        index.refresh()
-        task = get_task(index, name)
-        with workspace.store_lock:  # of two sessions in one clone, only one starts a task
+    # Of two sessions in one clone, only one may start a task. The index takes its own lock before
+    # the store's, so it is read outside, and read again if anything was written meanwhile.
+    while True:
+        task = _current_task(index, name)
+        with workspace.store_lock:
             if workspace.repo.resolve(LOCAL + JOURNALS) == index.refs.get(LOCAL + JOURNALS):
-                moved = _move(index, task, move, note.strip(), force, dry_run)
-                break
-    index.refresh()
-    return moved
+                return _move(workspace, task, move, note, force, dry_run)
+        index.refresh()
+
+
+def _current_task(index: Index, name: str) -> Task:
+    with RevisionView(index) as view:
+        return tasks_at(view, [find_task(view, name)])[0]
 
 
 def _move(
-    index: Index, task: Task, move: str, note: str, force: bool, dry_run: bool
-) -> tuple[Task, Record | None]:
-    writer = index.workspace.writer
-    others = [
-        last
-        for last in task.latest
-        if last.agent != writer.agent or (writer.session and last.session != writer.session)
-    ]
-    repeated = task.status == STATUS_AFTER[move] and not task.clash and not note
-    if repeated and (move == "done" or not others):
-        return task, None
-    if obstacle := _obstacle(task, move, others, force):
-        raise AgentGitError(obstacle)
-    verb, entry = _ENTRIES[move]
-    summary = " ".join(f"{verb}: {task.record.summary}{f' ({note})' if note else ''}".split())
-    detail = note if len(summary) > MAX_SUMMARY else ""
-    content = validate(entry | {"summary": summary[:MAX_SUMMARY], "detail": detail})
-    links = {
-        "after": sorted(last.id for last in task.latest),
-        "answers": sorted(last.id for last in task.latest if last.kind == "risk"),
-    }
-    content |= {"task": task.id, "move": move, "provisional": True}
-    content["links"] = {how: ids for how, ids in links.items() if ids} or None
-    (record,) = store_entries(index.workspace, [content], dry_run)
-    after = Task(task.record, [*task.moves, record])
-    after.waiting_on = task.waiting_on
-    return after, record
-
-
-def _obstacle(task: Task, move: str, others: list[Record], force: bool) -> str | None:
-    name = f"task {task.record.short_id}"
+    workspace: Workspace, task: Task, move: str, note: str, force: bool, dry_run: bool
+) -> MovedTask:
+    by_others = [last for last in task.latest if not _is_by(workspace.writer, last)]
+    is_repeat = task.status == STATUS_AFTER[move] and not task.clash and not note
+    if is_repeat and (move == "done" or not by_others):
+        return MovedTask(task, None)
     if task.status == "dropped":
-        return f"{name} was dropped; add a new one"
-    if force:
-        return None
+        raise AgentGitError(f"task {task.record.short_id} was dropped; add a new one")
+    if not force:
+        _check_move(task, move, by_others)
+    (record,) = store_entries(workspace, [_entry_for_move(task, move, note)], dry_run)
+    moved = Task(task.record, [*task.moves, record])
+    moved.waiting_on = task.waiting_on
+    return MovedTask(moved, record)
+
+
+def _is_by(writer: Writer, record: Record) -> bool:
+    return record.agent == writer.agent and writer.session in ("", record.session)
+
+
+def _check_move(task: Task, move: str, by_others: list[Record]) -> None:
+    """Refuse a move that needs `--force`."""
+    name = f"task {task.record.short_id}"
     if task.status == "done" and move != "done":
-        return f"{name} is done; add --force to reopen it"
+        raise AgentGitError(f"{name} is done; add --force to reopen it")
     if task.waiting_on and move != "block":
-        waiting = ", ".join(key[:10] for key in task.waiting_on)
-        return f"{name} waits on {waiting}; finish that first, or add --force"
-    if move == "start" and task.status == "in_progress" and others:
-        who = f"{others[0].agent}/{others[0].session}"
-        return f"{name} was started by {who}; add --force to take it over"
-    return None
+        waiting = ", ".join(map(short_id, task.waiting_on))
+        raise AgentGitError(f"{name} waits on {waiting}; finish that first, or add --force")
+    if move == "start" and task.status == "in_progress" and by_others:
+        who = f"{by_others[0].agent}/{by_others[0].session}"
+        raise AgentGitError(f"{name} was started by {who}; add --force to take it over")
+
+
+def _entry_for_move(task: Task, move: str, note: str) -> Json:
+    summary = f"{_VERBS[move]}: {task.record.summary}"
+    if note:
+        summary += f" ({note})"
+    summary = " ".join(summary.split())
+    detail = note if len(summary) > MAX_SUMMARY else ""
+    content = validate(_ENTRY_FIELDS[move] | {"summary": summary[:MAX_SUMMARY], "detail": detail})
+    content |= {"task": task.id, "move": move, "provisional": True}
+    if task.latest:
+        content["links"] = {"after": sorted(last.id for last in task.latest)}
+    if blockers := [last.id for last in task.latest if isinstance(last, RiskRecord)]:
+        content["links"]["answers"] = sorted(blockers)
+    return content

@@ -1,44 +1,38 @@
-"""Tasks, with their status derived from the moves that name them."""
+"""Reads tasks. A task's status is derived from the records that move it."""
 
-from __future__ import annotations
+from collections.abc import Sequence
 
-from agentgit.index.queries import (
-    EACH,
-    each,
-    field,
-    find_task,
-    later_first,
-    records_by_id,
-    records_where,
-    replacements,
-)
-from agentgit.index.schema import sortable
-from agentgit.model.ids import session_slug
-from agentgit.model.record import BOOKKEEPING
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
-
-    from agentgit.index.index import Index
-    from agentgit.model.record import Json, Record
+from agentgit.errors import AgentGitError
+from agentgit.index import task_queries
+from agentgit.index.index import Index
+from agentgit.index.queries import records_by_id
+from agentgit.model.ids import RecordId
+from agentgit.model.record import Json, Record, TaskRecord
+from agentgit.status.endings import endings_of
+from agentgit.status.view import RevisionView
 
 STATUSES = ("todo", "in_progress", "blocked", "done", "dropped")
-STATUS_AFTER = {"done": "done", "block": "blocked", "start": "in_progress"}  # the first outranks
+# The status that each move leads to. When moves clash, the one listed first decides.
+STATUS_AFTER = {"done": "done", "block": "blocked", "start": "in_progress"}
+_MAX_NAMED_IN_ERROR = 5
 
 
 class Task:
-    """Each move names those that its writer had seen, in `after`; `latest` are named by none."""
+    """A task with its moves, oldest first.
+
+    Each move links, by `after`, to the moves that its writer had seen.
+    """
 
     def __init__(self, record: Record, moves: list[Record], dropped: bool = False) -> None:
-        self.record, self.id, self.moves = record, record.id, moves
-        seen = {key for move in moves for key in move.links.get("after", ())}
-        self.latest = [move for move in moves if move.id not in seen]
-        made = {move.move for move in self.latest}
-        status = next((STATUS_AFTER[move] for move in STATUS_AFTER if move in made), "todo")
-        self.status = "dropped" if dropped else status
+        self.record = record
+        self.id = record.id
+        self.ticket = record.ticket if isinstance(record, TaskRecord) else ""
+        self.moves = moves
+        seen = {earlier for move in moves for earlier in move.links.get("after", ())}
+        self.latest = [move for move in moves if move.id not in seen]  # no move came after these
+        self.status = "dropped" if dropped else _status_after(self.latest)
         self.depends_on = record.links.get("depends_on", [])
-        self.waiting_on: list[str] = []
+        self.waiting_on: list[RecordId] = []  # the tasks in `depends_on` that are not over
 
     @property
     def is_over(self) -> bool:
@@ -50,77 +44,121 @@ class Task:
 
     @property
     def clash(self) -> list[Record]:
-        """Moves that were made in ignorance of each other. Any later move settles them."""
-        agreed = all(move.move == "done" for move in self.latest)
-        return [] if len(self.latest) < 2 or agreed or self.status == "dropped" else self.latest
+        """The moves that were made in ignorance of each other. Any later move settles them."""
+        if len(self.latest) < 2 or self.status == "dropped":
+            return []
+        if all(move.move == "done" for move in self.latest):
+            return []
+        return self.latest
 
     def clash_text(self) -> str:
-        sides = (
-            f"{move.field_text('move')} by {move.field_text('agent')}/{move.field_text('session')}"
-            for move in self.clash
-        )
+        sides = (f"{move.move} by {move.agent}/{move.session}" for move in self.clash)
         return f"task {self.record.short_id} has a clash: {' and '.join(sides)}"
 
     def as_json(self) -> Json:
-        def told(move: Record) -> Json:
-            names = ("move", "summary", "agent", "session", "author", "time")
-            return {"id": move.id} | {name: move.field_text(name) for name in names}
-
         return self.record.as_json() | {
-            "ticket": self.record.field_text("ticket") or None,
+            "ticket": self.ticket or None,
             "status": self.status,
             "ready": self.ready,
             "depends_on": self.depends_on,
             "waiting_on": self.waiting_on,
-            "moves": [told(move) for move in self.moves],
-            "clash": [told(move) for move in self.clash],
+            "moves": [_move_as_json(move) for move in self.moves],
+            "clash": [_move_as_json(move) for move in self.clash],
         }
 
 
-def list_tasks(index: Index, ready: bool = False, statuses: Sequence[str] = ()) -> list[Task]:
-    """Oldest first. Dropped ones are listed only if `statuses` asks for them."""
-    tasks = load_tasks(index, records_where(index, "r.kind = 'task' ORDER BY r.time"))
-    listed = statuses or STATUSES[:-1]
-    return [task for task in tasks if task.status in listed and (task.ready or not ready)]
+def _status_after(moves: list[Record]) -> str:
+    made = {move.move for move in moves}
+    for move, status in STATUS_AFTER.items():
+        if move in made:
+            return status
+    return "todo"
 
 
-def get_task(index: Index, name: str) -> Task:
-    """By a prefix of its id, its ticket or its title."""
-    return load_tasks(index, [find_task(index, name)])[0]
+def _move_as_json(move: Record) -> Json:
+    return {
+        "id": move.id,
+        "move": move.move,
+        "summary": move.summary,
+        "agent": move.agent,
+        "session": move.session,
+        "author": move.author,
+        "time": move.time,
+    }
 
 
-def load_tasks(
-    index: Index, records: list[Record], admits: Callable[[Record], bool] = lambda _: True
-) -> list[Task]:
-    needed = {key for record in records for key in record.links.get("depends_on", ())}
+def all_tasks(view: RevisionView, ready: bool = False, statuses: Sequence[str] = ()) -> list[Task]:
+    """Return the tasks, oldest first. Dropped ones are listed only if `statuses` asks for them."""
+    wanted = statuses or [status for status in STATUSES if status != "dropped"]
+    tasks = tasks_at(view, task_queries.task_records(view.index))
+    return [task for task in tasks if task.status in wanted and (task.ready or not ready)]
+
+
+def tasks_at(view: RevisionView, records: Sequence[Record]) -> list[Task]:
+    """Return each of these task records as the task stands in `view`."""
     known = {record.id: record for record in records}
-    known |= {record.id: record for record in records_by_id(index, needed - known.keys())}
-    moves: dict[str, list[Record]] = {key: [] for key in known}
-    of_tasks = f"r.task != '' AND r.task IN {EACH} AND {field('move')} IN {EACH}"
-    found = records_where(
-        index, f"{of_tasks} ORDER BY r.time DESC", [each(known), each(STATUS_AFTER)]
-    )
-    for move in filter(admits, reversed(later_first(found))):
-        moves[move.task].append(move)
-    enders = {by: key for key, later in replacements(index, known).items() for by, _ in later}
-    dropped = {enders[record.id] for record in records_by_id(index, enders) if admits(record)}
-    tasks = {key: Task(record, moves[key], key in dropped) for key, record in known.items()}
+    needed = {other for record in records for other in record.links.get("depends_on", ())}
+    for record in records_by_id(view.index, needed - known.keys()):
+        known[record.id] = record
+
+    moves: dict[RecordId, list[Record]] = {task_id: [] for task_id in known}
+    for move in task_queries.moves_of_tasks(view.index, known, STATUS_AFTER):
+        if view.admits(move):
+            moves[move.task].append(move)
+
+    tasks = {}
+    for endings in endings_of(view, list(known.values())):
+        record = endings.record
+        tasks[record.id] = Task(record, moves[record.id], dropped=endings.ended)
+    unfinished = {task.id for task in tasks.values() if not task.is_over}
     for task in tasks.values():
-        task.waiting_on = [k for k in task.depends_on if k in tasks and not tasks[k].is_over]
+        task.waiting_on = [other for other in task.depends_on if other in unfinished]
     return [tasks[record.id] for record in records]
 
 
+def tasks_named(view: RevisionView, name: str) -> list[Record]:
+    """Return the tasks that have `name` as their ticket or title, or else as the start of their id.
+
+    A retired task gives up its ticket and title, so that a new task can take them.
+    """
+    name = name.strip()
+    candidates = task_queries.tasks_with_ticket_or_title(view.index, name)
+    named = [endings.record for endings in endings_of(view, candidates) if not endings.retired_by]
+    if named or not name:
+        return named
+    return task_queries.tasks_with_id_prefix(view.index, name)
+
+
+def find_task(view: RevisionView, name: str) -> Record:
+    """Return the one task that `name` stands for: a ticket, a title or the start of an id."""
+    found = tasks_named(view, name)
+    if not found:
+        raise AgentGitError(f"{name!r} is no task's id or ticket; see `git agent task list`")
+    if len(found) > 1:
+        names = ", ".join(task.short_id for task in found[:_MAX_NAMED_IN_ERROR])
+        raise AgentGitError(f"{name!r} could be the tasks {names}; give the id of one")
+    return found[0]
+
+
 def journal_of(index: Index, task: Task) -> list[Record]:
-    """What names the task, and what a session wrote while it had the task started; oldest first."""
-    found = records_where(index, "r.task != '' AND r.task = ?", [task.id])
-    for at, move in enumerate(task.moves):
-        if move.move == "start":
-            ends = (m for m in task.moves[at + 1 :] if move.id in m.links.get("after", ()))
-            until = next((end.time for end in ends), "9")
-            found += records_where(
-                index,
-                f"""r.slug = ? AND +r.task = '' AND +r.time > ? AND +r.time < ?
-                AND +r.kind NOT IN {(*BOOKKEEPING, "task", "debrief")!r}""",
-                [session_slug(move.session), sortable(move.time), until],
-            )
-    return sorted({r.id: r for r in found}.values(), key=lambda record: record.time)
+    """Return what names the task, and what a session wrote while it had it; oldest first."""
+    found = task_queries.records_naming_task(index, task.id)
+    for position, move in enumerate(task.moves):
+        if move.move != "start":
+            continue
+        later_moves = task.moves[position + 1 :]
+        end_times = (later.time for later in later_moves if move.id in later.links.get("after", ()))
+        until = next(end_times, None)
+        found += task_queries.entries_without_task(index, move.session, move.time, until)
+    distinct = {record.id: record for record in found}
+    return sorted(distinct.values(), key=lambda record: record.time)
+
+
+def list_tasks(index: Index, ready: bool = False, statuses: Sequence[str] = ()) -> list[Task]:
+    with RevisionView(index) as view:
+        return all_tasks(view, ready, statuses)
+
+
+def load_tasks(index: Index, records: list[Record]) -> list[Task]:
+    with RevisionView(index) as view:
+        return tasks_at(view, records)

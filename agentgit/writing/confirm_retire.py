@@ -1,68 +1,89 @@
-"""Reviewing reasons: confirming that they still hold, or retiring them."""
-
-from __future__ import annotations
+"""Confirms that records still hold, or retires them."""
 
 import os
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from agentgit.anchors.create import anchor_at
 from agentgit.anchors.line_ranges import runs
 from agentgit.errors import AgentGitError
 from agentgit.index.index import Index
-from agentgit.index.queries import find, replacements
+from agentgit.index.queries import find
+from agentgit.model.ids import RecordId, short_id
 from agentgit.model.kinds import KINDS
 from agentgit.model.record import BOOKKEEPING, Json, Record
-from agentgit.status.freshness import Freshness, Judge
+from agentgit.status.endings import endings_of
+from agentgit.status.link_graph import LinkGraph
+from agentgit.status.status import Status, status_of
+from agentgit.status.view import RevisionView
 from agentgit.store.entries import store_entries
-from agentgit.tracking.revision import Revision
-from agentgit.tracking.tracer import Tracer
 from agentgit.workspace.workspace import Workspace
 
-_WIDEST_GAP = 20  # lines added among a record's own are taken in; past this it is in two places
+_MAX_GAP = 20  # lines added among a record's own are taken in; past this it is in two places
+_COPIED_FIELDS = ("kind", "summary", "detail", "tags", "task")
+_COPIED_LINKS = ("depends_on", "answers")
 
 
-def confirm(
-    index: Index, ids: Sequence[str], places: Sequence[str] = (), dry_run: bool = False
+class Retirement(NamedTuple):
+    """A retired record."""
+
+    record: Record
+    retired_by: RecordId  # the record that says so
+
+
+def write_confirmations(
+    view: RevisionView, ids: Sequence[str], places: Sequence[str] = (), dry_run: bool = False
 ) -> list[Record]:
     """Write each record again, anchored to the working files. All are stored, or none."""
-    workspace = index.workspace
-    records = _find_all(index, ids)
+    workspace = view.index.workspace
+    records = _find_all(view.index, ids)
     if places and len(records) > 1:
         raise AgentGitError("--at places one record; confirm the others apart")
-    later = replacements(index, [record.id for record in records], ("confirms", "retires"))
-    judge = Judge(Tracer(index, Revision.named(workspace.repo)))
+    confirmations = LinkGraph(view.index, records, ("confirms",))
     contents = []
-    for record in records:
+    for status in status_of(view, records):
+        record = status.record
         if record.kind not in KINDS:
             raise AgentGitError(f"{record.short_id} is a {record.kind}; confirm a journal entry")
-        if successors := [key for key, how in later.get(record.id, ()) if how == "confirms"]:
-            workspace.warn(f"{record.short_id} was confirmed before, as {successors[-1][:10]}")
-        kept = ("kind", "summary", "detail", "tags", "task", *(f.name for f in KINDS[record.kind]))
-        content = {name: record.fields[name] for name in kept if name in record.fields}
-        content.pop("final", None)
-        links = {
-            how: keys for how, keys in record.links.items() if how in ("depends_on", "answers")
-        }
-        content["links"] = links | {"supersedes": [record.id], "confirms": [record.id]}
-        now = places or _places_now(workspace, record, judge.own(record))
-        contents.append(
-            content | ({"anchors": [anchor_at(workspace, p) for p in now]} if now else {})
-        )
+        if earlier := confirmations.later(record.id, "confirms"):
+            workspace.warn(f"{record.short_id} was confirmed before, as {short_id(earlier[-1])}")
+        content = _confirmation_of(record)
+        if new_places := places or _current_places(workspace, status):
+            content["anchors"] = [anchor_at(workspace, place) for place in new_places]
+        contents.append(content)
     return store_entries(workspace, contents, dry_run)
 
 
-def _places_now(workspace: Workspace, record: Record, state: Freshness) -> list[str]:
+def _confirmation_of(record: Record) -> Json:
+    """Return what the record says, as the content of an entry that supersedes it."""
+    names = [*_COPIED_FIELDS, *(field.name for field in KINDS[record.kind])]
+    content = {name: record.fields[name] for name in names if name in record.fields}
+    content.pop("final", None)  # a confirmation closes no session
+    links = {relation: ids for relation, ids in record.links.items() if relation in _COPIED_LINKS}
+    content["links"] = links | {"supersedes": [record.id], "confirms": [record.id]}
+    return content
+
+
+def _current_places(workspace: Workspace, status: Status) -> list[str]:
+    """Return where the record's code is now, in the form that `--at` takes."""
+    record = status.record
+    if not record.anchors:
+        return []
     top = workspace.repo.root or workspace.repo.cwd
+    max_gap = _MAX_GAP if len(record.anchors) == 1 else 1
     places = []
-    for path, lines in state.places:
-        spans = runs(lines, _WIDEST_GAP if len(record.anchors) == 1 else 1)
+    for path, lines in status.freshness.places if status.freshness else ():
         file = os.path.join(top, path)
-        places += [f"{file}:{span[0]}-{span[-1]}" for span in spans] or [file]
+        if lines:
+            places += [f"{file}:{span[0]}-{span[-1]}" for span in runs(lines, max_gap)]
+        else:
+            places.append(file)
     for anchor in record.anchors:
         file = os.path.join(top, anchor.path)
-        if "lines" not in anchor.stored and os.path.lexists(file) and file not in places:
+        is_on_whole_file = "lines" not in anchor.stored
+        if is_on_whole_file and os.path.lexists(file) and file not in places:
             places.append(file)
-    if record.anchors and not places:
+    if not places:
         raise AgentGitError(
             f"the code of {record.short_id} is gone; say where it applies with --at PATH:A-B, "
             f"or run `git agent retire {record.short_id}`"
@@ -70,32 +91,42 @@ def _places_now(workspace: Workspace, record: Record, state: Freshness) -> list[
     return places
 
 
-def retire(
-    index: Index, ids: Sequence[str], reason: str = "", dry_run: bool = False
-) -> list[tuple[Record, str]]:
-    """Each record, with the id of the note that retires it. Retiring it again writes nothing."""
+def write_retirements(
+    view: RevisionView, ids: Sequence[str], reason: str = "", dry_run: bool = False
+) -> list[Retirement]:
+    """Retire each record. Retiring one that is retired here already writes nothing."""
+    workspace = view.index.workspace
     if not dry_run:
-        index.workspace.require_writable()
-    records = _find_all(index, ids)
-    earlier = replacements(index, [record.id for record in records], ("retires",))
-    notes = {key: links[0][0] for key, links in earlier.items()}
-    if waiting := [record for record in records if record.id not in notes]:
-        detail: Json = {"detail": reason.strip()} if reason.strip() else {}
-        contents = [
-            {"kind": "link", "summary": f"Retired {r.short_id}", "links": {"retires": [r.id]}}
-            | detail
-            for r in waiting
-        ]
-        stored = store_entries(index.workspace, contents, dry_run)
-        notes |= {record.id: note.id for record, note in zip(waiting, stored, strict=True)}
-    return [(record, notes[record.id]) for record in records]
+        workspace.require_writable()
+    records = _find_all(view.index, ids)
+    retired_by = {}
+    for endings in endings_of(view, records):
+        if endings.retired_by:
+            retired_by[endings.record.id] = endings.retired_by[0]
+    if remaining := [record for record in records if record.id not in retired_by]:
+        contents = [_retirement_of(record, reason.strip()) for record in remaining]
+        stored = store_entries(workspace, contents, dry_run)
+        for record, link in zip(remaining, stored, strict=True):
+            retired_by[record.id] = link.id
+    return [Retirement(record, retired_by[record.id]) for record in records]
 
 
-def _find_all(index: Index, ids: Sequence[str]) -> list[Record]:
-    records = {record.id: record for record in (find(index, prefix) for prefix in ids)}
-    for record in records.values():
+def _retirement_of(record: Record, reason: str) -> Json:
+    summary = f"Retired {record.short_id}"
+    content: Json = {"kind": "link", "summary": summary, "links": {"retires": [record.id]}}
+    if reason:
+        content["detail"] = reason
+    return content
+
+
+def _find_all(index: Index, prefixes: Sequence[str]) -> list[Record]:
+    """Return the records that `prefixes` name, each once."""
+    records = {}
+    for prefix in prefixes:
+        record = find(index, prefix)
         if record.kind in BOOKKEEPING:
             raise AgentGitError(
                 f"{record.short_id} is bookkeeping; name a record from `git agent log`"
             )
+        records[record.id] = record
     return list(records.values())

@@ -1,8 +1,10 @@
 """Looks up the records and the task that a new journal entry names."""
 
 from agentgit.index.index import Index
-from agentgit.index.queries import find, find_task
+from agentgit.index.queries import find
 from agentgit.model.record import Json
+from agentgit.planning.tasks import find_task
+from agentgit.status.view import RevisionView
 from agentgit.workspace.workspace import Workspace
 
 
@@ -14,5 +16,6 @@ def link_fields(workspace: Workspace, links: dict[str, list[str]], task: str | N
         ids = {find(index, prefix).id for prefix in prefixes}
         fields.setdefault("links", {})[relation] = sorted(ids)
     if task is not None:
-        fields["task"] = find_task(index, task).id
+        with RevisionView(index) as view:
+            fields["task"] = find_task(view, task).id
     return fields

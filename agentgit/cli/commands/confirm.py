@@ -3,11 +3,10 @@
 Each gets a new record, which supersedes the old one.
 """
 
-from __future__ import annotations
-
 from agentgit.cli.output import emit, say
 from agentgit.cli.parser import Call, Parser
-from agentgit.writing.confirm_retire import confirm
+from agentgit.model.ids import short_id
+from agentgit.service.confirm_retire import confirm
 
 WRITES = True
 
@@ -19,10 +18,10 @@ def configure(parser: Parser) -> None:
 
 
 def run(call: Call) -> None:
-    for record in confirm(call.index, call.ids, call.at, call.dry_run):
+    for record in confirm(call.caller, call.ids, call.at, call.dry_run):
         (old,) = record.links["confirms"]
         if call.json:
             emit({"id": record.id, "confirms": old, "dry_run": call.dry_run})
         else:
             verb = "Would confirm" if call.dry_run else "Confirmed"
-            say(f"{verb} {old[:10]} as {record.short_id}: {record.summary}")
+            say(f"{verb} {short_id(old)} as {record.short_id}: {record.summary}")

@@ -3,11 +3,9 @@
 They stay in the log, but leave the lines in blame, and `check` passes over them.
 """
 
-from __future__ import annotations
-
 from agentgit.cli.output import emit, say
 from agentgit.cli.parser import Call, Parser
-from agentgit.writing.confirm_retire import retire
+from agentgit.service.confirm_retire import retire
 
 WRITES = True
 
@@ -18,9 +16,9 @@ def configure(parser: Parser) -> None:
 
 
 def run(call: Call) -> None:
-    for record, note in retire(call.index, call.ids, call.reason, call.dry_run):
+    for record, retired_by in retire(call.caller, call.ids, call.reason, call.dry_run):
         if call.json:
-            emit({"id": note, "retires": record.id, "dry_run": call.dry_run})
+            emit({"id": retired_by, "retires": record.id, "dry_run": call.dry_run})
         else:
             verb = "Would retire" if call.dry_run else "Retired"
             say(f"{verb} {record.short_id}: {record.summary}")

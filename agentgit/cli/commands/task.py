@@ -4,12 +4,12 @@ A task is named by a prefix of its id, or by its ticket. Each move writes a plan
 risk or an outcome, and the status is derived from those. `git agent retire` drops one.
 """
 
-from __future__ import annotations
-
 from agentgit.cli.output import Row, emit, say, show
 from agentgit.cli.parser import Call, Parser
 from agentgit.cli.render import byline
-from agentgit.planning.tasks import STATUSES, Task, list_tasks
+from agentgit.model.ids import short_id
+from agentgit.model.record import Record
+from agentgit.service.tasks import STATUSES, Task, add_task, list_tasks, move_task
 
 WRITES = True
 _MOVES = {
@@ -39,36 +39,70 @@ def configure(parser: Parser) -> None:
 
 def run(call: Call) -> None:
     if call.action == "list":
-        tasks = list_tasks(call.index, call.ready, call.status)
-        if call.json:
-            emit(*(task.as_json() for task in tasks))
-        else:
-            show(call.caller, [row for task in tasks for row in _rows(task)])
-        return
-    from agentgit.planning.task_moves import add_task, move_task
+        _list(call)
+    elif call.action == "add":
+        _add(call)
+    else:
+        _move(call)
 
-    index, dry_run = call.index, call.dry_run
-    if call.action == "add":
-        task = add_task(index, call.title, call.depends_on, call.ticket, call.detail, dry_run)
-        written, state = task.id, "would be added" if dry_run else "added"
-    else:
-        task, move = move_task(index, call.task, call.action, call.note, call.force, dry_run)
-        verb = "is already" if not move else "would be" if dry_run else "is now"
-        written, state = move.id if move else "", f"{verb} {task.status.replace('_', ' ')}"
+
+def _list(call: Call) -> None:
+    tasks = list_tasks(call.caller, call.ready, call.status)
     if call.json:
-        emit(task.as_json() | {"written": written or None, "dry_run": dry_run})
+        emit(*(task.as_json() for task in tasks))
     else:
-        say(f"Task {task.record.short_id} {state}: {task.record.summary}")
+        show(call.caller, [row for task in tasks for row in _rows(task)])
+
+
+def _add(call: Call) -> None:
+    task = add_task(
+        call.caller, call.title, call.depends_on, call.ticket, call.detail, call.dry_run
+    )
+    _report(call, task, task.record, "would be added" if call.dry_run else "added")
+
+
+def _move(call: Call) -> None:
+    task, written = move_task(
+        call.caller, call.task, call.action, call.note, call.force, call.dry_run
+    )
+    if written is None:
+        verb = "is already"
+    elif call.dry_run:
+        verb = "would be"
+    else:
+        verb = "is now"
+    _report(call, task, written, f"{verb} {task.status.replace('_', ' ')}")
+
+
+def _report(call: Call, task: Task, written: Record | None, outcome: str) -> None:
+    if call.json:
+        emit(task.as_json() | {"written": written.id if written else None, "dry_run": call.dry_run})
+    else:
+        say(f"Task {task.record.short_id} {outcome}: {task.record.summary}")
 
 
 def _rows(task: Task) -> list[Row]:
-    record = task.record
-    notes = [record.field_text("ticket"), *([byline(task.latest[-1])] if task.latest else [])]
+    heading = [
+        (f"{task.record.short_id} ", "yellow"),
+        (f"{task.status:11} ", _STYLES.get(task.status, "")),
+        (task.record.summary, ""),
+    ]
+    if notes := _notes(task):
+        heading.append((f"  ({', '.join(notes)})", "dim"))
+    rows: list[Row] = [heading]
+    if task.status == "blocked":
+        rows += [f"    {move.summary}" for move in task.latest]
+    if task.clash:
+        rows.append([(f"    {task.clash_text()}", "bold red")])
+    return rows
+
+
+def _notes(task: Task) -> list[str]:
+    notes = []
+    if task.ticket:
+        notes.append(task.ticket)
+    if task.latest:
+        notes.append(byline(task.latest[-1]))
     if task.waiting_on and not task.is_over:
-        notes.append(f"waits on {' '.join(key[:10] for key in task.waiting_on)}")
-    row = [(f"{record.short_id} ", "yellow"), (f"{task.status:11} ", _STYLES.get(task.status, ""))]
-    row.append((record.summary, ""))
-    row += [(f"  ({', '.join(filter(None, notes))})", "dim")] if any(notes) else []
-    rows: list[Row] = [row]
-    rows += [f"    {move.summary}" for move in task.latest if task.status == "blocked"]
-    return [*rows, [(f"    {task.clash_text()}", "bold red")]] if task.clash else rows
+        notes.append(f"waits on {' '.join(map(short_id, task.waiting_on))}")
+    return notes

@@ -1,0 +1,47 @@
+"""Finds tasks, and the records that belong to them."""
+
+from collections.abc import Iterable
+
+from agentgit.index.index import Index
+from agentgit.index.queries import EACH, each, field, later_first, records_where
+from agentgit.index.schema import sortable
+from agentgit.model.ids import RecordId, SessionId, printable, session_slug
+from agentgit.model.record import BOOKKEEPING, Record
+
+_NOT_JOURNAL_ENTRIES = (*BOOKKEEPING, "task", "debrief")
+
+
+def task_records(index: Index) -> list[Record]:
+    """Return every task, oldest first."""
+    return records_where(index, "r.kind = 'task' ORDER BY r.time")
+
+
+def tasks_with_ticket_or_title(index: Index, name: str) -> list[Record]:
+    """Return the tasks whose ticket or title is `name`, in any case."""
+    same = f"? COLLATE NOCASE IN ({field('ticket')}, {field('summary')})"
+    return records_where(index, f"r.kind = 'task' AND {same}", [printable(name)])
+
+
+def tasks_with_id_prefix(index: Index, prefix: str) -> list[Record]:
+    start = printable(prefix).lower()
+    return records_where(index, "+r.kind = 'task' AND r.id >= ? AND r.id < ?", [start, start + "g"])
+
+
+def moves_of_tasks(index: Index, tasks: Iterable[RecordId], moves: Iterable[str]) -> list[Record]:
+    """Return the records that make one of `moves` on one of `tasks`, oldest first."""
+    condition = f"r.task != '' AND r.task IN {EACH} AND {field('move')} IN {EACH}"
+    found = records_where(index, f"{condition} ORDER BY r.time DESC", [each(tasks), each(moves)])
+    return later_first(found)[::-1]
+
+
+def records_naming_task(index: Index, task: RecordId) -> list[Record]:
+    return records_where(index, "r.task != '' AND r.task = ?", [task])
+
+
+def entries_without_task(
+    index: Index, session: SessionId, after: str, before: str | None
+) -> list[Record]:
+    """Return a session's journal entries, between two times, that name no task."""
+    condition = f"""r.slug = ? AND +r.task = '' AND +r.time > ? AND +r.time < coalesce(?, '9')
+        AND +r.kind NOT IN {_NOT_JOURNAL_ENTRIES!r}"""
+    return records_where(index, condition, [session_slug(session), sortable(after), before])
