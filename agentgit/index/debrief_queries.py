@@ -3,15 +3,7 @@
 from collections.abc import Iterable
 
 from agentgit.index.index import Index
-from agentgit.index.queries import (
-    COLUMNS,
-    EACH,
-    each,
-    field,
-    in_given_order,
-    records_where,
-    to_record,
-)
+from agentgit.index.queries import COLUMNS, each, records_where, to_record
 from agentgit.model.ids import CommitId, RunId
 from agentgit.model.record import DebriefRecord, Record
 
@@ -30,24 +22,10 @@ def debriefs_with_body(
     return found
 
 
-def newest_debriefs(index: Index, before: str | None, limit: int) -> list[Record]:
-    """Return debriefs, newest first. `before` is a time in UTC."""
+def debriefs_before(index: Index, before: str | None, limit: int) -> list[Record]:
+    """Return debriefs, newest first. With `before`, a time in UTC, only the earlier ones."""
     condition = "r.kind = 'debrief' AND r.time < coalesce(?, '9') ORDER BY r.time DESC LIMIT ?"
     return records_where(index, condition, [before, limit])
-
-
-def debriefs_of_runs(index: Index, runs: Iterable[RunId]) -> list[Record]:
-    """Return the debriefs of some runs, newest first.
-
-    One that was written after its run had closed is in the run that follows.
-    """
-    names = each(filter(None, runs))
-    sql = f"""SELECT {field("source")} FROM records r WHERE +r.kind = 'session' AND r.n IN (
-        SELECT n FROM entries WHERE run IN {EACH}
-        UNION SELECT n FROM links WHERE target IN {EACH} AND rel = 'follows')
-        ORDER BY r.time DESC"""
-    sources = [source for (source,) in index.query(sql, [names, names]) if source]
-    return [record for record in in_given_order(index, sources) if record.kind == "debrief"]
 
 
 def records_of_run(index: Index, run: RunId) -> list[Record]:

@@ -16,7 +16,7 @@ from agentgit.mcp import schemas
 from agentgit.model.kinds import KINDS
 from agentgit.model.record import Json, Record
 from agentgit.model.token_count import clipped, tokens
-from agentgit.planning.task_moves import add_task, move_task
+from agentgit.planning.task_moves import write_move, write_task
 from agentgit.planning.tasks import Task, list_tasks
 from agentgit.recall.background_index import fetch_and_prepare
 from agentgit.recall.brief import brief
@@ -200,8 +200,8 @@ def _task(workspace: Workspace, arguments: Json, _: int) -> str:
         raise AgentGitError(f"{action} needs {' and '.join(missing)}; add that")
     if action == "add":
         first, ticket = arguments.get("depends_on", ()), arguments.get("ticket", "")
-        return line(_task_row(add_task(index, arguments["title"], first, ticket, note)))
-    task, _move = move_task(index, arguments["task"], action, note, arguments.get("force", False))
+        return line(_task_row(write_task(index, arguments["title"], first, ticket, note)))
+    task, _move = write_move(index, arguments["task"], action, note, arguments.get("force", False))
     return line(_task_row(task))
 
 

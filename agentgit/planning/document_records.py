@@ -1,119 +1,142 @@
-"""The records that a document is built from: all, or one task's, now or as of a commit."""
+"""Chooses the records that a document is built from: all or one task's, now or as of a commit."""
 
-from __future__ import annotations
-
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from agentgit.errors import AgentGitError
+from agentgit.git.commit_listing import commit_timestamp
+from agentgit.index.debrief_queries import debriefs_before
+from agentgit.index.handoffs import debriefs_of
 from agentgit.index.index import Index
-from agentgit.index.queries import Filter, find_task, records_by_id, records_where, select
+from agentgit.index.queries import Filter, records_by_id, select
+from agentgit.index.record_counts import count_matching
+from agentgit.model.ids import CommitId, RecordId
 from agentgit.model.record import Record
 from agentgit.model.times import stamp
-from agentgit.planning.tasks import Task, journal_of, load_tasks
-from agentgit.recall.brief_scope import debriefs_of
-from agentgit.status.links import RELATIONS, Web
-from agentgit.status.status import Assessor, Standing
+from agentgit.planning.tasks import Task, find_task, journal_of, tasks_at
+from agentgit.status.endings import answered_ids, endings_of
+from agentgit.status.link_graph import RELATIONS, LinkGraph
+from agentgit.status.status import Status, status_of
+from agentgit.status.view import RevisionView
+from agentgit.tracking.revision import Revision
 
-DEFAULT_MOST = 200
+_MAX_DEBRIEFS_CONSIDERED = 20
 
 
 class Selection:
-    """Each list is oldest first, and holds the newest `most` at most."""
+    """The records for one document. Each list is oldest first, and has the newest `limit` at most.
 
-    def __init__(self, index: Index, task: str | None, as_of: str | None, most: int) -> None:
-        self._index, self._most = index, most
-        repo = self._repo = index.workspace.repo
-        self.commit = repo.commit(as_of) if as_of is not None else None
-        self._until = None
-        if self.commit:
-            made = repo.git("rev-list", "-1", "--timestamp", self.commit, "--").text.split()[0]
-            self._until = stamp(int(made))
-        self.assessor = Assessor(index, self.commit, admits=self._existed)
-        self._left_out: dict[tuple[str, ...], int] = {}
+    Use its `view` in a `with` block, so that what was worked out is saved.
+    """
+
+    def __init__(self, index: Index, task: str | None, as_of: str | None, limit: int) -> None:
+        self._index = index
+        self._repo = index.workspace.repo
+        self._limit = limit
+        self._left_out: dict[tuple[str, ...], int] = {}  # by the kinds asked for
+        self.commit: CommitId | None = None
+        self._until: str | None = None  # when that commit was made
+        if as_of is not None:
+            self.commit = self._repo.commit(as_of)
+            self._until = stamp(commit_timestamp(self._repo, self.commit))
+        revision = Revision(self.commit) if self.commit else None
+        self.view = RevisionView(index, revision, admits=self._existed)
         self.task: Task | None = None
         if task is not None:
-            if not self._existed(record := find_task(index, task)):
+            record = find_task(self.view, task)
+            if not self._existed(record):
                 raise AgentGitError(f"task {record.short_id} came after {as_of}; drop --as-of")
-            (self.task,) = load_tasks(index, [record], self._existed)
+            (self.task,) = tasks_at(self.view, [record])
 
     @property
     def left_out(self) -> int:
+        """How many records were too old for the lists asked for so far."""
         return sum(self._left_out.values())
 
-    def standing(self, *kinds: str, tag: str = "", most: int | None = None) -> list[Standing]:
-        found = self.assessor.by_links(self._newest(kinds, tag, most))
-        return self._judged([standing for standing in found if not standing.ended])
+    def standing(self, *kinds: str, tag: str = "", limit: int | None = None) -> list[Status]:
+        """Return the records of these kinds that nothing has superseded or retired."""
+        return self._standing(self._newest(kinds, tag, limit))
 
-    def ended(self, kind: str) -> list[Standing]:
-        """A record that was only confirmed lives on in its confirmation."""
+    def ended(self, kind: str) -> list[Status]:
+        """Return the superseded and retired. One that was confirmed lives on in its successor."""
         records = self._newest((kind,))
-        web = Web(self._index, records, ("confirms",), self._existed)
-        found = self.assessor.by_links([r for r in records if not web.later(r.id, "confirms")])
-        return [standing for standing in found if standing.ended]
+        graph = LinkGraph(self._index, records, ("confirms",), self._existed)
+        unconfirmed = [record for record in records if not graph.later(record.id, "confirms")]
+        ended = [endings.record for endings in endings_of(self.view, unconfirmed) if endings.ended]
+        return self._statuses(ended)
 
-    def unanswered(self, kind: str) -> list[Standing]:
-        found = self.standing(kind)
-        web = Web(self._index, (s.record for s in found), ("answers",), self._existed)
-        return [standing for standing in found if not web.later(standing.record.id, "answers")]
+    def unanswered(self, kind: str) -> list[Status]:
+        records = self._newest((kind,))
+        answered = answered_ids(self.view, [record.id for record in records])
+        return self._standing([record for record in records if record.id not in answered])
 
-    def answers(self) -> list[Standing]:
+    def answers(self) -> list[Status]:
+        """Return the standing records that answer a question."""
         questions = self._newest(("question",))
-        web = Web(self._index, questions, ("answers",), self._existed)
-        found = self.named(key for record in questions for key in web.later(record.id, "answers"))
-        return [standing for standing in found if not standing.ended]
+        graph = LinkGraph(self._index, questions, ("answers",), self._existed)
+        ids = [answer for question in questions for answer in graph.later(question.id, "answers")]
+        return self._standing(records_by_id(self._index, ids))
 
-    def named(self, ids: Iterable[str]) -> list[Standing]:
-        records = records_by_id(self._index, ids) if ids else []
-        return self._judged(self.assessor.by_links(records)) if records else []
+    def with_ids(self, ids: Iterable[RecordId]) -> list[Status]:
+        """Return these records, whether they stand or not."""
+        return self._statuses(records_by_id(self._index, ids))
 
     def tasks(self) -> list[Task]:
-        found = load_tasks(self._index, self._newest(("task",)), self._existed)
+        found = tasks_at(self.view, self._newest(("task",)))
         return [task for task in found if task.status != "dropped"]
 
-    def debrief(self) -> Standing | None:
-        """The task's last, or else the last from work that is merged here."""
+    def debrief(self) -> Status | None:
+        """Return the task's last debrief, or else the last from work that is merged here."""
+        found: Sequence[Record]
         if self.task:
             runs = {record.run for record in journal_of(self._index, self.task)}
             found = debriefs_of(self._index, runs)
         else:
-            newest = "r.kind = 'debrief' AND r.time < ? ORDER BY r.time DESC LIMIT 20"
-            found = records_where(self._index, newest, [self._until or "9"])
-        standings = self.assessor.by_links(list(filter(self._existed, found)))
-        standings = self._judged([standing for standing in standings if not standing.ended])
-        return min(standings, key=lambda s: not (s.merged or self.task), default=None)
+            found = debriefs_before(self._index, self._until, _MAX_DEBRIEFS_CONSIDERED)
+        standing = self._standing(list(filter(self._existed, found)))
+        for status in standing:
+            if self.task or status.merged:
+                return status
+        return standing[0] if standing else None
 
-    def _judged(self, standings: list[Standing]) -> list[Standing]:
-        self.assessor.merges.prepare(standing.record for standing in standings)
-        for standing in standings:
-            if not standing.ended:
-                self.assessor.by_code(standing)
-        return standings
+    def _standing(self, records: Sequence[Record]) -> list[Status]:
+        endings = endings_of(self.view, records)
+        return self._statuses([each.record for each in endings if not each.ended])
+
+    def _statuses(self, records: Sequence[Record]) -> list[Status]:
+        """Return each record's status. Of an ended one, a document tells only what ended it."""
+        if not records:
+            return []
+        return [
+            status._replace(freshness=None, merged=None) if status.ended else status
+            for status in status_of(self.view, records)
+        ]
 
     def _newest(
-        self, kinds: tuple[str, ...], tag: str = "", most: int | None = None
+        self, kinds: tuple[str, ...], tag: str = "", limit: int | None = None
     ) -> list[Record]:
-        wanted = Filter(kinds, tags=[tag] if tag else [], until=self._until, ids=self._of_task)
-        where, values = wanted.where()
-        found = select(self._index, wanted, most or self._most)
-        ((total,),) = self._index.query(f"SELECT count(*) FROM records r WHERE {where}", values)
-        self._left_out[kinds] = total - len(found)
+        wanted = Filter(kinds, tags=[tag] if tag else [], until=self._until, ids=self._ids_of_task)
+        found = select(self._index, wanted, limit or self._limit)
+        self._left_out[kinds] = count_matching(self._index, wanted) - len(found)
         return list(filter(self._existed, reversed(found)))
 
     @cached_property
-    def _of_task(self) -> set[str] | None:
+    def _ids_of_task(self) -> set[RecordId] | None:
         """The task, its journal, what those rest on, and what answered or replaced them."""
         if not self.task:
             return None
         own = [self.task.record, *journal_of(self._index, self.task)]
-        needed = (key for record in own for key in record.links.get("depends_on", ()))
+        needed = (other for record in own for other in record.links.get("depends_on", ()))
         seeds = own + records_by_id(self._index, needed)
-        others = [how for how in RELATIONS if how != "depends_on"]
-        return set(Web(self._index, seeds, others, self._existed).records)
+        relations = [relation for relation in RELATIONS if relation != "depends_on"]
+        return set(LinkGraph(self._index, seeds, relations, self._existed).records)
 
     def _existed(self, record: Record) -> bool:
-        """Whether it was written before the commit was made. Git's clock counts whole seconds."""
-        written, head = record.time[:19] + "Z", record.head
-        if not self.commit or written != self._until:
-            return written < (self._until or "9")
-        return not (head.isalnum() and self._repo.is_ancestor(self.commit, head))
+        """Whether the record was written before the commit was made."""
+        if self.commit is None or self._until is None:
+            return True
+        written = f"{record.time[:19]}Z"
+        if written != self._until:
+            return written < self._until
+        # Git's clock counts whole seconds. Within one, a writer who had the commit came after it.
+        return not (record.head.isalnum() and self._repo.is_ancestor(self.commit, record.head))

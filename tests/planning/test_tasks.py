@@ -82,3 +82,18 @@ def test_dry_runs_read_only_mode_and_bad_input_write_nothing(desk):
     assert "no task" in desk.refused("task", "start", "")
     assert "no task" in desk.refused("task", "add", "Other", "--depends-on", "PAY-9")
     assert desk.ids("log") == [task]
+
+
+def test_a_task_retired_on_an_unmerged_branch_stands_on_the_trunk(desk):
+    task = desk.json("task", "add", "Refunds", "--ticket", "PAY-7")["id"]
+    desk.git("switch", "-qc", "side")
+    desk.commit({"side.py": "x = 1\n"})
+    on_side = desk.json("retire", task)["id"]
+    assert desk.ids("task", "list") == []
+
+    desk.git("switch", "-q", "-")
+    assert desk.json("task", "start", "PAY-7")["status"] == "in_progress"
+    on_trunk = desk.json("retire", task)["id"]
+    assert on_trunk != on_side
+    assert desk.json("retire", task)["id"] == on_trunk
+    assert desk.ids("task", "list", "--status", "dropped") == [task]
