@@ -2,9 +2,9 @@
 
 import itertools
 
-from agentgit.agents.events import Event
-from agentgit.agents.hooks import handle, last_failure
+from agentgit.agents import entry
 from agentgit.clients.catalog import CLIENTS
+from agentgit.clients.hook_failures import last_hook_failure
 from agentgit.workspace.workspace import Workspace
 
 _SHELL_VARIABLES = {"claude": "CLAUDE_CODE_SESSION_ID", "codex": "CODEX_SESSION_ID"}
@@ -28,8 +28,8 @@ class Agent:
             payload = {"conversation_id": self.session, "workspace_roots": [folder]}
         if self.client.name != "gemini":
             payload["model"] = "model-1"
-        answer = handle(Event(self.client, payload | {"hook_event_name": name} | fields))
-        assert may_fail or not last_failure(Workspace(folder))
+        answer = entry.answer(self.client.name, payload | {"hook_event_name": name} | fields)
+        assert may_fail or not last_hook_failure(Workspace(folder))
         return answer
 
     def call(self, action, arguments):

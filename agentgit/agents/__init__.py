@@ -1,1 +1,1 @@
-"""The hooks of coding clients: their payloads in, and their replies out."""
+"""The front end for coding clients' hooks. Each client has an adapter, named after it."""

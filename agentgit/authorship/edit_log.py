@@ -1,76 +1,108 @@
-"""Agents' edits in this worktree, kept as they happen so that the hook on each can be quick.
+"""The private log of agents' edits in this worktree. Writing to it is quick enough for a hook.
 
-An entry is one file before and after. It *waits* until `credit` has turned it into anchors, and
-is then *settled*: kept for a day, since a later edit may change the context that its anchors need.
+An entry holds one file before and after an edit. It is *waiting* until `settle_edits` has made
+records of it. It is then *settled*, and kept for a day, since a later edit may change the lines
+around it, and its anchors must then be made again.
+
+An entry is a file named `TIME.SESSION_KEY.RANDOM.STATE`. It holds a line of JSON, and then the
+two versions. Earlier releases leave such files behind, so the format must stay readable.
 """
-
-from __future__ import annotations
 
 import json
 import os
 import time
+from typing import NamedTuple
 
+from agentgit.git.repo import Head
+from agentgit.model.ids import RepoPath
+from agentgit.model.record import Json
 from agentgit.system.files import write_atomically
+from agentgit.workspace.workspace import Workspace
+from agentgit.workspace.writer import Writer
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from agentgit.model.record import Json
-    from agentgit.workspace.workspace import Workspace
-
-WAITING, SETTLED = "waiting", "settled"
-MAX_BYTES = 1 << 20  # of a file whose authorship is noted
-PRIVATE = 0o600
+_FOLDER = "edits"
+_WAITING = "waiting"
+_SETTLED = "settled"
+_PRIVATE_MODE = 0o600
+_WRITER_FIELDS = ("author", "agent", "runtime", "session", "model")
 
 
-class Entry:
-    """`owner` is the key of the session that made it."""
+class LoggedEdit(NamedTuple):
+    """One edit of one file."""
 
-    def __init__(self, folder: str, name: str) -> None:
-        self.file = os.path.join(folder, name)
-        moment, self.owner, _, self.state = name.split(".")
-        self.time = int(moment)
+    path: RepoPath
+    old: bytes
+    new: bytes
+    head: Head  # what was checked out
+    writer: Writer
 
-    def read(self) -> tuple[Json, bytes, bytes] | None:
-        """Its facts, and the file before and after. None if it is damaged or gone."""
+
+class Entry(NamedTuple):
+    """What the name of an entry's file says."""
+
+    file: str
+    time_ns: int
+    session_key: str
+    is_waiting: bool
+
+    def read(self) -> LoggedEdit | None:
+        """Returns the edit, or None if the entry is damaged or gone."""
         try:
             with open(self.file, "rb") as file:
-                facts = json.loads(file.readline())
-                old, new = file.read(facts["sizes"][0]), file.read()
-            return (facts, old, new) if [len(old), len(new)] == facts["sizes"] else None
+                header = json.loads(file.readline())
+                old = file.read(header["sizes"][0])
+                new = file.read()
+            if [len(old), len(new)] != header["sizes"]:
+                return None
+            head = Head(header["head"], header["branch"])
+            return LoggedEdit(RepoPath(header["path"]), old, new, head, Writer(**header["writer"]))
         except (OSError, ValueError, LookupError, TypeError):
             return None
 
 
 def entries(workspace: Workspace) -> list[Entry]:
-    """Oldest first."""
-    folder = workspace.worktree_file("edits")
-    names = sorted(os.listdir(folder)) if os.path.isdir(folder) else []
-    return [Entry(folder, n) for n in names if n.count(".") == 3 and n.split(".")[0].isdecimal()]
+    """Returns all entries, oldest first."""
+    folder = workspace.worktree_file(_FOLDER)
+    if not os.path.isdir(folder):
+        return []
+    found = []
+    for name in sorted(os.listdir(folder)):
+        match name.split("."):
+            case [time_ns, session_key, _, state] if time_ns.isdecimal():
+                file = os.path.join(folder, name)
+                found.append(Entry(file, int(time_ns), session_key, state == _WAITING))
+    return found
 
 
-def add(
-    workspace: Workspace,
-    owner: str,
-    facts: Json,
-    old: bytes,
-    new: bytes,
-    settled_at: int | None = None,
+def count_waiting(workspace: Workspace) -> int:
+    return sum(entry.is_waiting for entry in entries(workspace))
+
+
+def add_waiting(workspace: Workspace, session_key: str, edit: LoggedEdit) -> None:
+    _write(workspace, edit, time.time_ns(), session_key, _WAITING)
+
+
+def add_settled(workspace: Workspace, session_key: str, edit: LoggedEdit, time_ns: int) -> None:
+    """Adds an entry that sums up settled edits, of which the last was made at `time_ns`."""
+    _write(workspace, edit, time_ns, session_key, _SETTLED)
+
+
+def add(workspace: Workspace, owner: str, facts: Json, old: bytes, new: bytes) -> None:
+    head = Head(facts["head"], facts["branch"])
+    edit = LoggedEdit(facts["path"], old, new, head, Writer(**facts["writer"]))
+    add_waiting(workspace, owner, edit)
+
+
+def _write(
+    workspace: Workspace, edit: LoggedEdit, time_ns: int, session_key: str, state: str
 ) -> None:
-    """`facts` are the `path`, the `head` and `branch` that the edit was made on, and `writer`."""
-    state = WAITING if settled_at is None else SETTLED
-    name = f"{settled_at or time.time_ns():020}.{owner}.{os.urandom(3).hex()}.{state}"
-    header = json.dumps(facts | {"sizes": [len(old), len(new)]}).encode()
-    write_atomically(workspace.worktree_file("edits", name), header + b"\n" + old + new, PRIVATE)
-
-
-def working_file(root: str, path: str) -> bytes | None:
-    """Empty if there is no such file. None if it is no regular file, is binary, or is too large."""
-    file = os.path.join(root, path)
-    if not os.path.lexists(file):
-        return b""
-    if os.path.islink(file) or not os.path.isfile(file) or os.path.getsize(file) > MAX_BYTES:
-        return None
-    with open(file, "rb") as opened:
-        data = opened.read(MAX_BYTES + 1)
-    is_binary = b"\0" in data[:8000] and not data.startswith((b"\xff\xfe", b"\xfe\xff"))
-    return None if is_binary else data
+    header = {
+        "path": edit.path,
+        "head": edit.head.commit,
+        "branch": edit.head.branch,
+        "writer": {name: getattr(edit.writer, name) for name in _WRITER_FIELDS},
+        "sizes": [len(edit.old), len(edit.new)],
+    }
+    name = f"{time_ns:020}.{session_key}.{os.urandom(3).hex()}.{state}"
+    data = json.dumps(header).encode() + b"\n" + edit.old + edit.new
+    write_atomically(workspace.worktree_file(_FOLDER, name), data, _PRIVATE_MODE)

@@ -1,17 +1,25 @@
-"""Crediting the edits that a client's hooks saw but never stored, as after an interruption."""
+"""Credits the edits that wait in the log. When none wait, it costs one look at a folder."""
 
-from __future__ import annotations
-
-import os
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from agentgit.workspace.workspace import Workspace
+from agentgit.authorship import edit_log
+from agentgit.errors import AgentGitError
+from agentgit.workspace.workspace import Workspace
 
 
 def settle_pending_edits(workspace: Workspace) -> None:
-    """For a query, a push or a close. Where no client is connected, it imports nothing."""
-    if os.path.isdir(workspace.worktree_file("edits")):
-        from agentgit.authorship.edit_watch import settle_quietly
+    """Credits the waiting edits before a question, a push or a close. A failure is a warning.
 
-        settle_quietly(workspace)
+    An agent that is still at work, or was interrupted, has not reached its stop hook.
+    """
+    try:
+        settle_waiting_edits(workspace)
+    except (AgentGitError, OSError) as error:
+        workspace.warn(f"agents' latest edits are not credited yet: {error}")
+
+
+def settle_waiting_edits(workspace: Workspace) -> None:
+    """Credits the waiting edits, and raises if that fails."""
+    if edit_log.count_waiting(workspace):
+        # Imported late: it loads the anchors and the store, and usually nothing waits.
+        from agentgit.authorship.settle_edits import settle_edits
+
+        settle_edits(workspace)

@@ -1,144 +1,132 @@
-"""Turning the log of edits into `change` records."""
-
-from __future__ import annotations
+"""Turns the log of edits into `change` records."""
 
 import time
-from collections.abc import Iterator
+from typing import NamedTuple
 
-from agentgit.anchors.line_hashes import bare, flowed, split_lines
 from agentgit.authorship import edit_log
 from agentgit.authorship.change_records import record_change
-from agentgit.authorship.edit_log import WAITING, Entry
-from agentgit.authorship.written_lines import Edit, anchors_of_edits, hand_written
-from agentgit.git.line_diff import changed_ranges
-from agentgit.model.ids import printable
+from agentgit.authorship.edit_log import Entry
+from agentgit.authorship.line_ownership import LineOwnership
+from agentgit.authorship.working_files import read_text_file
+from agentgit.authorship.written_lines import anchors_of_edits
+from agentgit.git.generated_files import hand_written_files
+from agentgit.git.repo import Head
+from agentgit.model.ids import CommitId, RepoPath, printable
 from agentgit.model.record import Json
-from agentgit.system.files import Lock, remove
+from agentgit.system.files import remove
+from agentgit.system.locks import Lock
 from agentgit.workspace.workspace import Workspace
 from agentgit.workspace.writer import Writer
 
 _KEPT_NS = 24 * 3600 * 10**9
-# A line is in the file and not the session's, written by the session, or removed by it.
-_THEIRS, _WRITTEN, _REMOVED = range(3)
+
+_EntriesByPath = dict[RepoPath, list[Entry]]
 
 
-class _Draft:
-    """One file's lines through a session's edits, and through what others did between them."""
+class _EditedFile(NamedTuple):
+    """All of one session's edits to a file on top of one commit."""
 
-    def __init__(self, path: str, facts: Json, start: bytes) -> None:
-        self.path, self.facts, self.time = path, facts, 0
-        self._lines = [(line, _THEIRS) for line in split_lines(start) or []]
-        self._lost: list[Edit] = []
-
-    def become(self, data: bytes, ours: bool) -> None:
-        new = split_lines(data) or []
-        live = [at for at, (_, state) in enumerate(self._lines) if state != _REMOVED]
-        old = [self._lines[at][0] for at in live]
-        if old == new:
-            return
-        ends = [*live, len(self._lines)]
-        lines: list[tuple[bytes, int]] = []
-        copied = taken = 0
-        changes = changed_ranges(list(map(bare, old)), list(map(bare, new)))
-        for removed, added in [*changes, (range(len(old), len(old)), range(len(new), len(new)))]:
-            for line, state in self._lines[copied : ends[removed.start]]:
-                lines.append((line if state == _REMOVED else new[taken], state))
-                taken += state != _REMOVED
-            gone = self._lines[ends[removed.start] : ends[removed.stop]]
-            lines += _replaced(gone, new[added.start : added.stop], ours)
-            copied, taken = ends[removed.stop], added.stop
-        # If a stash or a checkout took all of its lines away, they may come back.
-        if not ours and _has_written(self._lines) and not _has_written(lines):
-            self._lost.append(self.edit)
-        self._lines = lines
-
-    @property
-    def edit(self) -> Edit:
-        """The file as it would be without the session, and as it is."""
-        old, new = (
-            b"".join(line + b"\n" for line, state in self._lines if state != absent)
-            for absent in (_WRITTEN, _REMOVED)
-        )
-        return Edit(self.path, old, new)
-
-    @property
-    def edits(self) -> list[Edit]:
-        return [*self._lost, self.edit]
+    lines: LineOwnership
+    entries: list[Entry]
+    # Of the last edit:
+    time_ns: int
+    head: Head
+    writer: Writer
 
 
-def _has_written(lines: list[tuple[bytes, int]]) -> bool:
-    return any(state == _WRITTEN and line.strip() for line, state in lines)
-
-
-def _replaced(
-    gone: list[tuple[bytes, int]], added: list[bytes], ours: bool
-) -> list[tuple[bytes, int]]:
-    if ours:
-        kept = [(line, _REMOVED) for line, state in gone if state != _WRITTEN]
-        return kept + [(line, _WRITTEN) for line in added]
-    written = flowed(b"".join(line for line, state in gone if state == _WRITTEN))
-    rewrapped = written and written == flowed(b"".join(added))
-    kept = [(line, state) for line, state in gone if state == _REMOVED]
-    return kept + [(line, _WRITTEN if rewrapped else _THEIRS) for line in added]
-
-
-def settle(workspace: Workspace) -> None:
-    """Record who wrote what, for every session that has edits waiting in this worktree."""
+def settle_edits(workspace: Workspace) -> None:
+    """Records who wrote what, for every session that has edits waiting in this worktree."""
     if workspace.read_only or workspace.repo.root is None:
         return
-    caller = workspace.writer
     with Lock(workspace.worktree_file("edits.lock")):
         entries = edit_log.entries(workspace)
-        try:
-            for owner in dict.fromkeys(e.owner for e in entries if e.state == WAITING):
-                _settle(workspace, owner, [entry for entry in entries if entry.owner == owner])
-        finally:
-            workspace.writer = caller
+        for key in dict.fromkeys(entry.session_key for entry in entries if entry.is_waiting):
+            own_entries = [entry for entry in entries if entry.session_key == key]
+            _settle_session(workspace, key, own_entries)
         for entry in entries:
-            if time.time_ns() - entry.time > _KEPT_NS:
+            if time.time_ns() - entry.time_ns > _KEPT_NS:
                 remove(entry.file)
 
 
-def _settle(workspace: Workspace, owner: str, entries: list[Entry]) -> None:
-    repo, current = workspace.repo, workspace.repo.resolve("HEAD")
-    for head, drafts, used in _drafts(entries):
-        if head == current:
-            for draft in drafts.values():
-                if (data := edit_log.working_file(repo.worktree(), draft.path)) is not None:
-                    draft.become(data, ours=False)
-        edits = [e for path in hand_written(workspace, list(drafts)) for e in drafts[path].edits]
-        if anchors := anchors_of_edits(workspace, edits):
-            facts = max(drafts.values(), key=lambda draft: draft.time).facts
-            where = {"head": head, "branch": facts["branch"] and printable(facts["branch"])}
-            if not (head and current and repo.is_ancestor(head, current)):
-                where["base"] = None  # it would be that of the branch checked out since
-            workspace.writer = Writer(**facts["writer"])
-            record_change(workspace, anchors, where)
-        for draft in drafts.values():
-            _, old, new = draft.edit
-            edit_log.add(workspace, owner, draft.facts, old, new, settled_at=draft.time)
-        for entry in used:
-            remove(entry.file)
+def _settle_session(workspace: Workspace, session_key: str, entries: list[Entry]) -> None:
+    current = workspace.repo.resolve("HEAD")
+    for commit, by_path in _by_commit_and_path(entries).items():
+        files = _replay_files_with_waiting_edits(by_path)
+        if not files:
+            continue
+        if commit == current:
+            _take_in_working_files(workspace, files)
+        _record(workspace, files, current)
+        for file in files.values():
+            net = file.lines.net_edit()
+            summed_up = edit_log.LoggedEdit(net.path, net.old, net.new, file.head, file.writer)
+            edit_log.add_settled(workspace, session_key, summed_up, file.time_ns)
+            for entry in file.entries:
+                remove(entry.file)
 
 
-def _drafts(entries: list[Entry]) -> Iterator[tuple[str | None, dict[str, _Draft], list[Entry]]]:
-    """For each commit that was edited: the files with edits waiting, and their entries."""
-    by_head: dict[str | None, dict[str, list[Entry]]] = {}
+def _by_commit_and_path(entries: list[Entry]) -> dict[CommitId | None, _EntriesByPath]:
+    """Groups the entries by what they edited, and deletes the damaged ones."""
+    groups: dict[CommitId | None, _EntriesByPath] = {}
     for entry in entries:
-        if read := entry.read():
-            by_head.setdefault(read[0]["head"], {}).setdefault(read[0]["path"], []).append(entry)
+        if edit := entry.read():
+            by_path = groups.setdefault(edit.head.commit, {})
+            by_path.setdefault(edit.path, []).append(entry)
         else:
             remove(entry.file)
-    for head, by_path in by_head.items():
-        drafts: dict[str, _Draft] = {}
-        for path, listed in by_path.items():
-            if all(entry.state != WAITING for entry in listed):
-                continue
-            for entry in listed:
-                facts, old, new = entry.read() or ({}, b"", b"")
-                draft = drafts[path] = drafts.get(path) or _Draft(path, facts, old)
-                draft.become(old, ours=False)
-                draft.become(new, ours=True)
-                draft.facts, draft.time = facts, entry.time
-        if drafts:
-            yield head, drafts, [entry for path in drafts for entry in by_path[path]]
+    return groups
+
+
+def _replay_files_with_waiting_edits(by_path: _EntriesByPath) -> dict[RepoPath, _EditedFile]:
+    files = {}
+    for path, entries in by_path.items():
+        if any(entry.is_waiting for entry in entries) and (file := _replay(entries)):
+            files[path] = file
+    return files
+
+
+def _replay(entries: list[Entry]) -> _EditedFile | None:
+    """Replays one file's entries. They are read again here, so that only one is in memory."""
+    file = None
+    for entry in entries:
+        edit = entry.read()
+        if edit is None:
+            continue
+        lines: LineOwnership = file.lines if file else LineOwnership(edit.path, edit.old)
+        lines.change_by_others(edit.old)
+        lines.change_by_session(edit.new)
+        file = _EditedFile(lines, entries, entry.time_ns, edit.head, edit.writer)
+    return file
+
+
+def _take_in_working_files(workspace: Workspace, files: dict[RepoPath, _EditedFile]) -> None:
+    """Takes in what others have changed since the session's last edit."""
+    for path, file in files.items():
+        content = read_text_file(workspace.repo.worktree(), path)
+        if content is not None:
+            file.lines.change_by_others(content)
+
+
+def _record(
+    workspace: Workspace, files: dict[RepoPath, _EditedFile], current: CommitId | None
+) -> None:
+    """Stores the session's lines in its own name, as of the commit that it edited."""
+    repo = workspace.repo
+    edits = []
+    for path in hand_written_files(repo, list(files)):
+        edits += files[path].lines.edits_to_credit()
+    anchors = anchors_of_edits(workspace, edits)
+    if not anchors:
+        return
+
+    last = max(files.values(), key=lambda file: file.time_ns)
+    commit, branch = last.head
+    fields: Json = {"head": commit, "branch": printable(branch) if branch else None}
+    if not (commit and current and repo.is_ancestor(commit, current)):
+        fields["base"] = None  # it would be that of the branch checked out since
+    own_writer = workspace.writer
+    workspace.writer = last.writer
+    try:
+        record_change(workspace, anchors, fields)
+    finally:
+        workspace.writer = own_writer

@@ -1,148 +1,154 @@
-"""Which lines of a change its writer really wrote, as anchors."""
+"""Finds which lines of a change its writer really wrote, and makes anchors on them."""
 
-from __future__ import annotations
-
-import os
 import re
-from collections import namedtuple
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from agentgit.anchors.create import Anchorer
 from agentgit.anchors.line_hashes import split_lines
 from agentgit.anchors.line_ranges import runs
-from agentgit.git.cat_file import reader
+from agentgit.authorship.working_files import MAX_FILE_BYTES
+from agentgit.git.generated_files import hand_written_files
 from agentgit.git.line_diff import changed_ranges
-from agentgit.git.raw_diff import changed_between
+from agentgit.git.raw_diff import Changed, changed_between
+from agentgit.git.repo import Repo
 from agentgit.model.anchor import MAX_ANCHOR_LINES
+from agentgit.model.ids import CommitId, RepoPath
+from agentgit.model.record import Json
+from agentgit.tracking.line_matching import Replacement, find_heirs
+from agentgit.workspace.workspace import Workspace
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator, Sequence
+__all__ = ["MAX_FILE_BYTES", "Edit", "anchors_of_commit", "anchors_of_edits", "hand_written"]
 
-    from agentgit.git.raw_diff import Changed
-    from agentgit.git.repo import Repo
-    from agentgit.model.record import Json
-    from agentgit.tracking.line_matching import Replacement
-    from agentgit.workspace.workspace import Workspace
-
-MAX_FILE_BYTES = 1 << 20
-MAX_FILES = 1000
-MAX_LINES = 50_000  # added by one commit
-
-_VENDORED_FOLDERS = {
-    *("node_modules", "vendor", "vendored", "third-party", "third_party"),
-    *("bower_components", ".yarn"),
-}
-_GENERATED_ENDINGS = (
-    *(f"{mark}lock.{form}" for mark in "-." for form in ("json", "yaml", "yml")),
-    *(".lock", "/go.sum", ".min.js", ".min.css", ".js.map", ".css.map"),
-    *("_pb2.py", "_pb2.pyi", ".pb.go", ".pb.cc", ".pb.h"),
-)
-_SAYS_GENERATED = rb"@generated\b|[Gg]enerated\b.*\bDO NOT EDIT"
+_MAX_FILES = 1000
+_MAX_ADDED_LINES = 50_000  # in one change
+_GENERATED_NOTICE = rb"@generated\b|[Gg]enerated\b.*\bDO NOT EDIT"
 _HEADER_BYTES = 1000
-_ATTRIBUTES = ("linguist-generated", "linguist-vendored")
-
-# One file's bytes before and after. A deleted file counts too: its lines may have moved.
-Edit = namedtuple("Edit", ("path", "old", "new"))
 
 
-def anchors_of_commit(workspace: Workspace, old: str | None, new: str) -> list[Json]:
-    """Anchors on the lines written between two commits. Without `old`, `new` is a first commit."""
-    files = changed_between(workspace.repo, old, new)
-    wanted = set(hand_written(workspace, [file.path for file in files]))
-    files = [file for file in files if file.path in wanted]
-    if len(files) > MAX_FILES:
-        workspace.warn(f"authorship was noted for the first {MAX_FILES} of {len(files)} files")
-    return anchors_of_edits(workspace, _edits(workspace.repo, files[:MAX_FILES]))
+class Edit(NamedTuple):
+    """One file's bytes before and after. A deleted file counts too: its lines may have moved."""
+
+    path: RepoPath
+    old: bytes
+    new: bytes
 
 
-def _edits(repo: Repo, files: Iterable[Changed]) -> Iterator[Edit]:
-    for file in files:
-        old, new = (
-            reader(repo).contents([blob], "blob", MAX_FILE_BYTES)[0] if blob else b""
-            for blob in (file.old_blob, file.blob)
-        )
-        if old is not None and new is not None:
-            yield Edit(file.path, old, new)
+class _FileDiff(NamedTuple):
+    """One file's part in a change. A line's *id* is its index among all the changed lines."""
+
+    path: RepoPath
+    new_lines: list[bytes]
+    added: dict[int, int]  # each added line's index in `new_lines`, by its id
+    hunks: list[Replacement]
 
 
 def hand_written(workspace: Workspace, paths: Sequence[str]) -> list[str]:
-    """`paths` without the generated and the vendored. `.gitattributes` has the last word."""
-    asked = os.fsencode("".join(f"{path}\0" for path in paths))
-    # The worktree's attributes are enough, and a large staging area is slow to read.
-    no_index = {"GIT_INDEX_FILE": workspace.worktree_file("no-index")}
-    query = ("check-attr", "-z", "--stdin", *_ATTRIBUTES)
-    answer = workspace.repo.git(*query, stdin=asked, env=no_index).out
-    rows = os.fsdecode(answer).split("\0")
-    said = list(zip(rows[::3], rows[2::3], strict=False))
-    marked = {path for path, value in said if value in ("set", "true")}
-    cleared = {path for path, value in said if value in ("unset", "false")}
-    return [
-        path
-        for path in paths
-        if path not in marked and (path in cleared or not _is_named_as_generated(path))
-    ]
+    return list(hand_written_files(workspace.repo, [RepoPath(path) for path in paths]))
 
 
-def _is_named_as_generated(path: str) -> bool:
-    is_vendored = not _VENDORED_FOLDERS.isdisjoint(path.split("/")[:-1])
-    return is_vendored or f"/{path}".endswith(_GENERATED_ENDINGS)
-
-
-def _says_generated(data: bytes) -> bool:
-    header = data[:_HEADER_BYTES]
-    return b"generated" in header.lower() and bool(re.search(_SAYS_GENERATED, header))
+def anchors_of_commit(workspace: Workspace, old: CommitId | None, new: CommitId) -> list[Json]:
+    """Returns anchors on the lines written between two commits. `old` is None for a first one."""
+    repo = workspace.repo
+    files = changed_between(repo, old, new)
+    wanted = set(hand_written_files(repo, [RepoPath(file.path) for file in files]))
+    files = [file for file in files if file.path in wanted]
+    if len(files) > _MAX_FILES:
+        workspace.warn(f"authorship was noted for the first {_MAX_FILES} of {len(files)} files")
+    return anchors_of_edits(workspace, _read_edits(repo, files[:_MAX_FILES]))
 
 
 def anchors_of_edits(workspace: Workspace, edits: Iterable[Edit]) -> list[Json]:
-    """Anchors on the added lines that were not merely moved, reindented or rewrapped."""
-    text: list[bytes] = []
-    files: list[tuple[str, list[bytes], dict[int, int], list[Replacement]]] = []
-    budget = MAX_LINES
-    for path, old_data, new_data in edits:
-        if max(len(old_data), len(new_data)) > MAX_FILE_BYTES or _says_generated(new_data):
-            continue
-        old, new = split_lines(old_data), split_lines(new_data)
-        if old is None or new is None:
-            continue
-        changes = changed_ranges(old, new)
-        added = sum(len(places) for _, places in changes)
-        if added > min(budget, MAX_ANCHOR_LINES):
-            workspace.warn(f"authorship was not noted for {path}: the change is too large")
-            continue
-        budget -= added
-        place_of: dict[int, int] = {}
-        replaced: list[Replacement] = []
-        for removed, places in changes:
-            first, middle = len(text), len(text) + len(removed)
-            text += old[removed.start : removed.stop] + new[places.start : places.stop]
-            place_of.update(zip(range(middle, len(text)), places, strict=True))
-            replaced.append((range(first, middle), range(middle, len(text))))
-        files.append((path, new, place_of, replaced))
-    inherited = _inherited(text, [(path, replaced) for path, _, _, replaced in files])
+    """Returns anchors on the added lines that were not merely moved, reindented or rewrapped."""
+    changed_lines: list[bytes] = []
+    diffs = _diff_files(workspace, edits, changed_lines)
+    carried_over = _carried_over(changed_lines, diffs)
     anchors: list[Json] = []
-    for path, new, place_of, _ in files:
-        if written := [place for line, place in place_of.items() if line not in inherited]:
-            anchorer = Anchorer(path, new, workspace.redactor)
-            spans = (anchorer.span(span, with_meaning=False) for span in runs(written))
-            anchors += filter(None, spans)
+    for diff in diffs:
+        written = [index for line_id, index in diff.added.items() if line_id not in carried_over]
+        if not written:
+            continue
+        anchorer = Anchorer(diff.path, diff.new_lines, workspace.redactor)
+        for span in runs(written):
+            if anchor := anchorer.span(span, with_meaning=False):
+                anchors.append(anchor)
     return anchors
 
 
-def _inherited(text: list[bytes], files: list[tuple[str, list[Replacement]]]) -> set[int]:
-    """The added lines that only carry on a removed one, from the same file or from another."""
-    inherited: set[int] = set()
-    if not any(removed for _, replaced in files for removed, _ in replaced):
-        return inherited
-    from agentgit.tracking.line_matching import find_heirs
+def _read_edits(repo: Repo, files: Iterable[Changed]) -> Iterator[Edit]:
+    for file in files:
+        old = _read_blob(repo, file.old_blob)
+        new = _read_blob(repo, file.blob)
+        if old is not None and new is not None:
+            yield Edit(RepoPath(file.path), old, new)
 
-    leftovers: list[Replacement] = []
-    for path, replaced in files:
-        heirs = {old: heir for old, heir in find_heirs(path, text, replaced).items() if heir.same}
-        inherited.update(line for heir in heirs.values() for line in heir.lines)
-        for old, new in replaced:
-            leftovers.append(([line for line in old if line not in heirs], ()))
-            leftovers.append(((), [line for line in new if line not in inherited]))
-    if len(files) > 1:
-        moved = find_heirs("", text, leftovers).values()
-        inherited.update(line for heir in moved if heir.same for line in heir.lines)
-    return inherited
+
+def _read_blob(repo: Repo, blob: str) -> bytes | None:
+    """Returns nothing for the side that has no file, and None for a file that is too large."""
+    if not blob:
+        return b""
+    return repo.reader.contents([blob], "blob", MAX_FILE_BYTES)[0]
+
+
+def _diff_files(
+    workspace: Workspace, edits: Iterable[Edit], changed_lines: list[bytes]
+) -> list[_FileDiff]:
+    """Diffs the files that can be credited, and appends their changed lines to `changed_lines`."""
+    diffs = []
+    lines_left = _MAX_ADDED_LINES
+    for edit in edits:
+        if max(len(edit.old), len(edit.new)) > MAX_FILE_BYTES or _says_it_is_generated(edit.new):
+            continue
+        old = split_lines(edit.old)
+        new = split_lines(edit.new)
+        if old is None or new is None:
+            continue
+        changes = changed_ranges(old, new)
+        added_count = sum(len(added) for _, added in changes)
+        if added_count > min(lines_left, MAX_ANCHOR_LINES):
+            workspace.warn(f"authorship was not noted for {edit.path}: the change is too large")
+            continue
+        lines_left -= added_count
+
+        diff = _FileDiff(edit.path, new, added={}, hunks=[])
+        for removed, added in changes:
+            removed_ids = _append(changed_lines, old[removed.start : removed.stop])
+            added_ids = _append(changed_lines, new[added.start : added.stop])
+            diff.added.update(zip(added_ids, added, strict=True))
+            diff.hunks.append((removed_ids, added_ids))
+        diffs.append(diff)
+    return diffs
+
+
+def _append(all_lines: list[bytes], lines: list[bytes]) -> range:
+    """Appends `lines`, and returns their indexes."""
+    start = len(all_lines)
+    all_lines += lines
+    return range(start, len(all_lines))
+
+
+def _says_it_is_generated(data: bytes) -> bool:
+    header = data[:_HEADER_BYTES]
+    return b"generated" in header.lower() and bool(re.search(_GENERATED_NOTICE, header))
+
+
+def _carried_over(changed_lines: list[bytes], diffs: list[_FileDiff]) -> set[int]:
+    """Returns the ids of the added lines that only repeat a removed one, from any of the files."""
+    carried: set[int] = set()
+    if not any(removed for diff in diffs for removed, _ in diff.hunks):
+        return carried
+    unmatched: list[Replacement] = []
+    for diff in diffs:
+        matched = set()
+        for removed_id, match in find_heirs(diff.path, changed_lines, diff.hunks).items():
+            if match.same:
+                matched.add(removed_id)
+                carried.update(match.lines)
+        for removed, added in diff.hunks:
+            unmatched.append(([line for line in removed if line not in matched], ()))
+            unmatched.append(((), [line for line in added if line not in carried]))
+    if len(diffs) > 1:
+        for match in find_heirs("", changed_lines, unmatched).values():
+            if match.same:
+                carried.update(match.lines)
+    return carried

@@ -10,7 +10,8 @@ from typing import NamedTuple
 from agentgit.model.ids import SessionId
 from agentgit.model.json_hash import json_hash
 from agentgit.model.record import Json
-from agentgit.system.files import Lock, read_state, write_state
+from agentgit.system.files import read_state, write_state
+from agentgit.system.locks import Lock
 from agentgit.workspace.workspace import Workspace
 
 _FILE = "mcp-calls.json"

@@ -1,11 +1,10 @@
-"""Editing a file of the user's in memory. Its comments, encoding and line endings are kept."""
+"""Edits a file of the user's in memory. Its comments, encoding and line endings are kept."""
 
-from __future__ import annotations
-
-import codecs
 import copy
+import json
 import os
 import re
+import tomllib
 from typing import Any
 
 from agentgit.clients.jsonc import Document, canonical
@@ -13,16 +12,9 @@ from agentgit.errors import AgentGitError
 
 MAX_SETTINGS_BYTES = 4 << 20
 
-_MARKS = (
-    (codecs.BOM_UTF8, "utf-8"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-    (b"", "utf-8"),
-)
-
 
 def stored_bytes(path: str, name: str) -> bytes | None:
-    """None if there is no file. Errors call it `name`."""
+    """Returns the bytes at `path`, or None if there is no file. Errors call it `name`."""
     if not os.path.exists(path):
         return None
     if not os.path.isfile(path):
@@ -35,33 +27,41 @@ def stored_bytes(path: str, name: str) -> bytes | None:
 
 
 class TextFile:
-    """Change `text`, in which every line ends in LF whatever the file's do, and `render`.
+    """A text file. Change its `text`, and then call `render`.
 
+    In `text` every line ends in LF, whatever the file's do.
     `original` is the file's bytes, or None if there is no file. Errors call it `name`.
     """
 
     def __init__(self, path: str, name: str) -> None:
-        self.path, self.name = path, name
+        self.path = path
+        self.name = name
         self.original = stored_bytes(path, name)
         data = self.original or b""
-        self._mark, self._encoding = next(pair for pair in _MARKS if data.startswith(pair[0]))
+        self._encoding = json.detect_encoding(data)
         try:
-            text = data[len(self._mark) :].decode(self._encoding, "surrogateescape")
+            text = data.decode(self._encoding, "surrogateescape")
         except UnicodeError:
             raise AgentGitError(f"{name} is not text; save it as UTF-8") from None
         endings = set(re.findall("\r\n|\r|\n", text))
-        self._ending = endings.pop() if len(endings) == 1 else "\n"  # a mixture is left alone
-        text = text.replace(self._ending, "\n")
-        self._is_unended = bool(text) and not text.endswith("\n")
-        self.text = text + "\n" * self._is_unended
+        self._line_ending = endings.pop() if len(endings) == 1 else "\n"  # a mixture is left alone
+        text = text.replace(self._line_ending, "\n")
+        self._lacks_final_newline = bool(text) and not text.endswith("\n")
+        if self._lacks_final_newline:
+            text += "\n"
+        self._original_text = text
+        self.text = text
 
     def render(self) -> bytes | None:
-        """The file as it should now be. None for no file: one that we emptied is removed."""
+        """Returns the file as it should now be. One that was emptied is to be removed: None."""
         text = self._current_text()
-        if not text and self.original != self._mark and not os.path.islink(self.path):
+        if text == self._original_text:
+            return self.original
+        if not text and not os.path.islink(self.path):
             return None
-        text = (text.removesuffix("\n") if self._is_unended else text).replace("\n", self._ending)
-        return self._mark + text.encode(self._encoding, "surrogateescape")
+        if self._lacks_final_newline:
+            text = text.removesuffix("\n")
+        return text.replace("\n", self._line_ending).encode(self._encoding, "surrogateescape")
 
     @property
     def changed(self) -> bool:
@@ -72,9 +72,10 @@ class TextFile:
 
 
 class SettingsFile(TextFile):
-    """JSON with comments or, if `path` ends in `.toml`, TOML. Change `values`, and `render`.
+    """A file of JSON with comments or, if `path` ends in `.toml`, of TOML.
 
-    `values` is plain dicts and lists. Only what differs is rewritten.
+    Change its `values`, which are plain dicts and lists, and then call `render`. Only what differs
+    is rewritten.
     """
 
     def __init__(self, path: str, name: str) -> None:
@@ -90,7 +91,7 @@ class SettingsFile(TextFile):
         self.values: dict[str, Any] = copy.deepcopy(self._loaded)
 
     def at(self, *keys: str, kind: type = dict) -> Any:
-        """The mapping, or with `kind=list` the list, under `keys`. It is made if missing."""
+        """Returns the mapping, or with `kind=list` the list, under `keys`, making it if need be."""
         found: Any = self.values
         for depth, key in enumerate(keys, 1):
             wanted = kind if depth == len(keys) else dict
@@ -105,39 +106,41 @@ class SettingsFile(TextFile):
         return found
 
     def get(self, *keys: str) -> Any:
-        """The value under `keys`, or None."""
+        """Returns the value under `keys`, or None."""
         found: Any = self.values
         for key in keys:
             found = found.get(key) if isinstance(found, dict) else None
         return found
 
     def prune(self, *keys: str) -> None:
-        """Remove the mapping or list under `keys` if it is empty, and so on upwards."""
+        """Removes the mapping or list under `keys` if it is empty, and so on upwards."""
         while keys and self.get(*keys) in ({}, []):
             del self.get(*keys[:-1])[keys[-1]]
             keys = keys[:-1]
 
     def _parse(self, text: str) -> Any:
-        if self._is_toml:
-            import tomllib
-
-            return tomllib.loads(text)
-        return Document(text).value
+        return tomllib.loads(text) if self._is_toml else Document(text).value
 
     def _current_text(self) -> str:
         if canonical(self.values) == canonical(self._loaded):
             return self.text
-        if self._is_toml:
-            from agentgit.clients.toml_edit import patched
-
-            text = patched(self.text, self._loaded, self.values)
-        else:
-            text = Document(self.text).with_value(self.values)
-        try:
-            sound = canonical(self._parse(text)) == canonical(self.values)
-        except ValueError:
-            sound = False
-        if not sound:
+        text = self._edited_text()
+        if not self._reads_as_values(text):
             raise AgentGitError(f"{self.name} cannot be edited safely; simplify its layout")
-        empty = text.strip() in ("", "{}")
-        return "" if empty and not os.path.islink(self.path) else text
+        if text.strip() in ("", "{}") and not os.path.islink(self.path):
+            return ""
+        return text
+
+    def _edited_text(self) -> str:
+        if not self._is_toml:
+            return Document(self.text).with_value(self.values)
+        # Imported late: tomlkit is slow to load, and `status` only reads these files.
+        from agentgit.clients.toml_edit import edit_toml
+
+        return edit_toml(self.text, self._loaded, self.values)
+
+    def _reads_as_values(self, text: str) -> bool:
+        try:
+            return canonical(self._parse(text)) == canonical(self.values)
+        except ValueError:
+            return False

@@ -1,10 +1,8 @@
-"""Changing TOML with the least disturbance.
+"""Changes a TOML file's values, and leaves the rest of its text alone.
 
-tomlkit edits values. It takes the comment above a table for part of the table before, so whole
-tables are added and removed as text where that gives the right result.
+tomlkit does the editing. But it takes the comment above a table for part of the table before, and
+would move or drop that comment. So whole tables are added and removed as text where that works.
 """
-
-from __future__ import annotations
 
 import contextlib
 import re
@@ -24,43 +22,60 @@ _BEFORE_HEADER = re.compile(r"(?m)^(?=[ \t]*\[)")
 _CLOSING_COMMENTS = re.compile(r"(?m)(?:^[ \t]*(?:#.*)?\n)*+\Z")
 
 
-def patched(text: str, old: Table, new: Table) -> str:
-    """`text`, which has whole lines and reads as `old`, changed to read as `new`."""
+def edit_toml(text: str, old: Table, new: Table) -> str:
+    """Returns `text`, which has whole lines and reads as `old`, changed to read as `new`."""
     attempt = text
-    for keys, _ in _only_in(old, new):
-        attempt = _without(attempt, keys)
-    for keys, table in _only_in(new, old):
-        for key in reversed(keys):
-            table = {key: table}
-        attempt += "\n" * bool(attempt) + tomlkit.dumps(table)
-    with contextlib.suppress(ValueError):  # the parent is an inline table
-        old, text = tomllib.loads(attempt), attempt
+    for keys, _ in _tables_only_in(old, new):
+        attempt = _without_table(attempt, keys)
+    for keys, table in _tables_only_in(new, old):
+        attempt = _with_table(attempt, keys, table)
+    with contextlib.suppress(ValueError):  # a header cannot add to an inline table
+        old = tomllib.loads(attempt)
+        text = attempt
     document = tomlkit.parse(text)
-    _patch_table(document, old, new)
+    _edit_table(document, old, new)
     return tomlkit.dumps(document)
 
 
-def _only_in(one: Table, other: Table) -> Iterator[tuple[list[str], Table]]:
+def _tables_only_in(one: Table, other: Table) -> Iterator[tuple[list[str], Table]]:
+    """Yields each table that `one` has and `other` lacks, after the keys that lead to it."""
     for key, value in one.items():
-        if isinstance(value, dict) and key not in other:
+        if not isinstance(value, dict):
+            continue
+        if key not in other:
             yield [key], value
-        elif isinstance(value, dict) and isinstance(other[key], dict):
-            yield from (([key, *keys], table) for keys, table in _only_in(value, other[key]))
+        elif isinstance(other[key], dict):
+            for keys, table in _tables_only_in(value, other[key]):
+                yield [key, *keys], table
 
 
-def _without(text: str, keys: list[str]) -> str:
+def _with_table(text: str, keys: list[str], table: Table) -> str:
+    for key in reversed(keys):
+        table = {key: table}
+    added = tomlkit.dumps(table)
+    return f"{text}\n{added}" if text else added
+
+
+def _without_table(text: str, keys: list[str]) -> str:
+    """Removes a table and the blank line above it. Comments at its end belong to the next."""
     kept = ""
-    for part in _BEFORE_HEADER.split(text):
-        if not _is_under(part.partition("\n")[0], keys):
-            kept += part
-        elif closing := _CLOSING_COMMENTS.search(part):
-            kept = kept[: -1 if kept.endswith("\n\n") else None] + closing[0]
+    for section in _BEFORE_HEADER.split(text):
+        header = section.partition("\n")[0]
+        if not _is_under(header, keys):
+            kept += section
+        elif closing := _CLOSING_COMMENTS.search(section):
+            if kept.endswith("\n\n"):
+                kept = kept[:-1]
+            kept += closing[0]
     return kept
 
 
 def _is_under(header: str, keys: list[str]) -> bool:
+    """Tells whether a line opens the table at `keys`, or one inside it."""
+    if not header.lstrip().startswith("["):
+        return False
     try:
-        found = tomllib.loads(header) if header.lstrip().startswith("[") else {}
+        found = tomllib.loads(header)
         for key in keys:
             found = found[key]
     except (ValueError, KeyError, TypeError):
@@ -68,16 +83,16 @@ def _is_under(header: str, keys: list[str]) -> bool:
     return True
 
 
-def _patch_table(table: Any, old: Table, new: Table) -> None:
+def _edit_table(table: Any, old: Table, new: Table) -> None:
     for key in old.keys() - new.keys():
         del table[key]
     for key, value in new.items():
         if key in old and canonical(old[key]) == canonical(value):
             continue
         if isinstance(value, dict) and isinstance(old.get(key), dict):
-            _patch_table(table[key], old[key], value)
+            _edit_table(table[key], old[key], value)
         elif isinstance(value, list) and isinstance(old.get(key), list):
-            _patch_array(table[key], old[key], value)
+            _edit_array(table[key], old[key], value)
         elif isinstance(value, dict) and isinstance(table, InlineTable):
             table[key] = tomlkit.inline_table()
             table[key].update(value)
@@ -85,11 +100,15 @@ def _patch_table(table: Any, old: Table, new: Table) -> None:
             table[key] = value
 
 
-def _patch_array(array: Any, old: list[Any], new: list[Any]) -> None:
-    sides = [canonical(item) for item in old], [canonical(item) for item in new]
-    for step, a, b, c, d in reversed(SequenceMatcher(None, *sides, autojunk=False).get_opcodes()):
-        if step != "equal":
-            for place in reversed(range(a, b)):
-                del array[place]
-            for item in reversed(new[c:d]):
-                array.insert(a, item)
+def _edit_array(array: Any, old: list[Any], new: list[Any]) -> None:
+    matcher = SequenceMatcher(
+        a=[canonical(item) for item in old], b=[canonical(item) for item in new], autojunk=False
+    )
+    # From the end, so that each change leaves the earlier indexes as they are.
+    for tag, old_start, old_stop, new_start, new_stop in reversed(matcher.get_opcodes()):
+        if tag == "equal":
+            continue
+        for index in reversed(range(old_start, old_stop)):
+            del array[index]
+        for item in reversed(new[new_start:new_stop]):
+            array.insert(old_start, item)

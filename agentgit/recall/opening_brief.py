@@ -2,8 +2,9 @@
 
 from agentgit.index.building import RECORDS
 from agentgit.index.index import Index
-from agentgit.recall.background_index import fetch_and_prepare, newest_meanwhile
+from agentgit.recall.background_index import fetch_and_prepare
 from agentgit.recall.brief import DEFAULT_BUDGET, LEAST_BUDGET, brief
+from agentgit.recall.partial_index import newest_meanwhile
 from agentgit.recall.prompt_settings import BRIEF, PROMPTS, is_on, team_settings
 from agentgit.store.exchange import Exchange
 from agentgit.store.merge_fetched import never_fetched, record_refs
@@ -15,7 +16,6 @@ _HOW_TO = (
 )
 _READ_ONLY = "agentgit (read-only here):"
 _NOT_FETCHED = "The team's records could not be fetched, so some may exist that are not here."
-_FIRST_FETCH_TIME_LIMITS = 6  # it brings every record, and so may take longer than most
 
 
 def opening_brief(workspace: Workspace) -> str:
@@ -37,8 +37,7 @@ def fetch_if_not_set_up(workspace: Workspace) -> None:
     if workspace.remote and not never_fetched(workspace, record_refs(workspace.repo)):
         return
     if workspace.choose_remote():
-        time_limit = _FIRST_FETCH_TIME_LIMITS * workspace.time_limit
-        fetch_and_prepare(Exchange(workspace, None, time_limit))
+        fetch_and_prepare(Exchange(workspace, None, workspace.long_time_limit))
 
 
 def check_prompt_settings(workspace: Workspace) -> None:

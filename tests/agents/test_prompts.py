@@ -1,3 +1,4 @@
+import fcntl
 import json
 
 import pytest
@@ -44,7 +45,8 @@ def test_an_edit_does_not_wait_for_a_long_build_and_a_later_one_is_warned(repo, 
     monkeypatch.setattr(building, "_HOOK_PATIENCE_S", 0)
     note("dead_end", "Queues lose orders")
     bot = agent(repo)
-    with open(building.claim(Workspace("dev")), "wb"):
+    with open(repo.write(".git/agentgit/jobs/index", ""), "wb") as running_build:
+        fcntl.flock(running_build, fcntl.LOCK_EX)
         assert bot.edit("app.py", "Hello", "Hi") is None
         assert bot.stop() is None
     assert "Queues lose orders" in str(bot.edit("app.py", "Hi", "Hey"))

@@ -3,7 +3,7 @@ import os
 import pytest
 from support import token
 
-from agentgit.authorship.edit_watch import settle_quietly
+from agentgit.authorship.pending_edits import settle_pending_edits
 from agentgit.blame.annotate import blame
 from agentgit.clients.catalog import CLIENTS
 from agentgit.index.index import Index
@@ -111,7 +111,7 @@ def test_edits_of_a_session_that_never_stopped_are_settled_later(dev, agent):
     dev.commit({"other.py": "pass\n"})
     dev.git("stash", "pop")
     dev.commit()
-    settle_quietly(Workspace("dev"))
+    settle_pending_edits(Workspace("dev"))
     assert authors(dev) == {"one": "one"}
 
 

@@ -4,22 +4,18 @@ With no CLIENT, it disconnects all. The block in AGENTS.md goes with the last on
 git's hooks and permission profiles stay.
 """
 
-from __future__ import annotations
-
 from agentgit.cli.commands import connect
 from agentgit.cli.output import emit
 from agentgit.cli.parser import Call
-from agentgit.clients.catalog import CLIENTS
-from agentgit.clients.connect import disconnect
+from agentgit.service.client_connections import disconnect_clients
 
 WRITES = True
 configure = connect.configure
 
 
 def run(call: Call) -> None:
-    names = list(dict.fromkeys(call.clients or CLIENTS))
-    files = disconnect(call.workspace, names, call.dry_run)
+    settings = disconnect_clients(call.caller, call.clients, call.dry_run)
     if call.json:
-        emit(connect.as_json(names, files, call.dry_run))
+        emit(settings.as_json())
     else:
-        connect.report(files, call.dry_run)
+        connect.say_files(settings)

@@ -1,0 +1,159 @@
+"""What all adapters share: most clients copy the payloads and replies of Claude Code's hooks."""
+
+import os
+
+from agentgit.agents.payload import Payload
+from agentgit.model.client_events import (
+    AfterCommand,
+    AfterEdit,
+    AfterRead,
+    BeforeCommand,
+    BeforeEdit,
+    BeforeMcpCall,
+    ClientEvent,
+    ClientSession,
+    Compacted,
+    Effect,
+    ModelCalled,
+    PromptSubmitted,
+    Reply,
+    SessionStarted,
+    Stopping,
+)
+from agentgit.model.ids import SessionId
+from agentgit.model.json_hash import json_hash
+from agentgit.model.record import Json
+from agentgit.service import known_clients as known
+
+
+class Adapter:
+    """Turns one payload into an event, and the reply to it into the client's form.
+
+    A subclass sets `client`, whose entry in the catalog names its events and tools. It overrides
+    those of the small methods below in which its client differs.
+    """
+
+    client: known.Client
+    file_fields: tuple[str, ...] = ("file_path", "path")  # where a tool's input names its file
+
+    def __init__(self, payload: Payload) -> None:
+        self.payload = payload
+        self.event_name = payload.text("hook_event_name")
+        self.tool_input = payload.section("tool_input")
+        self.tool_response = payload.section("tool_response")
+
+    def session(self) -> ClientSession | None:
+        """Returns the session that sent the payload, or None if it names none."""
+        session_id = self.session_id().strip()
+        if not session_id:
+            return None
+        return ClientSession(
+            client=self.client.name,
+            runtime=self.client.runtime,
+            id=SessionId(session_id),
+            subagent=self.payload.text("agent_id"),
+            model=self.model(),
+            folder=os.path.abspath(self.folder()),
+        )
+
+    def event(self) -> ClientEvent | None:
+        """Returns what happened, or None if it is of no concern to agentgit."""
+        match self.client.events.get(self.event_name):
+            case known.START:
+                return SessionStarted()
+            case known.PROMPT:
+                return PromptSubmitted()
+            case known.MODEL_CALL:
+                return self.model_call()
+            case known.COMPACT:
+                return Compacted()
+            case known.STOP:
+                return Stopping(self.may_be_sent_back())
+            case known.BEFORE | known.AFTER | known.FAILED as moment:
+                return self._tool_event(moment)
+        return None
+
+    def render(self, reply: Reply) -> Json:
+        """Returns the reply as the client expects it on the hook's standard output."""
+        if reply.effect is Effect.HOLD_BACK:
+            return self.hold_back(reply.text)
+        if reply.effect is Effect.SEND_BACK:
+            return self.send_back(reply.text)
+        return self.add_context(reply.text)
+
+    def _tool_event(self, moment: str) -> ClientEvent | None:
+        tool = self.payload.text("tool_name")
+        if tool.startswith(self.client.mcp_prefix) and moment == known.BEFORE:
+            return BeforeMcpCall(tool.removeprefix(self.client.mcp_prefix), self.tool_input.fields)
+
+        folder = os.path.abspath(self.folder())
+        files = [os.path.join(folder, name) for name in self.files()]
+        command = self.tool_input.text("command")
+        command_folder = os.path.join(folder, self.command_folder())
+        call_id = json_hash(self.payload.text("tool_use_id") or [command, self.files()])
+        match moment, self.client.tools.get(tool):
+            case known.AFTER, known.READ:
+                return AfterRead(files)
+            case known.BEFORE, known.EDIT:
+                return BeforeEdit(call_id, files, self.new_content(), tuple(self.old_lines()))
+            case known.AFTER, known.EDIT:
+                return AfterEdit(call_id, files, self.original(), self.amended_by_user())
+            case known.BEFORE, known.SHELL:
+                return BeforeCommand(call_id, command, command_folder)
+            case known.AFTER | known.FAILED, known.SHELL:
+                takes_context = moment == known.AFTER
+                return AfterCommand(call_id, command, command_folder, takes_context)
+        return None
+
+    # The session. `ClientSession` and the events say what each of these means.
+
+    def session_id(self) -> str:
+        return self.payload.text("session_id")
+
+    def model(self) -> str:
+        return self.payload.text("model")
+
+    def folder(self) -> str:
+        return self.payload.text("cwd")
+
+    def model_call(self) -> ClientEvent:
+        return ModelCalled()
+
+    def may_be_sent_back(self) -> bool:
+        return not self.payload.flag("stop_hook_active")
+
+    # The tool call. A path may be relative to `folder`.
+
+    def files(self) -> list[str]:
+        name = self.tool_input.text(*self.file_fields)
+        return [name] if name else []
+
+    def command_folder(self) -> str:
+        return ""
+
+    def new_content(self) -> str:
+        return self.tool_input.text("content")
+
+    def old_lines(self) -> list[str]:
+        edits = [self.tool_input, *map(Payload, self.tool_input.items("edits"))]
+        return [line for edit in edits for line in edit.text("old_string").splitlines()]
+
+    def original(self) -> bytes | None:
+        return None
+
+    def amended_by_user(self) -> bool:
+        return False
+
+    # The replies.
+
+    def add_context(self, text: str) -> Json:
+        return self._event_output(additionalContext=text)
+
+    def hold_back(self, text: str) -> Json:
+        return self._event_output(permissionDecision="deny", permissionDecisionReason=text)
+
+    def send_back(self, text: str) -> Json:
+        return {"decision": "block", "reason": text}
+
+    def _event_output(self, **fields: str) -> Json:
+        return {"hookSpecificOutput": {"hookEventName": self.event_name, **fields}}

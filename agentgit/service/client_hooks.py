@@ -1,0 +1,125 @@
+"""What agentgit does at each event in an agent's session. A failure never reaches the agent.
+
+The hooks around an edit must be quick, so they are handled here, with few imports. The other
+handlers are in `client_shell_hooks` and `client_session_hooks`, which load only when needed.
+"""
+
+from agentgit.authorship import edit_watch
+from agentgit.authorship.working_files import repository_paths
+from agentgit.clients.mcp_callers import announce_call
+from agentgit.errors import AgentGitError
+from agentgit.model.client_events import (
+    AfterCommand,
+    AfterEdit,
+    AfterRead,
+    BeforeCommand,
+    BeforeEdit,
+    BeforeMcpCall,
+    ClientEvent,
+    ClientSession,
+    Compacted,
+    Effect,
+    PromptSubmitted,
+    Reply,
+    SessionStarted,
+    Stopping,
+)
+from agentgit.recall.file_warnings import PlannedEdit, warning_after_read, warning_before_edit
+from agentgit.service import client_shell_hooks
+from agentgit.service.caller import Caller
+from agentgit.service.client_hook_run import HookRun
+from agentgit.workspace.writer import client_writer
+
+_BRIEF_IS_LOST = "compacted"  # a mark in the session's state
+
+
+def handle_event(caller: Caller, session: ClientSession, event: ClientEvent) -> Reply | None:
+    """Does what the event calls for. Returns what to tell the model, if anything."""
+    try:
+        workspace = caller.open_workspace()
+        workspace.writer = client_writer(
+            workspace.repo, session.client, session.runtime, session.id, session.model
+        )
+        run = HookRun(workspace, session)
+    except (AgentGitError, OSError, ValueError):  # the agent is not in a checkout
+        return None
+
+    if workspace.read_only:  # nothing can be remembered, so nothing else could be said only once
+        if isinstance(event, SessionStarted):
+            _handle_session_event(run, event)
+        return run.reply
+
+    with run.step():
+        run.state.share_model()
+    if _takes_context(event) and run.state.has(_BRIEF_IS_LOST):
+        with run.step():
+            run.state.unmark(_BRIEF_IS_LOST)
+            _handle_session_event(run, event)
+    with run.step():
+        _handle(run, event)
+    return run.reply
+
+
+def _handle(run: HookRun, event: ClientEvent) -> None:
+    match event:
+        case SessionStarted() | Stopping():
+            _handle_session_event(run, event)
+        case Compacted():
+            _note_compaction(run, event)
+        case AfterRead():
+            paths = repository_paths(run.workspace.repo, event.files)
+            run.tell(warning_after_read(run.state, paths))
+        case BeforeEdit():
+            _before_edit(run, event)
+        case AfterEdit():
+            _after_edit(run, event)
+        case BeforeCommand():
+            client_shell_hooks.before_command(run, event)
+        case AfterCommand():
+            client_shell_hooks.after_command(run, event)
+        case BeforeMcpCall():
+            session = run.session
+            announce_call(run.workspace, session.client, session.id, event.tool, event.arguments)
+
+
+def _before_edit(run: HookRun, event: BeforeEdit) -> None:
+    paths = repository_paths(run.workspace.repo, event.files)
+    if not paths:
+        return
+    with run.step():
+        edit = PlannedEdit(event.new_content, event.old_lines)
+        run.tell(warning_before_edit(run.state, paths, edit), Effect.HOLD_BACK)
+    if not run.reply:
+        edit_watch.before_edit(run.state, event.call_id, paths)
+
+
+def _after_edit(run: HookRun, event: AfterEdit) -> None:
+    if paths := repository_paths(run.workspace.repo, event.files):
+        edit_watch.after_edit(run.state, event, paths)
+
+
+def _note_compaction(run: HookRun, event: Compacted) -> None:
+    """The reply to this event reaches no model, so the brief waits for one that does."""
+    is_new = not event.summary_hash or run.state.mark(event.summary_hash)
+    if is_new:
+        run.state.mark(_BRIEF_IS_LOST)
+
+
+def _takes_context(event: ClientEvent) -> bool:
+    """Tells whether the brief can come with the reply to this event, in mid-session."""
+    if isinstance(event, AfterCommand):
+        return event.takes_context
+    return isinstance(event, PromptSubmitted | AfterRead | AfterEdit)
+
+
+def _handle_session_event(run: HookRun, event: ClientEvent) -> None:
+    """Starts or stops the session. At any other event, it gives the brief again."""
+    # Imported late: it loads the index and the store, which the hooks around an edit do without.
+    from agentgit.service import client_session_hooks
+
+    if isinstance(event, SessionStarted):
+        client_session_hooks.start(run)
+    elif isinstance(event, Stopping):
+        client_session_hooks.stop(run, event)
+    else:
+        client_session_hooks.give_brief(run)

@@ -1,0 +1,45 @@
+"""What agentgit does when an agent's session starts, and when the agent stops."""
+
+from agentgit.authorship.old_sessions import forget_old_sessions
+from agentgit.authorship.pending_edits import settle_waiting_edits
+from agentgit.clients.hook_failures import clear_hook_failure
+from agentgit.model.client_events import Effect, Stopping
+from agentgit.recall.file_warnings import check_files_again
+from agentgit.recall.opening_brief import fetch_if_not_set_up, opening_brief
+from agentgit.recall.stop_reminder import stop_reminder
+from agentgit.service.client_hook_run import HookRun
+from agentgit.store.exchange import publish_quietly
+from agentgit.tracking.prewarm import trace_in_background
+
+
+def start(run: HookRun) -> None:
+    workspace = run.workspace
+    if workspace.read_only:
+        give_brief(run)
+        return
+    with run.step():
+        clear_hook_failure(workspace)
+        run.state.begin_watching()
+        forget_old_sessions(run.state)
+    with run.step():
+        settle_waiting_edits(workspace)
+    with run.step():
+        fetch_if_not_set_up(workspace)
+    give_brief(run)
+    trace_in_background(workspace)
+
+
+def give_brief(run: HookRun) -> None:
+    with run.step():
+        run.tell(opening_brief(run.workspace))
+
+
+def stop(run: HookRun, event: Stopping) -> None:
+    with run.step():
+        settle_waiting_edits(run.workspace)
+    run.state.end_turn()
+    check_files_again(run.state)
+    if event.may_be_sent_back:
+        with run.step():
+            run.tell(stop_reminder(run.state), Effect.SEND_BACK)
+    publish_quietly(run.workspace)
