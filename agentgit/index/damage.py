@@ -6,7 +6,7 @@ _PRIMARY_CODE = 0xFF  # an extended result code has its primary code in the lowe
 
 
 class UnusableIndexError(sqlite3.DatabaseError):
-    """SQLite can read the index, but it is of another version or out of step with the refs."""
+    """The index is of another version, out of step with the refs, or at odds with itself."""
 
 
 def is_damage(error: Exception) -> bool:

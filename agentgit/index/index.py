@@ -10,15 +10,18 @@ from agentgit.errors import AgentGitError
 from agentgit.index.building import INDEX_FILE, PATIENCE_S, RECORDS, CountProgress, wait_for
 from agentgit.index.damage import UnusableIndexError, is_busy, is_damage, was_replaced
 from agentgit.index.schema import PAGE_BYTES, TABLES, VERSION
+from agentgit.model.ids import CommitId
 from agentgit.store.merge_fetched import fetched_tips, fold, record_refs
 from agentgit.store.refs import LOCAL, STREAMS
-from agentgit.system.files import Lock, remove
+from agentgit.system.files import remove
+from agentgit.system.locks import Lock
 from agentgit.workspace.workspace import Workspace
 
 Progress = Callable[[int, int, str], None] | None  # how many are done, of how many, and of what
 # The name of one build of the index, and the number of its last record. Records are only ever
 # added to a build. It is a plain tuple because it is kept in the cache.
 Extent = tuple[str, int]
+Refs = dict[str, CommitId]  # the record refs, local and fetched, by their full names
 Answer = TypeVar("Answer")
 
 
@@ -166,7 +169,7 @@ class Index:
         except ValueError:
             raise UnusableIndexError("it does not say which refs it holds") from None
 
-    def _update(self, indexed: dict[str, str] | None) -> None:
+    def _update(self, indexed: Refs | None) -> None:
         if not self._may_write_file:
             self.writable()
             self._load()
@@ -175,8 +178,8 @@ class Index:
             was_loaded_meanwhile = indexed != self._meta("refs")
             self._load(None if was_loaded_meanwhile else indexed)
 
-    def _load(self, indexed: dict[str, str] | None = None) -> None:
-        """Add the new records. Give the refs last `indexed` only if `self.refs` is still current."""
+    def _load(self, indexed: Refs | None = None) -> None:
+        """Add the new records. Give the refs last `indexed` only if `self.refs` is current."""
         # Imported late: most queries find the index up to date, and need not read the store.
         from agentgit.index.load import load
 
@@ -193,9 +196,7 @@ class Index:
             db.execute("INSERT OR IGNORE INTO meta VALUES ('birth', hex(randomblob(8)))")
         self.refs = refs
 
-    def _merge_fetched(
-        self, refs: dict[str, str], indexed: dict[str, str] | None
-    ) -> dict[str, str] | None:
+    def _merge_fetched(self, refs: Refs, indexed: Refs | None) -> Refs | None:
         """The refs after fetched records are merged into the local ones; None if they cannot be."""
         if self.workspace.read_only:
             return None
@@ -206,9 +207,9 @@ class Index:
             return None
 
 
-def _commits_to_index(refs: dict[str, str], with_fetched: bool) -> dict[str, list[str]]:
+def _commits_to_index(refs: Refs, with_fetched: bool) -> dict[str, list[CommitId]]:
     """For each stream, the commits whose records the index should hold."""
-    commits: dict[str, list[str]] = {}
+    commits: dict[str, list[CommitId]] = {}
     for stream in STREAMS:
         commits[stream] = []
         if LOCAL + stream in refs:

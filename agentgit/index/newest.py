@@ -1,29 +1,32 @@
-"""A throwaway index of the newest records, to answer from while the whole one is built."""
-
-from __future__ import annotations
+"""A temporary index of the newest records, to answer from while the whole one is built."""
 
 import copy
 import re
+from typing import NamedTuple
 
 from agentgit.errors import AgentGitError
 from agentgit.git.tree_walk import Walk
-from agentgit.index.index import Index
+from agentgit.index.index import Index, Refs
 from agentgit.index.load import insert
 from agentgit.index.rows import Files
 from agentgit.store.refs import DEBRIEFS, JOURNALS, LOCAL
 from agentgit.store.snapshot import Snapshot
 from agentgit.workspace.workspace import Workspace
 
-_ENOUGH = 2000  # entries; whole days are taken
+_ENOUGH = 2000  # journal entries; whole days are taken
 _MOST = 9000
 _EARLIER_DEBRIEFS = 100  # one is filed under the day that it started, and may end much later
-_DAY = r"[0-9]{4}/[0-9]{2}/[0-9]{2}"
+_DAY_FOLDER = r"[0-9]{4}/[0-9]{2}/[0-9]{2}"
+_DAY_IN_DEBRIEF_PATH = r"/([0-9]{4})([0-9]{2})([0-9]{2})-"
 
 
 class NewestIndex(Index):
-    """It holds the days from `since` on, and every tombstone. `refs` must be folded."""
+    """It holds the days from `since` on, and every tombstone.
 
-    def __init__(self, workspace: Workspace, refs: dict[str, str]) -> None:
+    Fetched records must have been merged into the local `refs` already.
+    """
+
+    def __init__(self, workspace: Workspace, refs: Refs) -> None:
         self.refs = refs
         workspace = copy.copy(workspace)  # so that no cache keeps what is true only of this part
         workspace.read_only = "the index is being built; try again shortly"
@@ -32,45 +35,52 @@ class NewestIndex(Index):
     def refresh(self) -> None:
         self.rebuild()
 
-    def _load(self, indexed: dict[str, str] | None = None) -> None:
+    def _load(self, indexed: Refs | None = None) -> None:
         repo = self.workspace.repo
-        journals, debriefs = (
-            Snapshot(repo, self.refs.get(LOCAL + s)) for s in (JOURNALS, DEBRIEFS)
-        )
-        self.since, entries = _newest_entries(journals)
-        chosen = {JOURNALS: entries, DEBRIEFS: _newest_debriefs(debriefs, self.since)}
-        if not self.since or sum(map(len, chosen.values())) > _MOST:
+        self.since, entries = _newest_entries(Snapshot(repo, self.refs.get(LOCAL + JOURNALS)))
+        debriefs = _newest_debriefs(Snapshot(repo, self.refs.get(LOCAL + DEBRIEFS)), self.since)
+        if not self.since or len(entries) + len(debriefs) > _MOST:
             raise AgentGitError("the newest days hold no records, or too many to load quickly")
         with self.db:
             self.db.execute("BEGIN")
-            for stream, files in chosen.items():
-                insert(repo, self.db, stream, files)
+            insert(repo, self.db, JOURNALS, entries)
+            insert(repo, self.db, DEBRIEFS, debriefs)
 
 
-def _newest_entries(journals: Snapshot) -> tuple[str, Files]:
-    """The first day taken, and the files. Those that lie under no day are always taken."""
-    days: dict[str, list[str]] = {}
+class _NewestEntries(NamedTuple):
+    first_day: str
+    files: Files
+
+
+def _newest_entries(journals: Snapshot) -> _NewestEntries:
+    """The files of the last few days, and those that lie under no day, as tombstones do."""
+    trees_by_day: dict[str, list[str]] = {}
     undated: Files = []
-    outline = Walk(journals.repo, deepest=2)
-    for path, oid in (item for tree in journals.trees for item in outline.files(tree)):
-        if re.fullmatch(_DAY, path):
-            days.setdefault(path, []).append(oid)
-        else:
-            undated.append((path, oid))
-    day, dated = "", []
+    down_to_days = Walk(journals.repo, deepest=2)
+    for commit in journals.trees:
+        for path, object_id in down_to_days.files(commit):
+            if re.fullmatch(_DAY_FOLDER, path):
+                trees_by_day.setdefault(path, []).append(object_id)
+            else:
+                undated.append((path, object_id))
+    day = ""
+    dated: Files = []
     walk = Walk(journals.repo)
-    for day in sorted(days, reverse=True):
-        dated += [(f"{day}/{path}", blob) for tree in days[day] for path, blob in walk.files(tree)]
+    for day in sorted(trees_by_day, reverse=True):
+        for tree in trees_by_day[day]:
+            dated += [(f"{day}/{path}", blob) for path, blob in walk.files(tree)]
         if len(dated) >= _ENOUGH:
             break
-    return day.replace("/", "-"), sorted(dated) + undated
+    return _NewestEntries(day.replace("/", "-"), sorted(dated) + undated)
 
 
 def _newest_debriefs(debriefs: Snapshot, since: str) -> Files:
-    def started(file: tuple[str, str]) -> str:
-        found = re.search(r"/([0-9]{4})([0-9]{2})([0-9]{2})-", file[0])
-        return "-".join(found.groups()) if found else ""
-
-    files = sorted(debriefs.files(), key=started)
-    earlier = sum(started(file) < since for file in files)
+    files = sorted(debriefs.files(), key=_day_started)
+    earlier = sum(_day_started(file) < since for file in files)
     return files[max(0, earlier - _EARLIER_DEBRIEFS) :]
+
+
+def _day_started(debrief_file: tuple[str, str]) -> str:
+    path, _blob = debrief_file
+    found = re.search(_DAY_IN_DEBRIEF_PATH, path)
+    return "-".join(found.groups()) if found else ""

@@ -285,7 +285,7 @@ def find_task(index: Index, name: str) -> Record:
 def anchored_to(
     index: Index, paths: Iterable[RepoPath], keys: Iterable[str], kinds: Collection[str] = ()
 ) -> list[RecordId]:
-    """The records anchored in one of `paths`, or on a line whose hash is in `keys`; oldest first."""
+    """The records anchored in one of `paths`, or on a line hashed in `keys`; oldest first."""
     rare = f"""SELECT key FROM marks WHERE key IN {EACH}
         GROUP BY key HAVING count(*) <= {_COMMON_LINE}"""
     numbers = f"""SELECT n FROM paths WHERE path IN {EACH}

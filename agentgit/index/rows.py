@@ -1,7 +1,9 @@
-"""Turning stored files into the rows of the index."""
+"""Turning stored files into the rows of the index.
 
-from __future__ import annotations
+Rows are plain tuples in the order of `schema.TABLES`, since they pass between processes.
+"""
 
+from collections.abc import Iterator
 from functools import cache
 
 from agentgit.git.repo import Repo
@@ -9,71 +11,86 @@ from agentgit.index.schema import sortable
 from agentgit.model.anchor import search_keys
 from agentgit.model.encoding import MalformedRecordError
 from agentgit.model.ids import printable, session_slug
-from agentgit.model.record import Record
+from agentgit.model.record import Record, TombstoneRecord
 from agentgit.store.refs import DEBRIEFS
 from agentgit.store.union import read_contents, read_record
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
 Files = list[tuple[str, str]]  # paths and blob ids
 Row = tuple[object, ...]
-Tables = dict[str, list[Row]]  # `n` comes first in `entries`, and last elsewhere
+Tables = dict[str, list[Row]]  # a record's number comes first in `entries`, and last elsewhere
+Piece = tuple[int, Tables]  # how many files it covers, and their rows
 
 _TABLES = ("entries", "tags", "paths", "marks", "links", "skipped")
 _PIECE_BYTES = 250_000
 # The commit, debrief or run that a record names is looked up as a link's target is.
 _NAMING_FIELDS = ("commit", "source", "follows")
 
+_open_repo = cache(Repo)
 
-def rows_of(repo: Repo, stream: str, files: Files, first: int) -> Iterator[tuple[int, Tables]]:
-    """The rows of `files`, numbered from `first`, in pieces. Each says how many files it covers."""
-    tables: Tables = {name: [] for name in _TABLES}
-    count = size = 0
+
+def rows_of(repo: Repo, stream: str, files: Files, first: int) -> Iterator[Piece]:
+    """The rows of `files`, whose records are numbered from `first`, a piece at a time."""
+    tables = _empty_tables()
+    count = 0
+    size = 0
     contents = read_contents(repo, [blob for _, blob in files])
-    for n, ((path, blob), data) in enumerate(zip(files, contents, strict=True), first):
+    for number, ((path, blob), data) in enumerate(zip(files, contents, strict=True), first):
         try:
             record = read_record(stream, path, data)
         except MalformedRecordError as problem:
             tables["skipped"].append((stream, printable(path), str(problem)))
         else:
-            place = printable(path) if stream == DEBRIEFS else ""  # an entry implies its own
-            _add(tables, n, record, (stream, place, blob, data))
-        count, size = count + 1, size + len(data or b"")
+            # A journal entry's path follows from its time and id, so it is not kept.
+            kept_path = printable(path) if stream == DEBRIEFS else ""
+            tables["entries"].append((number, *_columns(record), stream, kept_path, blob, data))
+            _add_lookups(tables, number, record)
+        count += 1
+        size += len(data or b"")
         if size > _PIECE_BYTES:
             yield count, tables
-            tables, count, size = {name: [] for name in _TABLES}, 0, 0
+            tables = _empty_tables()
+            count = 0
+            size = 0
     if count:
         yield count, tables
 
 
-def rows_in_worker(
-    git_dir: str, stream: str, files: Files, first: int
-) -> Iterator[tuple[int, Tables]]:
-    return rows_of(_open(git_dir), stream, files, first)
+def rows_in_worker(git_dir: str, stream: str, files: Files, first: int) -> Iterator[Piece]:
+    """As `rows_of`, in a worker process, which has yet to open the repository."""
+    return rows_of(_open_repo(git_dir), stream, files, first)
 
 
-_open = cache(Repo)
+def _empty_tables() -> Tables:
+    return {name: [] for name in _TABLES}
 
 
-def _add(tables: Tables, n: int, record: Record, stored: Row) -> None:
+def _columns(record: Record) -> Row:
+    """The columns of `entries` from `id` to `task`."""
+    return (
+        record.id,
+        record.kind,
+        sortable(record.time),
+        record.agent,
+        record.author,
+        session_slug(record.session or "none"),
+        record.run,
+        record.branch,
+        record.task,
+    )
+
+
+def _add_lookups(tables: Tables, number: int, record: Record) -> None:
+    """Add the rows by which a record is found: its tags, files, lines and links."""
     fields = record.fields
-    get, kind = fields.get, fields["kind"]
-    slug = session_slug(get("session") or "none")
-    who = (get("agent", ""), get("author", ""), slug, get("run", ""))
-    where = (get("branch", ""), get("task", ""))
-    tables["entries"].append((n, record.id, kind, sortable(fields["time"]), *who, *where, *stored))
-    for tag in get("tags", ()):
-        tables["tags"].append((tag, n))
-    for anchor in get("anchors", ()):
-        tables["paths"].append((anchor["path"], kind, n))
+    for tag in record.tags:
+        tables["tags"].append((tag, number))
+    for anchor in fields.get("anchors", ()):  # as stored, since parsing each would slow the load
+        tables["paths"].append((anchor["path"], record.kind, number))
         for key in search_keys(anchor):
-            tables["marks"].append((key, n))
-    if "links" in fields:
-        for relation, targets in fields["links"].items():
-            if relation != "forgets" or kind == "tombstone":
-                tables["links"] += [(target, relation, n) for target in targets]
+            tables["marks"].append((key, number))
+    for relation, targets in record.links.items():
+        if relation != "forgets" or isinstance(record, TombstoneRecord):
+            tables["links"] += [(target, relation, number) for target in targets]
     for name in _NAMING_FIELDS:
         if name in fields:
-            tables["links"].append((fields[name], name, n))
+            tables["links"].append((fields[name], name, number))

@@ -1,4 +1,14 @@
-"""The index's tables."""
+"""The index's tables.
+
+- `entries` has a row for each record, under a number `n` that the other tables refer to. `slug`
+  is the record's session, and `data` its stored bytes.
+- `records` is `entries` without the records that a tombstone has made forgotten.
+- `tags`, `paths`, `marks` and `links` find records by a tag, by a file that they are anchored in,
+  by the hash of an anchored line, and by what they link to.
+- `skipped` lists the files in the refs that are not sound records.
+- `meta` says which refs and commits are indexed, names this build (`birth`), and says how far the
+  table of words has come. `word_table.py` adds that table at the first search.
+"""
 
 # Raise it with any change here: an index of another version is rebuilt.
 VERSION = 2

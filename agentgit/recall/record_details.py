@@ -1,95 +1,108 @@
 """Records in full: how each stands, its thread of links, and who published it."""
 
-from __future__ import annotations
+from collections.abc import Sequence
+from typing import NamedTuple
 
-from agentgit.index.queries import EACH, Filter, each, later_first, records_where
-from agentgit.planning.tasks import Task, journal_of, load_tasks
-from agentgit.status.links import RELATIONS, UNANSWERED, Web
-from agentgit.status.status import Assessor, Standing
+from agentgit.blame.commit_records import records_behind
+from agentgit.errors import AgentGitError
+from agentgit.index.index import Index
+from agentgit.index.queries import Filter, matching_prefix, select
+from agentgit.model.ids import CommitId, RecordId
+from agentgit.model.record import DebriefRecord, Json, Record, TaskRecord
+from agentgit.planning.tasks import Task, journal_of, tasks_at
+from agentgit.status.debriefs import outranking_records
+from agentgit.status.endings import endings_of
+from agentgit.status.link_graph import RELATIONS, Link, LinkGraph
+from agentgit.status.status import Status, status_of
+from agentgit.status.view import RevisionView
 from agentgit.store.provenance import provenance
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from agentgit.index.index import Index
-    from agentgit.model.record import Json, Record
-    from agentgit.status.freshness import Freshness
-
 LONGEST_THREAD = 100
-_PAGE = 500
-
-Step = tuple[Standing, list[tuple[str, str]]]  # a record, with each of its links: how, and to what
 
 
-class Account:
-    """All that is known of one record. `thread` is empty if nothing is linked to it."""
+class ThreadEntry(NamedTuple):
+    """One record of a thread, with its links to earlier ones."""
 
-    def __init__(self, standing: Standing, freshness: Freshness | None) -> None:
-        self.standing, self.record, self.freshness = standing, standing.record, freshness
-        self.thread: list[Step] = []
-        self.thread_is_cut_short = False
-        self.outranked_by: list[Standing] = []
-        self.task: Task | None = None
-        self.published: Json | None = None
+    status: Status  # by links alone: a thread does not ask after each record's code
+    links: list[Link]
 
     def as_json(self) -> Json:
-        def step(standing: Standing, links: list[tuple[str, str]]) -> Json:
-            record, ways = standing.record, dict.fromkeys(how for how, _ in links)
-            return {"id": record.id, "kind": record.kind, "summary": record.summary} | {
-                "links": {way: [key for how, key in links if how == way] for way in ways},
-                "stands": not standing.ended,
-            }
-
-        return (
-            (self.task.as_json() if self.task else {})
-            | self.standing.as_json()
-            | ({"status": self.task.status} if self.task else {})
-            | {"thread": [step(*item) for item in self.thread], "published": self.published}
-            | {"outranked_by": [standing.as_json() for standing in self.outranked_by]}
-        )
+        record = self.status.record
+        by_relation: dict[str, list[RecordId]] = {}
+        for link in self.links:
+            by_relation.setdefault(link.relation, []).append(link.record_id)
+        return {
+            "id": record.id,
+            "kind": record.kind,
+            "summary": record.summary,
+            "links": by_relation,
+            "stands": not self.status.ended,
+        }
 
 
-def accounts(index: Index, records: list[Record]) -> list[Account]:
-    assessor = Assessor(index, followed=lambda _: True)
-    states = {}
-    with_code = [r for r in records if r.anchors or "depends_on" in r.links]
-    if judged := [record for record in with_code if record.kind not in ("change", "task")]:
-        from agentgit.status.freshness import Judge
-
-        states = Judge(assessor.memo.tracer(history=True)).judge_all(judged)
-    assessor.merges.prepare(records)
-    told = [Account(s, states.get(s.record.id)) for s in assessor.by_links(records)]
-    for account in told:
-        record = account.record
-        account.standing.merged = assessor.is_merged(record)
-        account.standing.freshness = account.freshness.as_json() if account.freshness else {}
-        account.published = provenance(index.workspace, record)
-        seeds = [record]
-        if record.kind == "task":
-            (account.task,) = load_tasks(index, seeds)
-            seeds += journal_of(index, account.task)[-LONGEST_THREAD // 2 :]
-        elif record.kind == "debrief":
-            account.outranked_by = assessor.outranking(record)
-        web = Web(index, seeds, RELATIONS, most=LONGEST_THREAD)
-        if len(linked := web.in_order()) > 1:
-            account.thread = [(s, web.links_of(s.record.id)) for s in assessor.by_links(linked)]
-            account.thread_is_cut_short = web.is_cut_short
-    assessor.save()
-    return told
+class Thread(NamedTuple):
+    entries: list[ThreadEntry]  # oldest first; none if nothing is linked to the record
+    is_cut_short: bool
 
 
-def open_records(index: Index, wanted: Filter, limit: int | None = None) -> list[Record]:
-    """The unanswered questions and standing risks among those wanted, newest first."""
-    where, values = wanted.where()
-    sql = f"""SELECT r.id FROM records r WHERE r.kind IN ('question', 'risk') AND {where}
-        AND {UNANSWERED} ORDER BY r.time DESC"""
-    ids = [key for (key,) in index.query(sql, values)]
-    assessor = Assessor(index)
-    found: list[Record] = []
-    for start in range(0, len(ids), _PAGE):
-        if limit is not None and len(found) >= limit:
-            break
-        page = [each(ids[start : start + _PAGE])]
-        records = records_where(index, f"r.id IN {EACH} ORDER BY r.time DESC", page)
-        found += [standing.record for standing in assessor.by_links(records) if not standing.ended]
-    assessor.save()
-    return later_first(found[:limit])
+class RecordDetails(NamedTuple):
+    """All that is known of one record."""
+
+    status: Status
+    thread: Thread
+    published: Json | None  # None if no remote was seen to hold it
+    task: Task | None  # if it is a task
+    outranked_by: list[Status]  # if it is a debrief: its session's records that no longer hold
+
+    @property
+    def record(self) -> Record:
+        return self.status.record
+
+    def as_json(self) -> Json:
+        fields = self.status.as_json()
+        if self.task:
+            fields = self.task.as_json() | fields | {"status": self.task.status}
+        return fields | {
+            "thread": [entry.as_json() for entry in self.thread.entries],
+            "published": self.published,
+            "outranked_by": [status.as_json() for status in self.outranked_by],
+        }
+
+
+def details_of(index: Index, records: Sequence[Record]) -> list[RecordDetails]:
+    """The details of each record, judged against the working files."""
+    with RevisionView(index) as view:
+        return [_details(view, status) for status in status_of(view, records)]
+
+
+def records_of_commit(index: Index, commit: CommitId, name: str) -> list[Record]:
+    """The records behind one commit, newest first. `name` is what the user called the commit."""
+    if matching_prefix(index, name):
+        raise AgentGitError(f"{name} names a commit and a record; give more of the id")
+    return select(index, Filter(ids=records_behind(index, [f"{commit}^!"])))
+
+
+def _details(view: RevisionView, status: Status) -> RecordDetails:
+    record = status.record
+    task = None
+    outranked_by = []
+    in_thread = [record]
+    if isinstance(record, TaskRecord):
+        (task,) = tasks_at(view, [record])
+        in_thread += journal_of(view.index, task)[-LONGEST_THREAD // 2 :]
+    elif isinstance(record, DebriefRecord):
+        outranked_by = outranking_records(view, record)
+    published = provenance(view.index.workspace, record)
+    return RecordDetails(status, _thread(view, in_thread), published, task, outranked_by)
+
+
+def _thread(view: RevisionView, seeds: list[Record]) -> Thread:
+    graph = LinkGraph(view.index, seeds, RELATIONS, most=LONGEST_THREAD)
+    linked = graph.in_order()
+    if len(linked) <= 1:
+        return Thread([], is_cut_short=False)
+    entries = []
+    for endings in endings_of(view, linked):
+        status = Status(freshness=None, merged=None, **endings._asdict())
+        entries.append(ThreadEntry(status, graph.links_of(status.record.id)))
+    return Thread(entries, graph.is_cut_short)

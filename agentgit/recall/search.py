@@ -1,68 +1,80 @@
-"""Searching records: by their words, by their meaning where a model is at hand, and by standing."""
-
-from __future__ import annotations
+"""Searching records by their words and, where a model is at hand, by their meaning."""
 
 import time
+from typing import NamedTuple
 
 from agentgit.errors import AgentGitError
+from agentgit.index.index import Index, Progress
 from agentgit.index.queries import Filter, in_given_order
 from agentgit.index.word_search import best_matches
+from agentgit.model.ids import RecordId
+from agentgit.model.record import Json, Record
 from agentgit.recall.semantic.fusion import by_meaning, evidence, fuse, reranked
 from agentgit.recall.semantic.models import UnavailableError
-from agentgit.status.status import Assessor, Standing
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from agentgit.index.index import Index
-    from agentgit.index.word_table import Progress
-    from agentgit.model.record import Json, Record
+from agentgit.status.endings import endings_of
+from agentgit.status.status import Status, status_of
+from agentgit.status.view import RevisionView
 
 MODES = ("auto", "lexical", "hybrid")
-_POOL = 50
+_LEAST_RANKED = 50
 _KIND_WEIGHTS = {"dead_end": 1.15, "decision": 1.15, "risk": 1.05, "plan": 0.9, "outcome": 0.9}
-_ENDED, _OUTDATED, _UNMERGED = 0.5, 0.8, 0.9
-_OLDEST, _HALF_LIFE_DAYS = 0.85, 180  # age takes away 15% at most
+_ENDED_WEIGHT = 0.5
+_STALE_WEIGHT = 0.8
+_UNMERGED_WEIGHT = 0.9
+_OLDEST_WEIGHT = 0.85
+_HALF_LIFE_DAYS = 180
+_DAYS_IN_A_MONTH = 30.44
 
 
-class Hit:
-    """A record found. `evidence` holds each ranker's view; `weights` multiply `relevance`."""
+class Weights(NamedTuple):
+    """What a record's relevance is multiplied by."""
 
-    def __init__(self, standing: Standing, relevance: float, evidence: Json) -> None:
-        self.standing, self.record = standing, standing.record
-        self.status = standing
-        self.relevance, self.evidence = relevance, evidence
-        self._recency = _recency(self.record)
+    kind: float
+    recency: float
+    freshness: float
+
+    def applied_to(self, relevance: float) -> float:
+        return relevance * self.kind * self.recency * self.freshness
+
+
+class Hit(NamedTuple):
+    status: Status
+    relevance: float
+    weights: Weights
+    evidence: Json  # the score and the rank that each ranker gave it
 
     @property
-    def weights(self) -> dict[str, float]:
-        standing = self.standing
-        doubt = _UNMERGED if not standing.merged else _OUTDATED if standing.outdated else 1.0
-        return {
-            "kind": _KIND_WEIGHTS.get(self.record.kind, 1.0),
-            "recency": self._recency,
-            "freshness": _ENDED if standing.ended else doubt,
-        }
+    def record(self) -> Record:
+        return self.status.record
+
+    @property
+    def standing(self) -> Status:
+        return self.status
 
     @property
     def score(self) -> float:
-        kind, recency, freshness = self.weights.values()
-        return self.relevance * kind * recency * freshness
+        return self.weights.applied_to(self.relevance)
 
     def as_json(self, explain: bool = False) -> Json:
-        why = self.evidence | {"relevance": self.relevance, "weights": self.weights}
-        return (
-            self.standing.as_json() | {"score": self.score} | ({"explain": why} if explain else {})
-        )
+        row = self.status.as_json() | {"score": self.score}
+        if explain:
+            weights = self.weights._asdict()
+            row["explain"] = self.evidence | {"relevance": self.relevance, "weights": weights}
+        return row
 
 
-class Results:
-    """`method` is what ranked the hits. `note` says why, if that is less than was hoped for."""
-
-    def __init__(self, hits: list[Hit], method: str, note: str = "") -> None:
-        self.hits, self.method, self.note = hits, method, note
+class Results(NamedTuple):
+    hits: list[Hit]  # the best first
+    method: str  # the rankers that were used
+    note: str  # why, if those are fewer than were asked for
 
     def as_json(self, explain: bool = False) -> list[Json]:
         return [hit.as_json(explain) | {"method": self.method} for hit in self.hits]
+
+
+class _Method(NamedTuple):
+    mode: str
+    rerank: bool
 
 
 def search(
@@ -75,59 +87,95 @@ def search(
     progress: Progress = None,
     offline: bool = False,
 ) -> Results:
-    """The best `limit` records for any text. `mode` and `rerank` default to the team's settings."""
+    """The best `limit` records for any text. `mode` and `rerank` default to the team's settings.
+
+    `offline` overrides both, so that no model is downloaded.
+    """
+    method = _choose_method(index, mode, rerank, offline)
+    if not query.strip():
+        raise AgentGitError("the query is empty; give some words, or list with `git agent log`")
+    wanted = wanted or Filter()
+    depth = max(_LEAST_RANKED, 2 * limit)
+    rankings = {"bm25": best_matches(index, query, wanted, depth, progress)}
+    notes = []
+    if method.mode != "lexical":
+        try:
+            asked_for = method.mode == "hybrid"
+            ranking, note = by_meaning(index, query, wanted, depth, asked_for, progress)
+            rankings["embedding"] = ranking
+            notes.append(note)
+        except UnavailableError as reason:
+            notes.append(str(reason))
+    if method.rerank:
+        try:
+            rankings["rerank"] = reranked(index, query, rankings)
+        except UnavailableError as reason:
+            notes.append(str(reason))
+    with RevisionView(index) as view:
+        hits = _best_hits(view, fuse(rankings), evidence(rankings), limit)
+    return Results(hits, "+".join(rankings), "; ".join(dict.fromkeys(filter(None, notes))))
+
+
+def _choose_method(index: Index, mode: str | None, rerank: bool | None, offline: bool) -> _Method:
     settings = index.workspace.config.section("search").only(("mode", "rerank"))
     mode = mode or settings.choice("mode", MODES, "auto")
     if mode not in MODES:
         raise AgentGitError(f"{mode!r} is not a way to search; use one of {', '.join(MODES)}")
-    if index.since:
-        mode, rerank = "lexical", False
-    elif offline:
-        mode, rerank = ("lexical" if mode == "lexical" else "auto"), False
-    if not query.strip():
-        raise AgentGitError("the query is empty; give some words, or list with `git agent log`")
-    wanted, pool = wanted or Filter(), max(_POOL, 2 * limit)
-    assessor = Assessor(index)
-    assessor.memo.read_ahead()
-    views = {"bm25": best_matches(index, query, wanted, pool, progress)}
-    notes = []
-    try:
-        if mode != "lexical":
-            asked_for = mode == "hybrid"
-            views["embedding"], note = by_meaning(index, query, wanted, pool, asked_for, progress)
-            notes.append(note)
-    except UnavailableError as reason:
-        notes.append(str(reason))
-    try:
-        if settings.flag("rerank") if rerank is None else rerank:
-            views["rerank"] = reranked(index, query, views)
-    except UnavailableError as reason:
-        notes.append(str(reason))
-    relevance, told = fuse(views), evidence(views)
-    standings = assessor.by_links(in_given_order(index, relevance))
-    hits = [Hit(s, relevance[s.record.id], told[s.record.id]) for s in standings]
-    hits = _best(assessor, hits, limit)
-    assessor.save()
-    return Results(hits, "+".join(views), "; ".join(dict.fromkeys(filter(None, notes))))
+    if index.since:  # what a model makes of a temporary index would be thrown away with it
+        return _Method("lexical", rerank=False)
+    if offline:
+        return _Method("auto" if mode == "hybrid" else mode, rerank=False)
+    return _Method(mode, settings.flag("rerank") if rerank is None else rerank)
 
 
-def _best(assessor: Assessor, hits: list[Hit], limit: int) -> list[Hit]:
-    """Judging code is slow, so only a few more are judged than are shown."""
-    hits = sorted(hits, key=lambda hit: -hit.score)[: limit + limit // 4 + 1 if limit else 0]
-    assessor.merges.prepare(hit.record for hit in hits)
-    judged: list[Hit] = []
-    for hit in hits:
-        if len(judged) >= limit and hit.score <= judged[limit - 1].score:
-            break  # judging can only lower it
-        assessor.by_code(hit.standing)
-        judged.append(hit)
-        judged.sort(key=lambda hit: -hit.score)
-    return judged[:limit]
+def _best_hits(
+    view: RevisionView,
+    relevance: dict[RecordId, float],
+    evidence_by_id: dict[RecordId, Json],
+    limit: int,
+) -> list[Hit]:
+    """Judging code is slow, and can only lower a score. So few more are judged than are shown."""
+
+    def judge(records: list[Record]) -> list[Hit]:
+        hits = []
+        for status in status_of(view, records):
+            record = status.record
+            weights = _weights(record, _freshness_weight(status))
+            hits.append(Hit(status, relevance[record.id], weights, evidence_by_id[record.id]))
+        return hits
+
+    records = in_given_order(view.index, relevance)
+    if not records or not limit:
+        return []
+    best_possible = {}
+    for endings in endings_of(view, records):
+        weights = _weights(endings.record, _ENDED_WEIGHT if endings.ended else 1.0)
+        best_possible[endings.record.id] = weights.applied_to(relevance[endings.record.id])
+    records.sort(key=lambda record: -best_possible[record.id])
+
+    hits = judge(records[:limit])
+    lowest = min(hit.score for hit in hits)
+    runners_up = records[limit : limit + limit // 4 + 1]
+    hits += judge([record for record in runners_up if best_possible[record.id] > lowest])
+    return sorted(hits, key=lambda hit: -hit.score)[:limit]
 
 
-def _recency(record: Record) -> float:
-    written = record.time
-    year, month, day = time.gmtime()[:3]
-    months = 12 * (year - int(written[:4])) + month - int(written[5:7])
-    days = max(0.0, 30.44 * months + day - int(written[8:10]))
-    return float(_OLDEST + (1 - _OLDEST) * 0.5 ** (days / _HALF_LIFE_DAYS))
+def _weights(record: Record, freshness: float) -> Weights:
+    return Weights(_KIND_WEIGHTS.get(record.kind, 1.0), _recency_weight(record), freshness)
+
+
+def _freshness_weight(status: Status) -> float:
+    if status.ended:
+        return _ENDED_WEIGHT
+    if not status.merged:
+        return _UNMERGED_WEIGHT
+    return _STALE_WEIGHT if status.is_stale else 1.0
+
+
+def _recency_weight(record: Record) -> float:
+    # By arithmetic, since a stranger's record may bear a date that no calendar has.
+    year, month, day = map(int, record.time[:10].split("-"))
+    today = time.gmtime()
+    months = 12 * (today.tm_year - year) + today.tm_mon - month
+    days = max(0.0, _DAYS_IN_A_MONTH * months + today.tm_mday - day)
+    return float(_OLDEST_WEIGHT + (1 - _OLDEST_WEIGHT) * 0.5 ** (days / _HALF_LIFE_DAYS))

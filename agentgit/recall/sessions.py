@@ -1,75 +1,116 @@
 """Who ran which agent, on what, and how it ended."""
 
-from __future__ import annotations
-
 from collections import Counter
+from collections.abc import Iterable
+from typing import NamedTuple, TypeVar
 
 from agentgit.index.index import Index
-from agentgit.index.queries import Filter, later_first, records_by_id, records_where
+from agentgit.index.queries import Filter, records_by_id
+from agentgit.index.session_list_queries import active_sessions, records_of_session
+from agentgit.model.ids import CommitId, RecordId, RepoPath, SessionId
 from agentgit.model.kinds import KINDS
-from agentgit.model.record import Json, Record
+from agentgit.model.record import (
+    DebriefRecord,
+    Json,
+    OutcomeRecord,
+    PlanRecord,
+    Record,
+    SessionRecord,
+)
 
 _MOST_PATHS = 20
-# A debrief that closed a session is told as part of it, whatever name it is filed under.
-_OWN_SESSION = """(r.kind != 'debrief' OR NOT EXISTS (SELECT 1 FROM links l JOIN entries e USING (n)
-    WHERE l.target = r.id AND l.rel = 'source' AND e.kind = 'session'))"""
+
+Text = TypeVar("Text", bound=str)
 
 
-def list_sessions(index: Index, wanted: Filter, limit: int | None = None) -> list[Json]:
-    """Each session that has a wanted record, told whole; the last active first."""
-    found = []
-    for slug, agent in _active(index, wanted, limit):
-        own = f"r.slug = ? AND +r.agent = ? AND {_OWN_SESSION} ORDER BY +r.time DESC"
-        found.append(_told(index, later_first(records_where(index, own, [slug, agent]))[::-1]))
-    return found
+class SessionSummary(NamedTuple):
+    session: SessionId
+    agent: str
+    runtime: str
+    author: str
+    started: str
+    last_active: str
+    subject: str
+    branches: list[str]
+    tasks: list[RecordId]
+    paths: list[RepoPath]  # those with most records first
+    commits: list[CommitId]
+    kinds: dict[str, int]  # how many journal entries of each
+    ending: str  # open, closed or debriefed
+    outcome: OutcomeRecord | None  # the last one
+    debrief: Record | None  # the last one
+
+    def as_json(self) -> Json:
+        fields = self._asdict()
+        if outcome := self.outcome:
+            fields["outcome"] = _named(outcome) | {"passed": outcome.passed}
+        if self.debrief:
+            fields["debrief"] = _named(self.debrief)
+        return fields
 
 
-def _active(index: Index, wanted: Filter, limit: int | None) -> list[tuple[str, str]]:
-    where, values = wanted.where()
-    # With a limit of its own, the inner query keeps its order, and is read only as far as needed.
-    newest_first = f"""SELECT r.slug, r.agent FROM records r WHERE {where} AND {_OWN_SESSION}
-        AND +r.kind NOT IN ('link', 'tombstone') ORDER BY r.time DESC LIMIT -1"""
-    sql = f"SELECT DISTINCT slug, agent FROM ({newest_first}) LIMIT ?"
-    return index.query(sql, [*values, -1 if limit is None else limit])
+def list_sessions(index: Index, wanted: Filter, limit: int | None = None) -> list[SessionSummary]:
+    """Each session that wrote a wanted record, summed up whole; the last active first."""
+    sessions = active_sessions(index, wanted, limit)
+    return [_summarise(index, records_of_session(index, session)) for session in sessions]
 
 
-def closes(record: Record) -> bool:
-    final = record.kind == "outcome" and record.fields.get("final") is True
-    return final or record.kind == "debrief" or record.field_text("event") == "close"
-
-
-def _told(index: Index, records: list[Record]) -> Json:
-    def distinct(name: str) -> list[str]:
-        return [value for value in dict.fromkeys(r.field_text(name) for r in records) if value]
-
+def _summarise(index: Index, records: list[Record]) -> SessionSummary:
     first = records[0]
-    closing = (record.source for record in records if record.kind == "session")
-    debriefs = [r for r in records if r.kind == "debrief"] + records_by_id(index, closing)
     journal = [record for record in records if record.kind in KINDS]
-    # A commit made after the close does not open the session again.
-    last = next((r for r in reversed(records) if r.kind in KINDS or closes(r)), first)
-    outcomes = [record for record in journal if record.kind == "outcome"]
-    tasks = records_by_id(index, distinct("task"))
-    plans = [record for record in journal if record.kind == "plan"]
+    plans = [record for record in journal if isinstance(record, PlanRecord)]
+    outcomes = [record for record in journal if isinstance(record, OutcomeRecord)]
+    tasks = records_by_id(index, _distinct(record.task for record in records))
+    debriefs = _debriefs(index, records)
     paths = Counter(path for record in records for path in record.paths)
-    subject = next(iter([*tasks, *plans, *debriefs, *journal]), first)
-    ending = "open" if not closes(last) else "debriefed" if debriefs else "closed"
-    return {
-        **{name: first.field_text(name) for name in ("session", "agent", "runtime", "author")},
-        "started": first.field_text("started_utc") or first.time,
-        "last_active": records[-1].time,
-        "subject": subject.summary,
-        "branches": distinct("branch"),
-        "tasks": [task.id for task in tasks],
-        "paths": [path for path, _ in paths.most_common(_MOST_PATHS)],
-        "commits": distinct("commit"),
-        "kinds": dict(Counter(record.kind for record in journal)),
-        "ending": ending,
-        "outcome": _named(outcomes[-1], "passed") if outcomes else None,
-        "debrief": _named(debriefs[-1]) if debriefs else None,
-    }
+    started = first.started_utc if isinstance(first, DebriefRecord) else first.time
+    return SessionSummary(
+        session=first.session,
+        agent=first.agent,
+        runtime=first.runtime,
+        author=first.author,
+        started=started,
+        last_active=records[-1].time,
+        subject=[*tasks, *plans, *debriefs, *journal, first][0].summary,
+        branches=_distinct(record.branch for record in records),
+        tasks=[task.id for task in tasks],
+        paths=[path for path, _ in paths.most_common(_MOST_PATHS)],
+        commits=_distinct(record.commit for record in records),
+        kinds=dict(Counter(record.kind for record in journal)),
+        ending=_ending(records, debriefs),
+        outcome=outcomes[-1] if outcomes else None,
+        debrief=debriefs[-1] if debriefs else None,
+    )
 
 
-def _named(record: Record, *flags: str) -> Json:
-    told = {"id": record.id, "summary": record.summary}
-    return told | {name: record.fields.get(name) is True for name in flags}
+def _debriefs(index: Index, records: list[Record]) -> list[Record]:
+    """Those among a session's records, and then those that its closes name."""
+    own = [record for record in records if isinstance(record, DebriefRecord)]
+    named = [record.source for record in records if isinstance(record, SessionRecord)]
+    return [*own, *records_by_id(index, named)]
+
+
+def _ending(records: list[Record], debriefs: list[Record]) -> str:
+    """A journal entry after a close opens the session again, and a commit does not."""
+    for record in reversed(records):
+        if _closes_session(record):
+            return "debriefed" if debriefs else "closed"
+        if record.kind in KINDS:
+            break
+    return "open"
+
+
+def _closes_session(record: Record) -> bool:
+    if isinstance(record, OutcomeRecord):
+        return record.final
+    if isinstance(record, SessionRecord):
+        return record.event == "close"
+    return isinstance(record, DebriefRecord)
+
+
+def _distinct(values: Iterable[Text]) -> list[Text]:
+    return [value for value in dict.fromkeys(values) if value]
+
+
+def _named(record: Record) -> Json:
+    return {"id": record.id, "summary": record.summary}

@@ -1,86 +1,140 @@
 """Figures about the records."""
 
-from __future__ import annotations
-
 from collections import Counter
 from datetime import date, timedelta
+from typing import NamedTuple
 
-from agentgit.index.index import Index
-from agentgit.index.queries import Filter, records_by_id
-from agentgit.index.word_table import Progress
-from agentgit.model.record import Json
-from agentgit.status.status import Assessor
+from agentgit.index.index import Index, Progress
+from agentgit.index.queries import Filter, in_given_order
+from agentgit.index.stats_queries import (
+    count_sessions,
+    daily_counts,
+    lowest_anchored_ids,
+    most_explained_files,
+)
+from agentgit.model.ids import RepoPath
+from agentgit.model.record import Json, Record
+from agentgit.status.endings import endings_of
+from agentgit.status.status import Status, status_of
+from agentgit.status.view import RevisionView
 
 DEFAULT_SAMPLE = 100
+_JUDGED_AT_ONCE = 25
 _MOST_FILES = 10
-_MOST_DAYS, _MOST_WEEKS = 31, 26
+_MOST_DAYS = 31
+_MOST_WEEKS = 26
+
+
+class StateCounts(NamedTuple):
+    """How the records of the sample stand."""
+
+    fresh: int = 0
+    stale: int = 0
+    unmeasured: int = 0
+    unmerged: int = 0
+
+
+class Stats(NamedTuple):
+    """Each dict counts records, with the largest count first; `activity` is in order of time."""
+
+    records: int
+    sessions: int
+    kinds: dict[str, int]
+    agents: dict[str, int]
+    dead_end_rate: float | None  # of decisions and dead ends
+    files: dict[RepoPath, int]
+    states: StateCounts
+    stale_share: float | None  # of the fresh and the stale
+    period: str  # day, week or month
+    activity: dict[str, int]
+
+    def as_json(self) -> Json:
+        return self._asdict() | {"states": self.states._asdict()}
 
 
 def stats(
     index: Index, wanted: Filter, sample: int = DEFAULT_SAMPLE, progress: Progress = None
-) -> Json:
-    where, values = wanted.where()
+) -> Stats:
+    """Count the wanted records, and judge `sample` of those that are anchored."""
     kinds: Counter[str] = Counter()
     agents: Counter[str] = Counter()
-    days: Counter[str] = Counter()
-    sql = f"""SELECT r.kind, r.agent, substr(r.time, 1, 10), count(*) FROM records r
-        WHERE {where} GROUP BY +r.kind, 2, 3"""
-    for kind, agent, day, count in index.query(sql, values):
-        kinds[kind] += count
-        agents[agent] += count
-        days[day] += count
-    anchored = f"""FROM paths p CROSS JOIN records r USING (n)
-        WHERE p.kind != 'change' AND {where}"""
-    files = f"SELECT p.path, count(*) {anchored} GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT {_MOST_FILES}"
-    ended = "SELECT target FROM links WHERE rel IN ('supersedes', 'retires')"
-    # Ids are hashes, so the lowest are a fair sample, and the same in every clone.
-    chosen = f"SELECT DISTINCT r.id {anchored} AND r.id NOT IN ({ended}) ORDER BY +r.id LIMIT ?"
-    ids = [key for (key,) in index.query(chosen, [*values, sample])]
-    states = _states(index, ids, progress)
-    counted = f"SELECT count(DISTINCT +r.slug) FROM records r WHERE r.run != '' AND {where}"
-    return {
-        "records": kinds.total(),
-        "sessions": index.query(counted, values)[0][0],
-        "kinds": dict(kinds.most_common()),
-        "agents": dict(agents.most_common()),
-        "dead_end_rate": _share(kinds["dead_end"], kinds["decision"]),
-        "files": dict(index.query(files, values)),
-        "states": {name: states[name] for name in ("fresh", "stale", "unmeasured", "unmerged")},
-        "stale_share": _share(states["stale"], states["fresh"]),
-        **_activity(days),
-    }
+    days: Counter[date] = Counter()
+    for count in daily_counts(index, wanted):
+        kinds[count.kind] += count.records
+        agents[count.agent] += count.records
+        if day := _parse_day(count.day):
+            days[day] += count.records
+    with RevisionView(index) as view:
+        states = _count_states(view, _standing_sample(view, wanted, sample), progress)
+    period = _period_for(days)
+    activity: Counter[str] = Counter()
+    for day in sorted(days):
+        activity[_name_of_period(day, period)] += days[day]
+    return Stats(
+        records=kinds.total(),
+        sessions=count_sessions(index, wanted),
+        kinds=dict(kinds.most_common()),
+        agents=dict(agents.most_common()),
+        dead_end_rate=_share(kinds["dead_end"], kinds["decision"]),
+        files=most_explained_files(index, wanted, _MOST_FILES),
+        states=states,
+        stale_share=_share(states.stale, states.fresh),
+        period=period,
+        activity=dict(activity),
+    )
 
 
 def _share(part: int, rest: int) -> float | None:
     return round(part / (part + rest), 4) if part + rest else None
 
 
-def _states(index: Index, ids: list[str], progress: Progress) -> Counter[str]:
-    assessor = Assessor(index, followed=lambda _: True)
-    standings = assessor.by_links(records_by_id(index, ids))
-    assessor.merges.prepare(standing.record for standing in standings)
-    for done, standing in enumerate(standings, 1):
-        assessor.by_code(standing)
-        if progress and len(standings) >= DEFAULT_SAMPLE // 2:
-            progress(done, len(standings), "Judging records")
-    assessor.save()
-    return Counter(
-        s.freshness.get("state", "unmeasured") if s.merged else "unmerged" for s in standings
-    )
+def _standing_sample(view: RevisionView, wanted: Filter, size: int) -> list[Record]:
+    """Ids are hashes, so the lowest are a fair sample, and the same in every clone."""
+    depth = 2 * size
+    while True:
+        ids = lowest_anchored_ids(view.index, wanted, depth)
+        endings = endings_of(view, in_given_order(view.index, ids))
+        standing = [each.record for each in endings if not each.ended]
+        if len(standing) >= size or len(ids) < depth:
+            return standing[:size]
+        depth *= 4
 
 
-def _activity(days: Counter[str]) -> Json:
-    """Records by day, by week (named for its Monday) or by month, whichever suits their span."""
-    dated: Counter[date] = Counter()
-    for day, count in days.items():
-        try:
-            dated[date.fromisoformat(day)] += count
-        except ValueError:  # a stranger's record may be dated in a thirteenth month
-            continue
-    span = (max(dated) - min(dated)).days if dated else 0
-    period = "day" if span < _MOST_DAYS else "week" if span < 7 * _MOST_WEEKS else "month"
-    activity: Counter[str] = Counter()
-    for moment, count in sorted(dated.items()):
-        start = moment - timedelta(moment.weekday() if period == "week" else 0)
-        activity[start.isoformat()[: 7 if period == "month" else 10]] += count
-    return {"period": period, "activity": dict(activity)}
+def _count_states(view: RevisionView, records: list[Record], progress: Progress) -> StateCounts:
+    records = sorted(records, key=lambda record: record.paths)  # one file's are judged together
+    states: Counter[str] = Counter()
+    for start in range(0, len(records), _JUDGED_AT_ONCE):
+        states.update(map(_state_name, status_of(view, records[start : start + _JUDGED_AT_ONCE])))
+        if progress and len(records) > _JUDGED_AT_ONCE:
+            progress(states.total(), len(records), "Judging records")
+    return StateCounts(**states)
+
+
+def _state_name(status: Status) -> str:
+    if not status.merged:
+        return "unmerged"
+    return status.freshness.state if status.freshness else "unmeasured"
+
+
+def _parse_day(text: str) -> date | None:
+    try:
+        return date.fromisoformat(text)
+    except ValueError:  # a stranger's record may be dated in a thirteenth month
+        return None
+
+
+def _period_for(days: Counter[date]) -> str:
+    """The period that suits the span of these days."""
+    span = (max(days) - min(days)).days if days else 0
+    if span < _MOST_DAYS:
+        return "day"
+    return "week" if span < 7 * _MOST_WEEKS else "month"
+
+
+def _name_of_period(day: date, period: str) -> str:
+    """A week is named for its Monday."""
+    if period == "month":
+        return day.isoformat()[:7]
+    if period == "week":
+        day -= timedelta(day.weekday())
+    return day.isoformat()

@@ -4,11 +4,10 @@ from collections.abc import Sequence
 
 from agentgit.index.building import RECORDS, WORDS
 from agentgit.index.index import Index
-from agentgit.model.ids import RepoPath
 from agentgit.recall.brief import DEFAULT_BUDGET, Brief, brief
 from agentgit.service.caller import Caller
 from agentgit.service.early_answers import ask_early
-from agentgit.service.opening import open_index
+from agentgit.service.opening import index_of
 
 __all__ = ["DEFAULT_BUDGET", "Brief", "make_brief"]
 
@@ -26,10 +25,11 @@ def make_brief(
     """
 
     def ask(index: Index) -> Brief:
-        inside = [RepoPath(index.workspace.repo.relative(path)) for path in paths]
+        inside = [index.workspace.repo.relative(path) for path in paths]
         return brief(index, inside, task, budget, caller.progress)
 
+    workspace = caller.open_workspace()
     if answer_early:
         stage = WORDS if task else RECORDS
-        return ask_early(caller, ask, lambda made, _index: bool(made.records), stage)
-    return ask(open_index(caller))
+        return ask_early(caller, workspace, ask, lambda made, _index: bool(made.records), stage)
+    return ask(index_of(caller, workspace))

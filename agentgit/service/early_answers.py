@@ -9,12 +9,14 @@ from agentgit.index.building import RECORDS, is_built
 from agentgit.index.index import Index
 from agentgit.service.caller import Caller
 from agentgit.service.opening import index_of
+from agentgit.workspace.workspace import Workspace
 
 Answer = TypeVar("Answer")
 
 
 def ask_early(
     caller: Caller,
+    workspace: Workspace,
     ask: Callable[[Index], Answer],
     will_do: Callable[[Answer, Index], bool],
     stage: int = RECORDS,
@@ -23,7 +25,6 @@ def ask_early(
 
     Until then it is asked of the newest records first, and that answer stands if it `will_do`.
     """
-    workspace = caller.open_workspace()
     if not is_built(workspace):
         # Imported late: it reads the store, which a query of a built index never does.
         from agentgit.recall.partial_index import newest_meanwhile

@@ -8,7 +8,7 @@ from agentgit.index.queries import select_in_pages
 from agentgit.model.record import Record
 from agentgit.service.caller import Caller
 from agentgit.service.early_answers import ask_early
-from agentgit.service.opening import open_index
+from agentgit.service.opening import index_of
 from agentgit.service.record_query import ALL_RECORDS, RecordQuery, resolve_query
 
 __all__ = ["list_records"]
@@ -34,13 +34,14 @@ def list_records(
         if not only_open:
             return chain.from_iterable(select_in_pages(index, wanted, limit))
         # Imported late: a plain listing needs no record's status.
-        from agentgit.recall.record_details import open_records
+        from agentgit.recall.open_records import open_records
 
         return open_records(index, wanted, limit)
 
     def are_the_newest(found: list[Record], partial: Index) -> bool:
         return len(found) == limit and all(record.time >= partial.since for record in found)
 
+    workspace = caller.open_workspace()
     if answer_early and limit and limit <= _MOST_EARLY and not query.is_about_code:
-        return ask_early(caller, lambda index: list(ask(index)), are_the_newest)
-    return ask(open_index(caller))
+        return ask_early(caller, workspace, lambda index: list(ask(index)), are_the_newest)
+    return ask(index_of(caller, workspace))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from agentgit.errors import AgentGitError
 from agentgit.index.index import Index
 from agentgit.index.queries import Filter, knows_kind
-from agentgit.model.ids import RepoPath, printable
+from agentgit.model.ids import printable
 from agentgit.model.kinds import KINDS, kind_name
 from agentgit.model.record import BOOKKEEPING
 from agentgit.model.times import parse_bound
@@ -81,6 +81,6 @@ def _narrow_to_code(index: Index, query: RecordQuery, wanted: Filter) -> None:
         else:
             revisions.append(name)
     if paths:
-        narrow_to_paths(index, wanted, [RepoPath(repo.relative(path)) for path in paths])
+        narrow_to_paths(index, wanted, [repo.relative(path) for path in paths])
     if revisions:
         narrow_to_commits(index, wanted, revisions)

@@ -5,7 +5,7 @@ from agentgit.index.index import Index
 from agentgit.recall.search import MODES, Hit, Results, search
 from agentgit.service.caller import Caller
 from agentgit.service.early_answers import ask_early
-from agentgit.service.opening import open_index
+from agentgit.service.opening import index_of
 from agentgit.service.record_query import ALL_RECORDS, RecordQuery, resolve_query
 
 __all__ = ["MODES", "Hit", "Results", "search_records"]
@@ -32,6 +32,7 @@ def search_records(
         return search(index, text, wanted, limit, mode, rerank, caller.progress, offline)
 
     needs_every_record = mode == "hybrid" or rerank or query.is_about_code
+    workspace = caller.open_workspace()
     if answer_early and not needs_every_record:
-        return ask_early(caller, ask, lambda found, _index: bool(found.hits), WORDS)
-    return ask(open_index(caller))
+        return ask_early(caller, workspace, ask, lambda found, _index: bool(found.hits), WORDS)
+    return ask(index_of(caller, workspace))

@@ -1,21 +1,64 @@
 """Looking one record up by its id, or the records behind one commit."""
 
+from collections.abc import Callable
+
+from agentgit.index.index import Index
 from agentgit.index.queries import find
+from agentgit.model.ids import SHORT_ID
 from agentgit.model.record import Record
+from agentgit.recall.record_details import (
+    RecordDetails,
+    details_of,
+    records_of_commit,
+)
 from agentgit.service.caller import Caller
-from agentgit.service.opening import open_index
-from agentgit.status.status import Assessor, Standing
+from agentgit.service.early_answers import Answer, ask_early
+from agentgit.service.opening import index_of, open_index
+from agentgit.status.status import Status, status_of
+from agentgit.status.view import RevisionView
+from agentgit.workspace.workspace import Workspace
 
-__all__ = ["find_record", "record_status"]
-
-
-def find_record(caller: Caller, prefix: str) -> Record:
-    """The one record whose id starts with `prefix`."""
-    return find(open_index(caller), prefix)
+__all__ = ["RecordDetails", "find_record", "record_details", "record_status"]
 
 
-def record_status(caller: Caller, prefix: str) -> Standing:
-    """That record with its status, judged against the working files."""
+def find_record(caller: Caller, prefix: str, answer_early: bool = False) -> Record:
+    """The one record whose id starts with `prefix`.
+
+    With `answer_early`, a recent record need not wait until a large store is indexed.
+    """
+    workspace = caller.open_workspace()
+    return _ask(caller, workspace, prefix, answer_early, lambda index: find(index, prefix))
+
+
+def record_status(caller: Caller, prefix: str) -> Status:
+    """As `find_record`, with the record's status against the working files."""
     index = open_index(caller)
-    (status,) = Assessor(index).assess([find(index, prefix)])
+    with RevisionView(index) as view:
+        (status,) = status_of(view, [find(index, prefix)])
     return status
+
+
+def record_details(caller: Caller, name: str, answer_early: bool = False) -> list[RecordDetails]:
+    """All that is known of the record that `name` starts the id of, or of a commit's records."""
+    workspace = caller.open_workspace()
+    if commit := workspace.repo.resolve(name):
+        index = index_of(caller, workspace)
+        return details_of(index, records_of_commit(index, commit, name))
+
+    def ask(index: Index) -> list[RecordDetails]:
+        return details_of(index, [find(index, name)])
+
+    return _ask(caller, workspace, name, answer_early, ask)
+
+
+def _ask(
+    caller: Caller,
+    workspace: Workspace,
+    prefix: str,
+    answer_early: bool,
+    ask: Callable[[Index], Answer],
+) -> Answer:
+    # A shorter prefix might also name an older record.
+    if answer_early and len(prefix) >= SHORT_ID:
+        return ask_early(caller, workspace, ask, lambda _answer, _index: True)
+    return ask(index_of(caller, workspace))

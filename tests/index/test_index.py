@@ -7,9 +7,11 @@ from contextlib import closing
 
 import pytest
 
+from agentgit.errors import AgentGitError
 from agentgit.index import load, queries, rows
 from agentgit.index.index import Index
 from agentgit.index.schema import PAGE_BYTES
+from agentgit.index.word_search import best_matches
 from agentgit.store.entries import store_entries
 from agentgit.workspace.workspace import Workspace
 
@@ -51,6 +53,69 @@ def test_damage_that_shows_only_in_a_query_is_mended_too(repo):
         file.seek((page - 1) * PAGE_BYTES)
         file.write(b"x" * PAGE_BYTES)
     assert repo.rows("sessions") == before != []
+
+
+def test_a_failed_query_leaves_the_index_as_it_is(repo):
+    repo.journal("One")
+    index = Index(Workspace(str(repo.path)))
+    before = index.extent()
+    with pytest.raises(AgentGitError, match="the index cannot answer: no such column"):
+        index.query("SELECT nonsense FROM entries")
+    assert Index(Workspace(str(repo.path))).extent() == before
+
+
+def test_an_index_that_cannot_be_written_is_kept_and_a_copy_answers(repo, monkeypatch):
+    def fill_the_disk(workspace, db, *rest):
+        _, _, file_name = db.execute("PRAGMA database_list").fetchone()
+        if file_name:
+            raise sqlite3.OperationalError("database or disk is full")
+        original(workspace, db, *rest)
+
+    first = repo.journal("One")
+    repo.agent("log")
+    second = repo.journal("Two")
+    path = repo.path / ".git/agentgit/index.sqlite"
+    before = path.read_bytes()
+    original = load.load
+    monkeypatch.setattr(load, "load", fill_the_disk)
+    found = queries.select(Index(Workspace(str(repo.path))), queries.Filter())
+    assert [record.id for record in found] == [second, first]
+    assert path.read_bytes() == before
+
+
+def test_a_search_goes_on_after_another_process_replaced_the_index(repo):
+    record = repo.journal("A zebra")
+    index = Index(Workspace(str(repo.path)))
+    other = Index(Workspace(str(repo.path)))
+    other.rebuild()
+    assert list(best_matches(index, "zebra", queries.Filter(), 5)) == [record]
+    assert index.extent() == other.extent()
+
+
+def test_any_number_of_filters_gives_an_answer(repo):
+    def repeated(flag, *wanted):
+        values = [*(f"other{n}" for n in range(1100)), *wanted]
+        return [f"{flag}={value}" for value in values]
+
+    both = repo.journal("Both", "--tag", "pay", "--tag", "speed", "--at", "app.py:1")
+    one = repo.journal("One", "--tag", "pay")
+    assert repo.ids(*repeated("--tag", "pay")) == set()
+    assert repo.ids(*["--tag=pay", "--tag=PAY", "--tag=Speed"] * 400) == {both}
+    assert repo.ids(*repeated("--author")) == set()
+    assert repo.ids(*repeated("--author", "TEST auth")) == {both, one}
+    assert repo.ids(*repeated("--agent", "bot"), *repeated("--session", "s1")) == {both, one}
+    assert repo.ids(*["--kind=finding"] * 1100) == {both, one}
+    paths = [*(f"other{n}.py" for n in range(1100)), "app.py"]
+    found = queries.select(Index(Workspace(str(repo.path))), queries.Filter(paths=paths))
+    assert [record.id for record in found] == [both]
+
+
+def test_a_plain_listing_loads_nothing_that_judges_code(repo):
+    repo.journal("One")
+    repo.agent("log")
+    imports = repo.run("git", "agent", "log", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr.decode()
+    assert "agentgit.index.queries" in imports
+    assert "agentgit.tracking" not in imports and "agentgit.status" not in imports
 
 
 def test_a_long_listing_comes_in_pages(repo, monkeypatch):

@@ -65,7 +65,7 @@ def test_the_newest_records_answer_and_say_so(stalled):
     assert len(desk("search", "gateway").splitlines()) == 2 and PARTIAL in desk.stderr
     assert PARTIAL in desk("brief")
     assert not (desk.clone.path / ".git/agentgit/index.sqlite").exists()
-    assert not (desk.clone.path / ".git/agentgit/recall.json").exists()
+    assert not (desk.clone.path / ".git/agentgit/cache").exists()
 
 
 def test_they_leave_out_what_is_forgotten_and_take_in_debriefs(stalled):

@@ -45,7 +45,7 @@ def test_folders_renames_and_moves_are_followed(desk):
     inside = desk.note("risk", "In the folder", "--at", "src/basket.py", env=THIRD)
     desk.write("src-old.py", "x = 1\n")
     desk.note("risk", "Beside the folder", "--at", "src-old.py")
-    assert list(shown(desk, "src")) == [inside]
+    assert list(shown(desk, "src")) == [gone, inside]
 
 
 def test_a_record_that_arrives_later_is_followed_to_where_its_code_went(desk):
@@ -59,8 +59,7 @@ def test_a_record_that_arrives_later_is_followed_to_where_its_code_went(desk):
     assert list(shown(desk, "refunds.py")) == [moved]
 
 
-def test_a_long_history_is_not_read_yet_a_renamed_file_keeps_its_records(desk, monkeypatch):
-    monkeypatch.setattr("agentgit.status.memo._SHORT_HISTORY", 1)
+def test_a_renamed_file_keeps_its_records(desk):
     kept, edited = (desk.note("decision", "Why", "--at", f"pay.py:{n}") for n in (1, 8))
     desk.git("mv", "pay.py", "billing.py")
     desk.commit()
@@ -180,8 +179,7 @@ def test_unmerged_work_is_labelled_and_supersedes_nothing(desk, written, merge, 
     assert {k: r["merged"] for k, r in shown(desk, "pay.py").items()} == {new: True}
 
 
-def test_a_squash_is_seen_by_a_clone_that_never_had_the_branch(pair, monkeypatch):
-    monkeypatch.setattr("agentgit.status.memo._RECENT", 1)
+def test_a_squash_is_seen_by_a_clone_that_never_had_the_branch(pair):
     dev, other = pair
     old = dev.note("decision", "Charge at once", env=OTHER_AGENT)
     dev.git("switch", "-qc", "queue")

@@ -68,3 +68,28 @@ def test_stats(desk):
     assert desk.json("stats", "--agent", "aide")["dead_end_rate"] == 1
     desk.plant({"summary": "Long ago", "time": "2020-01-15T00:00:00Z"})
     assert desk.json("stats")["activity"] == {"2020-01": 1, now()[:7]: 4}
+
+
+def test_every_command_that_takes_paths_follows_a_rename(desk):
+    risk = desk.note("risk", "Slow gateway", "--at", "pay.py:1-3")
+    desk.note("risk", "Slow cart", "--at", "cart.py:1", env=OTHER_AGENT)
+    desk.git("mv", "pay.py", "billing.py")
+    desk.commit(env={})
+    on_file = ("--", "billing.py")
+    assert desk.ids("log", *on_file) == desk.ids("log", "billing.py") == [risk]
+    assert desk.ids("search", "slow", *on_file) == [risk]
+    assert [record["id"] for record in desk.json("brief", *on_file)["records"]] == [risk]
+    assert desk.json("stats", *on_file)["records"] == 1
+    assert desk.json("sessions", *on_file)["agent"] == "bot"
+
+
+def test_what_only_unmerged_work_ended_still_counts(desk):
+    risk = desk.note("risk", "Slow gateway", "--at", "pay.py:1-3")
+    desk.git("switch", "-qc", "faster")
+    desk.commit({"cache.py": "def cached(price):\n    return remembered[price]\n"}, env=OTHER_AGENT)
+    desk("retire", risk, env=OTHER_AGENT)
+    assert desk.ids("log", "--open") == []
+    assert desk.json("stats")["states"]["fresh"] == 0
+    desk.git("switch", "-q", "main")
+    assert desk.ids("log", "--open") == [risk]
+    assert desk.json("stats")["states"]["fresh"] == 1

@@ -3,16 +3,10 @@ import sqlite3
 
 import pytest
 
-from agentgit.index import word_search as lexical
-from agentgit.index import word_table
-from agentgit.index.queries import Filter, select
+from agentgit.index import word_search, word_table
+from agentgit.index.queries import Filter
 from agentgit.model.times import now
 from agentgit.recall.search import search
-from agentgit.status import memo
-from agentgit.status.freshness import Judge
-from agentgit.status.glance import EDITED, INTACT, Glance
-from agentgit.tracking.revision import Revision
-from agentgit.tracking.tracer import Tracer
 
 FILLER = [{"summary": f"Unrelated note number {n}"} for n in range(10)]
 
@@ -99,36 +93,16 @@ def test_kind_age_and_freshness_weigh_on_equal_words(desk):
     assert "x freshness 0.80" in desk("search", "gateway", "--explain")
 
 
-def test_in_a_long_history_moved_code_is_not_called_stale(desk, monkeypatch):
-    desk.note("finding", "Gateway limit", "--at", "pay.py:1-3")
+def test_in_a_long_history_moved_code_is_fresh_and_changed_code_is_stale(desk):
+    kept = desk.note("finding", "Gateway limit", "--at", "pay.py:6-8")
+    edited = desk.note("finding", "Gateway limit", "--at", "pay.py:1-3")
+    empty = "commit refs/heads/main\ncommitter A <a@example.com> 1700000000 +0000\ndata 0\n"
+    desk.clone.git("fast-import", "--quiet", stdin=f"{empty}from main^0\n{empty * 320}")
     desk.git("mv", "pay.py", "billing.py")
     desk.commit()
-    assert desk.json("search", "gateway")["state"] == "fresh"
-    monkeypatch.setattr(memo, "_SHORT_HISTORY", 1)
-    row = desk.json("search", "gateway")
-    assert (row["state"], row["reason"]) == ("unmeasured", "its lines have changed or moved")
-
-
-def test_a_glance_never_disagrees_with_the_judge(desk):
-    rng = random.Random(3)
-    lines = [f"value_{n} = compute(argument, {n})\n" for n in range(40)]
-    desk.commit({"long.py": "".join(lines)})
-    for start in (1, 2, 9, 15, 22, 30, 37, 38):
-        desk.note("finding", "Here", "--at", f"long.py:{start}-{start + 2}")
-    index, looks = desk.index(), set()
-    records = select(index, Filter())
-    for _ in range(12):
-        edited = list(lines)
-        for at in rng.sample(range(38), 3):
-            line = edited[at]
-            edits = ("", "\n" + line, line.replace(" ", ""), line.replace(")", " + 1)"), "pass\n")
-            edited[at] = rng.choice(edits)
-        desk.write("long.py", "".join(edited))
-        revision = Revision.named(index.workspace.repo)
-        glance, judge = Glance(index.workspace.repo, revision), Judge(Tracer(index, revision))
-        looks |= {(glance.at(record), judge.judge(record).state) for record in records}
-    decided = {pair for pair in looks if pair[0] in (INTACT, EDITED)}
-    assert decided == {(INTACT, "fresh"), (EDITED, "stale")}
+    desk.commit({"billing.py": desk.clone.read("billing.py").replace("retries=3", "retries=9")})
+    states = {row["id"]: row["state"] for row in desk.rows("search", "gateway")}
+    assert states == {kept: "fresh", edited: "stale"}
 
 
 def test_the_filters_of_log_apply(desk):
@@ -144,15 +118,15 @@ def test_the_filters_of_log_apply(desk):
 
 
 def test_a_common_word_hides_neither_an_old_full_match_nor_a_filtered_one(desk, monkeypatch):
-    monkeypatch.setattr(lexical, "_MOST_SCORED", 30)
+    monkeypatch.setattr(word_search, "_MOST_SCORED", 30)
     desk.plant({"summary": "gateway timeout"}, {"summary": "gateway", "kind": "risk"})
     index = desk.index()
     desk.plant(*({"summary": f"{word} {n}"} for n in range(200) for word in ("gateway", "timeout")))
     index.refresh()
     assert found(index, "timeout gateway")[0] == "gateway timeout"
-    apart = lexical.best_matches(index, "timeout gateway", Filter(), 20)
-    monkeypatch.setattr(lexical, "_FAR", 2)  # so that one pass scores them all
-    assert lexical.best_matches(index, "timeout gateway", Filter(), 20) == pytest.approx(apart)
+    apart = word_search.best_matches(index, "timeout gateway", Filter(), 20)
+    monkeypatch.setattr(word_search, "_FAR", 2)  # so that one pass scores them all
+    assert word_search.best_matches(index, "timeout gateway", Filter(), 20) == pytest.approx(apart)
     assert found(index, "gateway", wanted=Filter(kinds=["risk"])) == ["gateway"]
 
 

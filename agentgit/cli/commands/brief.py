@@ -4,13 +4,9 @@ It gives the dead ends, standing decisions, open questions and risks for those f
 and the last handoff, and never exceeds the budget.
 """
 
-from __future__ import annotations
-
-from agentgit.cli.early import ask_early
-from agentgit.cli.output import emit, say, show_progress
+from agentgit.cli.output import emit, say
 from agentgit.cli.parser import Call, Parser, count
-from agentgit.index.building import RECORDS, WORDS
-from agentgit.recall.brief import DEFAULT_BUDGET, Brief, brief
+from agentgit.service.brief import DEFAULT_BUDGET, make_brief
 
 TAKES_PATHS = True
 
@@ -24,13 +20,9 @@ def configure(parser: Parser) -> None:
 
 
 def run(call: Call) -> None:
-    paths = [call.workspace.repo.relative(path) for path in (*call.targets, *(call.paths or ()))]
-
-    def ask() -> Brief:
-        return brief(call.index, paths, call.task, call.budget, show_progress)
-
+    paths = [*call.targets, *(call.paths or ())]
+    brief = make_brief(call.caller, paths, call.task, call.budget, answer_early=not call.json)
     if call.json:
-        emit(ask().as_json())
+        emit(brief.as_json())
     else:
-        told = ask_early(call, ask, lambda told: told.records, WORDS if call.task else RECORDS)
-        say(*told.text.split("\n"))
+        say(*brief.text.split("\n"))

@@ -4,11 +4,9 @@ Errors are unsettled conflicts, clashes over a task, and dangling links. Warning
 tasks in progress with no journal, and agents' sessions that were never closed.
 """
 
-from __future__ import annotations
-
 from agentgit.cli.output import Row, emit, show
 from agentgit.cli.parser import Call, Parser
-from agentgit.recall.lint import ERROR, lint
+from agentgit.service.overview import Problem, find_loose_ends
 
 
 def configure(parser: Parser) -> None:
@@ -16,13 +14,19 @@ def configure(parser: Parser) -> None:
 
 
 def run(call: Call) -> int:
-    problems = lint(call.index)
+    problems = find_loose_ends(call.caller)
     if call.json:
-        emit(*(problem._asdict() for problem in problems))
+        emit(*(problem.as_json() for problem in problems))
+    elif problems:
+        show(call.caller, map(_row, problems))
     else:
-        rows: list[Row] = [
-            [(f"{level}: ", "red" if level == ERROR else "yellow"), (f"{message} ({rule})", "")]
-            for level, rule, message, _ in problems
-        ]
-        show(call.caller, rows or ["No loose ends"])
-    return int(any(call.strict or problem.level == ERROR for problem in problems))
+        show(call.caller, ["No loose ends"])
+    has_failed = any(call.strict or problem.is_error for problem in problems)
+    return 1 if has_failed else 0
+
+
+def _row(problem: Problem) -> Row:
+    return [
+        (f"{problem.level}: ", "red" if problem.is_error else "yellow"),
+        (f"{problem.message} ({problem.rule})", ""),
+    ]

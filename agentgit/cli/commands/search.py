@@ -4,17 +4,13 @@ Any text is a query. The first search builds its own index. A query that starts 
 dash goes in -e, as in git grep.
 """
 
-from __future__ import annotations
-
 import sys
 
-from agentgit.cli.early import ask_early
-from agentgit.cli.inputs import add_filters, read_filter
-from agentgit.cli.output import Row, emit, safe, show, show_progress
+from agentgit.cli.filters import add_filters, read_query
+from agentgit.cli.output import Row, emit, safe, show
 from agentgit.cli.parser import Call, Parser, count
 from agentgit.cli.render import labelled
-from agentgit.index.building import WORDS
-from agentgit.recall.search import MODES, Hit, Results, search
+from agentgit.service.search import MODES, Hit, Results, search_records
 
 TAKES_PATHS = True
 
@@ -34,36 +30,46 @@ def configure(parser: Parser) -> None:
 
 
 def run(call: Call) -> None:
-    words, paths = [*call.words, *call.more], call.paths or []
-    if not words:  # `search -- --force`
-        words, paths = paths, []
-
-    def ask() -> Results:
-        wanted = read_filter(call, paths, [call.range] if call.range else [])
-        # What the models make of the newest records would be thrown away with them.
-        mode, rerank = ("lexical", False) if call.index.since else (call.mode, call.rerank)
-        query = " ".join(words)
-        return search(call.index, query, wanted, call.max_count, mode, rerank, show_progress)
-
-    waits = call.json or call.mode == "hybrid" or call.rerank or call.range or paths
-    found = ask() if waits else ask_early(call, ask, lambda found: found.hits, WORDS)
+    query = read_query(call)
+    if call.range:
+        query = query._replace(revisions=[call.range])
+    words = [*call.words, *call.more]
+    if not words:  # in `search -- --force`, what follows the dashes is the text
+        words = list(query.paths)
+        query = query._replace(paths=())
+    found = search_records(
+        call.caller,
+        " ".join(words),
+        query,
+        limit=call.max_count,
+        mode=call.mode,
+        rerank=call.rerank,
+        answer_early=not call.json,
+    )
     if call.json:
         emit(*found.as_json(call.explain))
         if found.note and (call.mode == "hybrid" or call.rerank):
-            call.workspace.warn(found.note)
+            call.caller.warn(found.note)
         return
     rows: list[Row] = []
     for hit in found.hits:
-        rows += [labelled(hit.standing), *([_explanation(hit)] if call.explain else [])]
+        rows.append(labelled(hit.status))
+        if call.explain:
+            rows.append(_explanation(hit))
     show(call.caller, rows)
-    sys.stdout.flush()
-    outcome = "Ranked by" if found.hits else "Nothing found by"
-    sys.stderr.write(safe(f"{outcome} {found.method}{found.note and '; '}{found.note}") + "\n")
+    _say_how_it_was_ranked(found)
 
 
 def _explanation(hit: Hit) -> Row:
-    weights = " x ".join(f"{name} {value:.2f}" for name, value in hit.weights.items())
-    evidence = ", ".join(f"{k.replace('_', ' ')} {v:.3g}" for k, v in hit.evidence.items())
-    return [
-        (f"    {hit.score:.3g} = relevance {hit.relevance:.3g} x {weights} ({evidence})", "dim")
-    ]
+    weights = " x ".join(f"{name} {value:.2f}" for name, value in hit.weights._asdict().items())
+    evidence = [f"{name.replace('_', ' ')} {value:.3g}" for name, value in hit.evidence.items()]
+    product = f"{hit.score:.3g} = relevance {hit.relevance:.3g} x {weights}"
+    return [(f"    {product} ({', '.join(evidence)})", "dim")]
+
+
+def _say_how_it_was_ranked(found: Results) -> None:
+    line = f"{'Ranked by' if found.hits else 'Nothing found by'} {found.method}"
+    if found.note:
+        line += f"; {found.note}"
+    sys.stdout.flush()
+    sys.stderr.write(f"{safe(line)}\n")

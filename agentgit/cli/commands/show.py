@@ -1,18 +1,16 @@
 """Show a record in full with its thread, or the records behind a commit."""
 
-from __future__ import annotations
-
 import sys
 
-from agentgit.cli.early import ask_early
 from agentgit.cli.output import Row, emit, on_terminal, say, show
 from agentgit.cli.parser import Call, Parser
 from agentgit.cli.render import in_full, labelled
 from agentgit.errors import AgentGitError
-from agentgit.index.queries import Filter, find, matching_prefix, select
-from agentgit.model.ids import SHORT_ID
-from agentgit.model.record import Json, Record
-from agentgit.recall.record_details import Account, accounts
+from agentgit.model.ids import short_id
+from agentgit.model.record import DebriefRecord, Json, Record
+from agentgit.service.show import RecordDetails, find_record, record_details
+
+_SIGNATURES = {"good": "verified", "none": "unsigned"}
 
 
 def configure(parser: Parser) -> None:
@@ -21,86 +19,80 @@ def configure(parser: Parser) -> None:
 
 
 def run(call: Call) -> None:
-    commit = None if call.body else call.workspace.repo.resolve(call.name)
-    if commit:
-        _show(call, _behind(call, commit))
-        return
-
-    def ask() -> Record:
-        return find(call.index, call.name)
-
-    # A shorter prefix might also name an older record.
-    record = ask() if call.json or len(call.name) < SHORT_ID else ask_early(call, ask, bool)
     if call.body:
-        _print_body(record)
-    else:
-        _show(call, [record])
-
-
-def _behind(call: Call, commit: str) -> list[Record]:
-    from agentgit.blame.commit_records import records_behind
-
-    if matching_prefix(call.index, call.name):
-        raise AgentGitError(f"{call.name} names a commit and a record; give more of the id")
-    return select(call.index, Filter(ids=records_behind(call.index, [f"{commit}^!"])))
+        _print_body(find_record(call.caller, call.name, answer_early=not call.json))
+        return
+    found = record_details(call.caller, call.name, answer_early=not call.json)
+    if call.json:
+        emit(*(details.as_json() for details in found))
+        return
+    rows: list[Row] = []
+    for details in found:
+        if rows:
+            rows.append("")
+        rows += _rows(details)
+    show(call.caller, rows)
 
 
 def _print_body(record: Record) -> None:
-    if record.kind != "debrief":
+    if not isinstance(record, DebriefRecord):
         raise AgentGitError(f"{record.short_id} is a {record.kind} and has no body; drop --body")
     if on_terminal():  # there, bytes from a stranger could be commands
-        say(*record.field_text("body").splitlines())
+        say(*record.body.splitlines())
     else:
-        sys.stdout.buffer.write(record.field_text("body").encode())
+        sys.stdout.buffer.write(record.body.encode())
 
 
-def _show(call: Call, records: list[Record]) -> None:
-    told = accounts(call.index, records)
-    if call.json:
-        emit(*(account.as_json() for account in told))
-    else:
-        show(call.caller, [row for account in told for row in ("", *_rows(account))][1:])
+def _rows(details: RecordDetails) -> list[Row]:
+    status = details.status
+    facts = {}
+    if details.task:
+        facts["status"] = details.task.status.replace("_", " ")
+    facts["superseded by"] = " ".join(map(short_id, status.superseded_by))
+    facts["retired by"] = " ".join(map(short_id, status.retired_by))
+    facts["published"] = _publication(details.published)
+    rows = in_full(details.record, status.freshness, facts)
+    if doubts := _doubts(details):
+        rows.append("")
+        rows += [[(doubt, "red")] for doubt in doubts]
+    return rows + _thread(details)
 
 
-def _rows(account: Account) -> list[Row]:
-    standing = account.standing
-    facts = {"status": account.task.status.replace("_", " ")} if account.task else {}
-    for how, ids in (("superseded", standing.superseded_by), ("retired", standing.retired_by)):
-        facts[f"{how} by"] = " ".join(key[:10] for key in ids)
-    facts["published"] = _publisher(account.published)
-    rows = in_full(account.record, account.freshness, facts)
-    if notes := _notes(account):
-        rows += ["", *([(note, "red")] for note in notes)]
-    return rows + _thread(account)
-
-
-def _publisher(published: Json | None) -> str:
+def _publication(published: Json | None) -> str:
     if not published:
         return "not yet"
     signature = published["signature"]
-    proof = {"good": "verified", "none": "unsigned"}.get(signature, f"{signature} signature")
+    proof = _SIGNATURES.get(signature, f"{signature} signature")
     return f"by {published['publisher']} in {published['commit'][:10]} ({proof})"
 
 
-def _notes(account: Account) -> list[str]:
-    standing = account.standing
-    notes = [f"Conflict: {each}; to settle it, {each.remedy}" for each in standing.conflicts]
-    notes += [f"{key[:10]} would replace it, but is not merged here" for key in standing.pending]
-    if account.task and account.task.clash:
-        notes.append(f"Conflict: {account.task.clash_text()}")
-    if not standing.merged:
-        notes.append("Its work is not merged here")
-    elif standing.outdated and not standing.ended:
-        notes.append("The code has changed since, and the code outranks a record")
-    for other in account.outranked_by:
-        record, labels = other.record, "; ".join(other.labels())
-        notes.append(f"A record outranks this summary: {record.kind} {record.short_id} [{labels}]")
-    return notes
+def _doubts(details: RecordDetails) -> list[str]:
+    """Each reason not to rely on the record, as a sentence."""
+    status = details.status
+    doubts = [f"Conflict: {each}; to settle it, {each.remedy}" for each in status.conflicts]
+    for successor in status.unmerged_successors:
+        doubts.append(f"{short_id(successor)} would replace it, but is not merged here")
+    if details.task and details.task.clash:
+        doubts.append(f"Conflict: {details.task.clash_text()}")
+    if not status.merged:
+        doubts.append("Its work is not merged here")
+    elif status.is_stale and not status.ended:
+        doubts.append("The code has changed since, and the code outranks a record")
+    for other in details.outranked_by:
+        name = f"{other.record.kind} {other.record.short_id}"
+        doubts.append(f"A record outranks this summary: {name} [{'; '.join(other.labels())}]")
+    return doubts
 
 
-def _thread(account: Account) -> list[Row]:
-    rows: list[Row] = ["", [("Thread, oldest first", "bold")]] if account.thread else []
-    for standing, links in account.thread:
-        rows.append(labelled(standing, "* " if standing.record.id == account.record.id else "o "))
-        rows += [[(f"|   {how.replace('_', ' ')} {key[:10]}", "dim")] for how, key in links]
-    return rows + (["... and more: show a later record"] if account.thread_is_cut_short else [])
+def _thread(details: RecordDetails) -> list[Row]:
+    if not details.thread.entries:
+        return []
+    rows: list[Row] = ["", [("Thread, oldest first", "bold")]]
+    for status, links in details.thread.entries:
+        rows.append(labelled(status, "* " if status.record.id == details.record.id else "o "))
+        for link in links:
+            relation = link.relation.replace("_", " ")
+            rows.append([(f"|   {relation} {short_id(link.record_id)}", "dim")])
+    if details.thread.is_cut_short:
+        rows.append("... and more: show a later record")
+    return rows

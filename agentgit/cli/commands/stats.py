@@ -1,14 +1,16 @@
 """Count records by kind, agent, file and time, with the dead-end rate and the stale share."""
 
-from __future__ import annotations
+from collections.abc import Mapping
+from typing import Any
 
-from agentgit.cli.inputs import add_filters, read_filter
-from agentgit.cli.output import Row, emit, plural, show, show_progress
+from agentgit.cli.filters import add_filters, read_query
+from agentgit.cli.output import Row, emit, plural, show
 from agentgit.cli.parser import Call, Parser, count
-from agentgit.recall.stats import DEFAULT_SAMPLE, stats
+from agentgit.service.overview import DEFAULT_SAMPLE, Stats, record_stats
 
 TAKES_PATHS = True
-_BAR = 30
+_LONGEST_BAR = 30
+_WIDEST_NAME = 40
 
 
 def configure(parser: Parser) -> None:
@@ -19,31 +21,34 @@ def configure(parser: Parser) -> None:
 
 
 def run(call: Call) -> None:
-    figures = stats(call.index, read_filter(call, call.paths or []), call.sample, show_progress)
+    stats = record_stats(call.caller, read_query(call), call.sample)
     if call.json:
-        emit(figures)
-        return
-    rows: list[Row] = [
-        f"{plural(figures['records'], 'record')} in {plural(figures['sessions'], 'session')}"
-    ]
-    if (rate := figures["dead_end_rate"]) is not None:
-        rows.append(f"Dead-end rate: {rate:.0%} of decisions and dead ends")
-    if (share := figures["stale_share"]) is not None:
-        judged = figures["states"]["fresh"] + figures["states"]["stale"]
-        rows.append(f"Stale share: {share:.0%} of {plural(judged, 'record')} judged")
-    for title, name in (
-        ("Kinds", "kinds"),
-        ("Agents", "agents"),
-        ("Most explained files", "files"),
-        (f"Activity by {figures['period']}", "activity"),
-    ):
-        rows += ["", [(title, "bold")], *_chart(figures[name])] if figures[name] else []
-    show(call.caller, rows)
+        emit(stats.as_json())
+    else:
+        show(call.caller, _rows(stats))
 
 
-def _chart(counts: dict[str, int]) -> list[Row]:
-    width, most = min(40, max(map(len, counts))), max(counts.values())
-    return [
-        [(f"  {name:{width}} {count:7,} ", ""), ("#" * max(1, _BAR * count // most), "cyan")]
-        for name, count in counts.items()
-    ]
+def _rows(stats: Stats) -> list[Row]:
+    rows: list[Row] = [f"{plural(stats.records, 'record')} in {plural(stats.sessions, 'session')}"]
+    if stats.dead_end_rate is not None:
+        rows.append(f"Dead-end rate: {stats.dead_end_rate:.0%} of decisions and dead ends")
+    if stats.stale_share is not None:
+        judged = plural(stats.states.fresh + stats.states.stale, "record")
+        rows.append(f"Stale share: {stats.stale_share:.0%} of {judged} judged")
+    rows += _chart("Kinds", stats.kinds)
+    rows += _chart("Agents", stats.agents)
+    rows += _chart("Most explained files", stats.files)
+    rows += _chart(f"Activity by {stats.period}", stats.activity)
+    return rows
+
+
+def _chart(title: str, counts: Mapping[Any, int]) -> list[Row]:
+    if not counts:
+        return []
+    width = min(_WIDEST_NAME, max(map(len, counts)))
+    most = max(counts.values())
+    rows: list[Row] = ["", [(title, "bold")]]
+    for name, number in counts.items():
+        bar = "#" * max(1, _LONGEST_BAR * number // most)
+        rows.append([(f"  {name:{width}} {number:7,} ", ""), (bar, "cyan")])
+    return rows

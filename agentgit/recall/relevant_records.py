@@ -1,0 +1,134 @@
+"""Which records bear on some files or a task, and which debriefs may hand that work over."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, TypeVar
+
+from agentgit.index.brief_queries import (
+    Candidates,
+    anchored_files_under,
+    newest_of_kind,
+    newest_on_files,
+    recent_runs_on,
+    unanchored_in_runs,
+)
+from agentgit.index.handoffs import debriefs_of, debriefs_on_branch, newest_debriefs, only_debriefs
+from agentgit.index.index import Progress
+from agentgit.index.queries import Filter, in_given_order, records_by_id
+from agentgit.index.word_search import best_matches
+from agentgit.model.ids import RepoPath
+from agentgit.model.record import DebriefRecord, Record
+from agentgit.planning.tasks import Task, journal_of, tasks_at, tasks_named
+from agentgit.status.endings import answered_ids
+from agentgit.status.path_records import records_about
+from agentgit.status.view import RevisionView
+
+BRIEF_KINDS = ("dead_end", "decision", "question", "risk")
+_CLOSED_BY_AN_ANSWER = ("question", "risk")
+_SHORTEST_ID = 6  # `add` and `face` are words before they are ids
+_MOST_SIMILAR = 30
+_LEAST_SHARE_OF_BEST_SCORE = 0.5
+
+AnyRecord = TypeVar("AnyRecord", bound=Record)
+
+
+class Handoffs(NamedTuple):
+    chosen_by: str  # task, branch, paths or time
+    debriefs: list[DebriefRecord]  # the best first
+
+
+class RelevantRecords:
+    """`about` names a task, or describes one. With no paths and no task, all is relevant."""
+
+    def __init__(
+        self,
+        view: RevisionView,
+        paths: Sequence[RepoPath],
+        about: str = "",
+        progress: Progress = None,
+    ) -> None:
+        self._view = view
+        self._index = index = view.index
+        if "." in paths:
+            paths = []
+        self._is_everything = not paths and not about
+
+        self.task = _find_task(view, about)
+        self._task_journal: list[Record] = []  # newest first
+        if self.task:
+            self._task_journal = journal_of(index, self.task)[::-1]
+            about = self.task.record.summary
+        self._similar = _similar_records(view, about, progress)
+
+        on_paths = records_about(view, list(dict.fromkeys(paths)))
+        self.files = list(on_paths.names)  # by their present and former names
+        for name in on_paths.names:
+            self.files += anchored_files_under(index, name)
+        self._moved_in = records_by_id(index, on_paths.moved_ids)[::-1]
+        self._runs_on_files = recent_runs_on(index, self.files)
+
+    def candidates(self, kind: str, most: int) -> Candidates:
+        """The unanswered records of one kind, the most relevant first. Some may have ended."""
+        if self._is_everything:
+            records, unread = newest_of_kind(self._index, kind, most)
+            records.sort(key=lambda record: record.branch != self._view.branch)
+        else:
+            records, unread = self._about_the_work(kind, most)
+        if kind in _CLOSED_BY_AN_ANSWER:
+            answered = answered_ids(self._view, [record.id for record in records])
+            records = [record for record in records if record.id not in answered]
+        return Candidates(records, unread)
+
+    def handoffs(self) -> Iterator[Handoffs]:
+        """The debriefs of the task, then of the branch, then of the paths, and then of any work."""
+        if self.task:
+            runs = {record.run for record in (*self._task_journal, *self.task.moves)}
+            yield Handoffs("task", debriefs_of(self._index, runs))
+        else:
+            yield Handoffs("task", only_debriefs(self._similar))
+        on_files = debriefs_of(self._index, self._runs_on_files)
+        if self._view.branch:
+            on_branch = debriefs_on_branch(self._index, self._view.branch)
+            yield Handoffs("branch", _preferring(on_branch, on_files))
+        yield Handoffs("paths", on_files)
+        if self._is_everything:
+            yield Handoffs("time", newest_debriefs(self._index))
+
+    def _about_the_work(self, kind: str, most: int) -> Candidates:
+        anchored, unread = newest_on_files(self._index, self.files, kind, most)
+        in_order = [
+            *self._task_journal,
+            *_preferring(anchored, self._similar),
+            *self._moved_in,
+            *self._similar,
+            # A dead end often has no anchor, since its code is gone. Its session's files place it.
+            *unanchored_in_runs(self._index, self._runs_on_files, kind),
+        ]
+        distinct = {record.id: record for record in in_order if record.kind == kind}
+        return Candidates(list(distinct.values()), unread)
+
+
+def _preferring(records: list[AnyRecord], preferred: Sequence[Record]) -> list[AnyRecord]:
+    """`records`, with those that are also in `preferred` moved to the front."""
+    ids = {record.id for record in preferred}
+    return sorted(records, key=lambda record: record.id not in ids)
+
+
+def _find_task(view: RevisionView, name: str) -> Task | None:
+    if not name:
+        return None
+    found = tasks_named(view, name)
+    if len(name) < _SHORTEST_ID:
+        found = [task for task in found if not task.id.startswith(name.lower())]
+    if not found:
+        return None
+    (task,) = tasks_at(view, found[-1:])
+    return task
+
+
+def _similar_records(view: RevisionView, text: str, progress: Progress) -> list[Record]:
+    if not text:
+        return []
+    wanted = Filter(kinds=(*BRIEF_KINDS, "debrief"))
+    scores = best_matches(view.index, text, wanted, _MOST_SIMILAR, progress)
+    least = _LEAST_SHARE_OF_BEST_SCORE * max(scores.values(), default=0)
+    return in_given_order(view.index, [key for key, score in scores.items() if score >= least])
