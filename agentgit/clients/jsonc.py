@@ -1,174 +1,145 @@
-"""JSON with comments and trailing commas: reading it, and changing it with the least disturbance.
+"""Changes the values in JSON with comments, and leaves the rest of its text alone.
 
-No Python library both keeps comments and edits in place, as editors' own settings pages do.
+Libraries such as json-five can write back what they parsed. They leave the hard part to their
+caller: indenting a new member, and keeping the comments beside one that is removed.
 """
-
-from __future__ import annotations
 
 import json
 import re
 from difflib import SequenceMatcher
 from typing import Any, NamedTuple
 
-MAX_DEPTH = 100
+from agentgit.clients.jsonc_parser import Member, Node, parse_jsonc
 
-_BLANK = re.compile(r"(?:\s+|//[^\n]*|/\*.*?\*/)*+", re.DOTALL)
-_REST_OF_LINE = re.compile(r"(?:[ \t]*/\*[^\n]*?\*/)*+(?:[ \t]*//[^\n]*)?")
-_INDENT = re.compile(r"\n([ \t]+)\"")
-_DECODER = json.JSONDecoder()
-
-
-class _Item(NamedTuple):
-    """A member of an object or a list, with all the text around it."""
-
-    key: str
-    lead: str  # space and comments before it
-    label: str  # `"key": `
-    node: _Node
-    gap: str  # between it and its comma
-    tail: str  # a comment on the same line
+_FIRST_INDENT = re.compile(r"\n([ \t]+)\"")
+_STRING_OR_BLOCK_COMMENT = re.compile(r'"(?:[^"\\]|\\.)*"|/\*.*?\*/')
+_REMOVED = object()
 
 
-class _Node(NamedTuple):
-    value: Any
-    text: str
-    items: tuple[_Item, ...] = ()
-    closing: str = ""  # before the closing bracket
-    trailing_comma: bool = False
+class _MemberEdit(NamedTuple):
+    """What becomes of one member of an object or a list."""
+
+    old: Member | None  # None for one that is added
+    value: Any  # or `_REMOVED`
+    label: str = ""  # `"key": `, for one that is added to an object
 
 
 class Document:
-    """Raises `json.JSONDecodeError`, which gives the line, if `text` is malformed."""
+    """A JSON text. Raises `json.JSONDecodeError`, which gives the line, if it is malformed."""
 
     def __init__(self, text: str) -> None:
-        self._text = text
-        start = self._skip(0)
-        if start == len(text):  # nothing but comments
-            self._text = text = (text.rstrip() + "\n{}\n").lstrip()
-            start = self._skip(0)
-        self._root = self._node(start, 0)
-        end = start + len(self._root.text)
-        if self._skip(end) != len(text):
-            raise self._error("Extra data", self._skip(end))
-        self._before, self._after = text[:start], text[end:]
-        self._step = found[1] if (found := _INDENT.search(text)) else "  "
+        self._tree = parse_jsonc(text)
+        first_indent = _FIRST_INDENT.search(text)
+        self._indent_step = first_indent[1] if first_indent else "  "
 
     @property
     def value(self) -> Any:
-        return self._root.value
+        return self._tree.root.value
 
     def with_value(self, value: Any) -> str:
-        """The text, changed only where `value` differs."""
-        return self._before + self._patched(self._root, value, "") + self._after
+        """Returns the text, changed only where `value` differs."""
+        return self._tree.before + self._edited(self._tree.root, value, "") + self._tree.after
 
-    def _error(self, problem: str, at: int) -> json.JSONDecodeError:
-        return json.JSONDecodeError(problem, self._text, at)
-
-    def _skip(self, at: int, pattern: re.Pattern[str] = _BLANK) -> int:
-        found = pattern.match(self._text, at)
-        return found.end() if found else at
-
-    def _node(self, start: int, depth: int) -> _Node:
-        text = self._text
-        if not text.startswith(("{", "["), start):
-            scalar, end = _DECODER.raw_decode(text, start)
-            return _Node(scalar, text[start:end])
-        if depth > MAX_DEPTH:
-            raise self._error(f"Nested over {MAX_DEPTH} deep", start)
-        closer = "}" if text[start] == "{" else "]"
-        items: list[_Item] = []
-        at, comma = start + 1, False
-        while not text.startswith(closer, first := self._skip(at)):
-            if items and not comma:
-                raise self._error(f"Expecting ',' or '{closer}'", first)
-            key, begin = self._label(first) if closer == "}" else ("", first)
-            node = self._node(begin, depth + 1)
-            end = begin + len(node.text)
-            comma = text.startswith(",", mark := self._skip(end))
-            gap, end = (text[end:mark], mark + 1) if comma else ("", end)
-            stop = self._skip(end, _REST_OF_LINE)
-            items.append(_Item(key, text[at:first], text[first:begin], node, gap, text[end:stop]))
-            at = stop
-        values = [item.node.value for item in items]
-        keys = [item.key for item in items]
-        value = dict(zip(keys, values, strict=True)) if closer == "}" else values
-        return _Node(value, text[start : first + 1], tuple(items), text[at:first], comma)
-
-    def _label(self, start: int) -> tuple[str, int]:
-        if not self._text.startswith('"', start):
-            raise self._error("Expecting a name in double quotes", start)
-        key, end = _DECODER.raw_decode(self._text, start)
-        if not self._text.startswith(":", colon := self._skip(end)):
-            raise self._error("Expecting ':'", colon)
-        return key, self._skip(colon + 1)
-
-    def _fresh(self, value: Any, indent: str) -> str:
-        text = json.dumps(value, indent=self._step, ensure_ascii=False)
-        return text.replace("\n", "\n" + indent)
-
-    def _patched(self, node: _Node, value: Any, indent: str) -> str:
+    def _edited(self, node: Node, value: Any, indent: str) -> str:
+        """Returns the text of a node that starts on a line indented by `indent`."""
         if canonical(node.value) == canonical(value):
             return node.text
-        if type(node.value) is not type(value) or not isinstance(value, dict | list):
-            return self._fresh(value, indent)
-        lined = [item.lead.rpartition("\n")[2] for item in node.items if "\n" in item.lead]
-        inner = lined[-1] if lined and not lined[-1].strip() else indent + self._step
-        on_one_line = bool(node.items) and "\n" not in node.text
-        members = _members(node, value)
-        left = sum(new is not _GONE for _, _, new in members)
+        if isinstance(node.value, dict) and isinstance(value, dict):
+            edits = _object_edits(node, value)
+        elif isinstance(node.value, list) and isinstance(value, list):
+            edits = _list_edits(node, value)
+        else:
+            return self._dumped(value, indent)
+
+        body = self._members_text(node, edits, self._member_indent(node, indent))
+        before_bracket = node.before_bracket
+        if not node.members and "\n" not in before_bracket:
+            before_bracket += f"\n{indent}"
+        body = _join_outside_comment(body, before_bracket, indent)
+        if not body.strip():
+            body = ""
+        return node.text[0] + body + node.text[-1]
+
+    def _members_text(self, node: Node, edits: list[_MemberEdit], indent: str) -> str:
+        is_one_line = bool(node.members) and "\n" not in node.text
+        members_left = sum(edit.value is not _REMOVED for edit in edits)
         text = ""
-        for item, key, new in members:
-            if item and new is _GONE:
-                if comments := (item.lead + item.gap + item.tail).rstrip():
-                    text += comments + ("\n" + inner) * on_one_line
+        for old, value, label in edits:
+            if old and value is _REMOVED:
+                comments = (old.leading + old.before_comma + old.trailing).rstrip()
+                text += comments
+                if comments and is_one_line:
+                    text += f"\n{indent}"
                 continue
-            left -= 1
-            comma = "," * bool(left or node.trailing_comma)
-            if item:
-                body = self._patched(item.node, new, inner)
-                text = _continued(text, item.lead, inner)
-                text += item.label + body + item.gap + comma + item.tail
-                continue
-            label = f"{json.dumps(key, ensure_ascii=False)}: " if isinstance(value, dict) else ""
-            if on_one_line:
-                text += " " * bool(text) + label + json.dumps(new, ensure_ascii=False) + comma
+            members_left -= 1
+            comma = "," if members_left or node.has_trailing_comma else ""
+            if old:
+                text = _join_outside_comment(text, old.leading, indent)
+                text += old.label + self._edited(old.node, value, indent)
+                text += old.before_comma + comma + old.trailing
+            elif is_one_line:
+                space = " " if text else ""
+                text += space + label + json.dumps(value, ensure_ascii=False) + comma
             else:
-                text += f"\n{inner}{label}{self._fresh(new, inner)}{comma}"
-        closing = (
-            node.closing if node.items or "\n" in node.closing else f"{node.closing}\n{indent}"
-        )
-        text = _continued(text, closing, indent)
-        return node.text[0] + (text if text.strip() else "") + node.text[-1]
+                text += f"\n{indent}{label}{self._dumped(value, indent)}{comma}"
+        return text
 
+    def _member_indent(self, node: Node, indent: str) -> str:
+        """Returns the indent of the last member that starts a line, or else one step more."""
+        for member in reversed(node.members):
+            _, newline, own_indent = member.leading.rpartition("\n")
+            if newline:
+                return indent + self._indent_step if own_indent.strip() else own_indent
+        return indent + self._indent_step
 
-_GONE = object()
+    def _dumped(self, value: Any, indent: str) -> str:
+        text = json.dumps(value, indent=self._indent_step, ensure_ascii=False)
+        return text.replace("\n", "\n" + indent)
 
 
 def canonical(value: Any) -> str:
-    """Equal for equal values. Unlike `==`, it tells `true` from `1`."""
+    """Returns text that is equal for equal values. Unlike `==`, it tells `true` from `1`."""
     return json.dumps(value, sort_keys=True, default=str)
 
 
-def _continued(text: str, space: str, indent: str) -> str:
-    """`text` and `space`, with a line break if what follows would fall inside a `//` comment."""
-    last = re.sub(r'"(?:[^"\\]|\\.)*"|/\*.*?\*/', "", text[text.rfind("\n") + 1 :])
-    return text + (f"\n{indent}" if "//" in last and "\n" not in space else "") + space
+def _join_outside_comment(text: str, space: str, indent: str) -> str:
+    """Joins the two, with a line break if what comes next would fall inside a `//` comment."""
+    last_line = text.rpartition("\n")[2]
+    ends_in_comment = "//" in _STRING_OR_BLOCK_COMMENT.sub("", last_line)
+    if ends_in_comment and "\n" not in space:
+        return f"{text}\n{indent}{space}"
+    return text + space
 
 
-def _members(node: _Node, value: Any) -> list[tuple[_Item | None, str, Any]]:
-    """Each member in its new order: the item that it was, its key, and its value or `_GONE`."""
-    members: list[tuple[_Item | None, str, Any]] = []
-    if isinstance(value, dict):
-        last = {item.key: item for item in node.items}  # of a repeated key, only that one counts
-        for item in node.items:
-            is_idle = item.key in value and item is not last[item.key]
-            new = item.node.value if is_idle else value.get(item.key, _GONE)
-            members.append((item, item.key, new))
-        return members + [(None, key, new) for key, new in value.items() if key not in node.value]
-    sides = [canonical(old) for old in node.value], [canonical(new) for new in value]
-    for _, a, b, c, d in SequenceMatcher(None, *sides, autojunk=False).get_opcodes():
-        items, values = node.items[a:b], value[c:d]
-        members += [(item, "", new) for item, new in zip(items, values, strict=False)]
-        members += [(item, "", _GONE) for item in items[len(values) :]]
-        members += [(None, "", new) for new in values[len(items) :]]
-    return members
+def _object_edits(node: Node, value: dict[str, Any]) -> list[_MemberEdit]:
+    """Keeps the members in their order, and puts new ones last."""
+    last_with_key = {member.key: member for member in node.members}
+    edits = []
+    for member in node.members:
+        if member.key not in value:
+            edits.append(_MemberEdit(member, _REMOVED))
+        elif member is last_with_key[member.key]:
+            edits.append(_MemberEdit(member, value[member.key]))
+        else:  # of a repeated key only the last counts, so the others are left as they are
+            edits.append(_MemberEdit(member, member.node.value))
+    for key, new in value.items():
+        if key not in last_with_key:
+            edits.append(_MemberEdit(None, new, f"{json.dumps(key, ensure_ascii=False)}: "))
+    return edits
+
+
+def _list_edits(node: Node, value: list[Any]) -> list[_MemberEdit]:
+    """Pairs old items with new ones as a diff would, so that comments stay beside their items."""
+    matcher = SequenceMatcher(
+        a=[canonical(old) for old in node.value],
+        b=[canonical(new) for new in value],
+        autojunk=False,
+    )
+    edits = []
+    for _, old_start, old_stop, new_start, new_stop in matcher.get_opcodes():
+        members = node.members[old_start:old_stop]
+        values = value[new_start:new_stop]
+        edits += [_MemberEdit(member, new) for member, new in zip(members, values, strict=False)]
+        edits += [_MemberEdit(member, _REMOVED) for member in members[len(values) :]]
+        edits += [_MemberEdit(None, new) for new in values[len(members) :]]
+    return edits
