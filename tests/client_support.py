@@ -17,7 +17,9 @@ class Agent:
     calls = itertools.count()
 
     def __init__(self, clone, client="claude", session="one"):
-        self.clone, self.client, self.session = clone, CLIENTS[client], session
+        self.clone = clone
+        self.client = CLIENTS[client]
+        self.session = session
         self.env = _SHELL_MARKS.get(client) or {_SHELL_VARIABLES[client]: session}
 
     def send(self, moment, may_fail=False, **fields):

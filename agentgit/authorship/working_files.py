@@ -1,6 +1,5 @@
 """Finds the working files that an agent's tool names, and reads them."""
 
-import glob
 import os
 from collections.abc import Iterable
 
@@ -9,7 +8,6 @@ from agentgit.git.repo import Repo
 from agentgit.model.ids import RepoPath
 
 MAX_FILE_BYTES = 1 << 20  # of a file whose authorship is noted
-_MAX_WORDS = 200
 _SNIFFED_BYTES = 8000  # as git decides what is binary
 _UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 
@@ -25,18 +23,6 @@ def repository_paths(repo: Repo, files: Iterable[str]) -> list[RepoPath]:
         if not _is_in_nested_repository(repo.worktree(), path):
             paths.append(path)
     return list(dict.fromkeys(paths))
-
-
-def files_named_by(repo: Repo, folder: str, words: list[str]) -> list[RepoPath]:
-    """Returns the files that exist among a command's words. A `*` in a file's name is expanded."""
-    names = words[:_MAX_WORDS]
-    for word in words[:_MAX_WORDS]:
-        parent, name = os.path.split(word)
-        if "*" in name:
-            pattern = os.path.join(glob.escape(parent), name)
-            names += glob.glob(pattern, root_dir=folder)[:_MAX_WORDS]
-    files = (os.path.join(folder, name) for name in names)
-    return repository_paths(repo, filter(os.path.isfile, files))
 
 
 def read_text_file(folder: str, name: str) -> bytes | None:

@@ -25,7 +25,6 @@ from agentgit.model.client_events import (
     Stopping,
 )
 from agentgit.recall.file_warnings import PlannedEdit, warning_after_read, warning_before_edit
-from agentgit.service import client_shell_hooks
 from agentgit.service.caller import Caller
 from agentgit.service.client_hook_run import HookRun
 from agentgit.workspace.writer import client_writer
@@ -46,7 +45,8 @@ def handle_event(caller: Caller, session: ClientSession, event: ClientEvent) -> 
 
     if workspace.read_only:  # nothing can be remembered, so nothing else could be said only once
         if isinstance(event, SessionStarted):
-            _handle_session_event(run, event)
+            with run.step():
+                _handle_session_event(run, event)
         return run.reply
 
     with run.step():
@@ -54,7 +54,7 @@ def handle_event(caller: Caller, session: ClientSession, event: ClientEvent) -> 
     if _takes_context(event) and run.state.has(_BRIEF_IS_LOST):
         with run.step():
             run.state.unmark(_BRIEF_IS_LOST)
-            _handle_session_event(run, event)
+            _handle_session_event(run, Compacted())
     with run.step():
         _handle(run, event)
     return run.reply
@@ -73,10 +73,8 @@ def _handle(run: HookRun, event: ClientEvent) -> None:
             _before_edit(run, event)
         case AfterEdit():
             _after_edit(run, event)
-        case BeforeCommand():
-            client_shell_hooks.before_command(run, event)
-        case AfterCommand():
-            client_shell_hooks.after_command(run, event)
+        case BeforeCommand() | AfterCommand():
+            _handle_shell_event(run, event)
         case BeforeMcpCall():
             session = run.session
             announce_call(run.workspace, session.client, session.id, event.tool, event.arguments)
@@ -99,7 +97,7 @@ def _after_edit(run: HookRun, event: AfterEdit) -> None:
 
 
 def _note_compaction(run: HookRun, event: Compacted) -> None:
-    """The reply to this event reaches no model, so the brief waits for one that does."""
+    """No model sees the reply to this event, so the brief waits for a later one."""
     is_new = not event.summary_hash or run.state.mark(event.summary_hash)
     if is_new:
         run.state.mark(_BRIEF_IS_LOST)
@@ -112,14 +110,24 @@ def _takes_context(event: ClientEvent) -> bool:
     return isinstance(event, PromptSubmitted | AfterRead | AfterEdit)
 
 
-def _handle_session_event(run: HookRun, event: ClientEvent) -> None:
-    """Starts or stops the session. At any other event, it gives the brief again."""
+def _handle_shell_event(run: HookRun, event: BeforeCommand | AfterCommand) -> None:
+    # Imported late: it loads the shell parser, which the hooks around an edit do without.
+    from agentgit.service import client_shell_hooks
+
+    if isinstance(event, BeforeCommand):
+        client_shell_hooks.before_command(run, event)
+    else:
+        client_shell_hooks.after_command(run, event)
+
+
+def _handle_session_event(run: HookRun, event: SessionStarted | Compacted | Stopping) -> None:
     # Imported late: it loads the index and the store, which the hooks around an edit do without.
     from agentgit.service import client_session_hooks
 
-    if isinstance(event, SessionStarted):
-        client_session_hooks.start(run)
-    elif isinstance(event, Stopping):
-        client_session_hooks.stop(run, event)
-    else:
-        client_session_hooks.give_brief(run)
+    match event:
+        case SessionStarted():
+            client_session_hooks.start(run)
+        case Compacted():
+            client_session_hooks.give_brief(run)
+        case Stopping():
+            client_session_hooks.stop(run, event)

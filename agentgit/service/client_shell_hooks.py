@@ -1,8 +1,8 @@
 """What agentgit does before and after an agent's shell command."""
 
 from agentgit.authorship import shell_watch
+from agentgit.authorship.command_files import files_named_by
 from agentgit.authorship.pending_edits import settle_waiting_edits
-from agentgit.authorship.working_files import files_named_by
 from agentgit.model import codex_patch
 from agentgit.model.client_events import AfterCommand, BeforeCommand, Effect
 from agentgit.recall.file_warnings import (

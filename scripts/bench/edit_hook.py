@@ -45,7 +45,7 @@ def _jobs(lab: Lab, work: Path, file: Path, with_others: bool) -> dict[str, Job]
         with file.open("a") as opened:
             opened.write(f"# a line added at byte {opened.tell()}\n")
 
-    def forget() -> None:
+    def forget_reading_session() -> None:
         for folder in (work / ".git/agentgit/clients").glob("*/checked"):
             if not (folder.parent / "edited").exists():
                 shutil.rmtree(folder.parent)
@@ -60,5 +60,5 @@ def _jobs(lab: Lab, work: Path, file: Path, with_others: bool) -> dict[str, Job]
         first = hook("PostToolUse", "Read", {"file_path": str(file)}, "new")
         jobs["before a shell command"] = hook("PreToolUse", "Bash", {"command": "make test"})
         jobs["after a shell command"] = hook("PostToolUse", "Bash", {"command": "make test"})
-        jobs["first sight of a file"] = replace(first, prepare=forget)
+        jobs["first sight of a file"] = replace(first, prepare=forget_reading_session)
     return jobs

@@ -16,7 +16,8 @@ from e2e.model import Model
 from e2e.story import Story
 
 TOOLS = Path(__file__).resolve().parents[2] / ".tools/e2e"
-_SET_INTERFACE_FLAGS, _UP_AND_RUNNING = 0x8914, 0x41  # from Linux's sockios.h and if.h
+_SET_INTERFACE_FLAGS = 0x8914  # from Linux's sockios.h
+_UP_AND_RUNNING = 0x41  # from if.h
 
 
 def install(driver: Driver) -> Path:
@@ -38,7 +39,9 @@ def leave_the_network() -> None:
                 handle, _SET_INTERFACE_FLAGS, struct.pack("16sH22x", b"lo", _UP_AND_RUNNING)
             )
         return
-    unshare = ["unshare", "--net", *([] if os.geteuid() == 0 else ["--map-root-user"])]
+    unshare = ["unshare", "--net"]
+    if os.geteuid() != 0:
+        unshare.append("--map-root-user")
     failed = "E2E_ISOLATED" in os.environ or not shutil.which("unshare")
     if failed or subprocess.run([*unshare, "true"]).returncode:
         raise SystemExit("cannot make a network namespace; use Linux, or pass --keep-network")
@@ -56,19 +59,21 @@ def main() -> int:
     programs = {name: install(DRIVERS[name]) for name in options.clients or DRIVERS}
     if not options.keep_network:
         leave_the_network()
-    model, failures = Model(), 0
+    model = Model()
+    failures = 0
     scratch = Path(tempfile.mkdtemp(prefix="agentgit-e2e-")).resolve()
     for name, program in programs.items():
         print(DRIVERS[name].package, flush=True)
         for claim, holds in Story(DRIVERS[name], program, model, scratch / name).checks():
             print(f"  {'ok    ' if holds else 'FAILED'} {claim}", flush=True)
-            failures += not holds
+            if not holds:
+                failures += 1
     print("Cursor: not run; its support is written from its documentation")
     if failures:
         print(f"{failures} failed. The clients' output and requests are in {scratch}")
     else:
         shutil.rmtree(scratch, ignore_errors=True)
-    return int(bool(failures))
+    return 1 if failures else 0
 
 
 sys.exit(main())

@@ -9,8 +9,12 @@ KEY = "not-a-real-key"
 
 
 class Claude:
-    name, package, model = "claude", "@anthropic-ai/claude-code@2.1.358", "claude-opus-5-6"
-    full_context = 990_000
+    """Drives Claude Code. The other drivers have the same methods."""
+
+    name = "claude"
+    package = "@anthropic-ai/claude-code@2.1.358"
+    model = "claude-opus-5-6"
+    full_context = 990_000  # tokens, enough to make it compact the conversation
 
     def prepare(self, home: Path, project: Path, url: str) -> dict[str, str]:
         """Write its settings in a scratch HOME. Returns the variables that it needs."""
@@ -42,7 +46,9 @@ class Claude:
 
 
 class Codex:
-    name, package, model = "codex", "@openai/codex@0.177.3", "gpt-5.5"
+    name = "codex"
+    package = "@openai/codex@0.177.3"
+    model = "gpt-5.5"
     full_context = 900_000
 
     def prepare(self, home: Path, project: Path, url: str) -> dict[str, str]:
@@ -86,7 +92,9 @@ class Codex:
 
 
 class Gemini:
-    name, package, model = "gemini", "@google/gemini-cli@0.72.0", "gemini-2.5-pro"
+    name = "gemini"
+    package = "@google/gemini-cli@0.72.0"
+    model = "gemini-2.5-pro"
     full_context = 700_000
 
     def prepare(self, home: Path, project: Path, url: str) -> dict[str, str]:

@@ -25,7 +25,7 @@ class Turn:
 
 @dataclass
 class Request:
-    """What the model was sent before a turn, and what the scene's observer saw just then."""
+    """What the model was sent before a turn, and what `observe` saw just then."""
 
     text: str
     seen: object
@@ -35,12 +35,14 @@ class Model(ThreadingHTTPServer):
     def __init__(self) -> None:
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
-        self._lock, self._serial = threading.Lock(), 0
+        self._lock = threading.Lock()
+        self._serial = 0
         self.load([], lambda: None)
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
     def load(self, script: list[Turn], observe: Callable[[], object]) -> None:
-        self._script, self._observe = iter(script), observe
+        self._script = iter(script)
+        self._observe = observe
         self.requests: dict[str, Request] = {}
 
     def next_turn(self, body: dict) -> tuple[Turn, int]:
@@ -80,7 +82,8 @@ class _Handler(BaseHTTPRequestHandler):
             return
         frames = []
         for event in events:
-            frames += [f"event: {event['type']}"] if "type" in event else []
+            if "type" in event:
+                frames.append(f"event: {event['type']}")
             frames += [f"data: {json.dumps(event)}", ""]
         self._send("text/event-stream", "\n".join(frames) + "\n")
 
@@ -99,12 +102,13 @@ def _messages_api(turn: Turn, serial: int) -> Iterator[dict]:
     opening = {"id": f"msg_{serial}", "type": "message", "role": "assistant", "model": "scripted"}
     yield {"type": "message_start", "message": opening | {"content": [], "usage": usage}}
     if turn.tool:
-        shell = {"type": "tool_use", "id": f"toolu_{serial}", "name": turn.tool, "input": {}}
-        filling = {"type": "input_json_delta", "partial_json": json.dumps(turn.arguments)}
+        block = {"type": "tool_use", "id": f"toolu_{serial}", "name": turn.tool, "input": {}}
+        delta = {"type": "input_json_delta", "partial_json": json.dumps(turn.arguments)}
     else:
-        shell, filling = {"type": "text", "text": ""}, {"type": "text_delta", "text": turn.words}
-    for stage, part in (("start", {"content_block": shell}), ("delta", {"delta": filling})):
-        yield {"type": f"content_block_{stage}", "index": 0} | part
+        block = {"type": "text", "text": ""}
+        delta = {"type": "text_delta", "text": turn.words}
+    yield {"type": "content_block_start", "index": 0, "content_block": block}
+    yield {"type": "content_block_delta", "index": 0, "delta": delta}
     yield {"type": "content_block_stop", "index": 0}
     ending = {"stop_reason": "tool_use" if turn.tool else "end_turn"}
     yield {"type": "message_delta", "delta": ending, "usage": usage}
@@ -120,7 +124,8 @@ def _responses_api(turn: Turn, serial: int) -> Iterator[dict]:
         output |= {"type": "custom_tool_call", "input": turn.arguments}
     else:
         output |= {"type": "function_call", "arguments": json.dumps(turn.arguments)}
-        output |= {"namespace": turn.namespace} if turn.namespace else {}
+        if turn.namespace:
+            output["namespace"] = turn.namespace
     response = {"id": f"resp_{serial}"}
     usage = {"input_tokens": turn.tokens, "output_tokens": 5, "total_tokens": turn.tokens + 5}
     yield {"type": "response.created", "response": response}

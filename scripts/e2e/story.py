@@ -11,7 +11,8 @@ from pathlib import Path
 from e2e.drivers import Driver
 from e2e.model import SUMMARY, Model, Request, Turn
 
-OLD, NEW = "    return fetch_orders(timeout=30)", "    return fetch_orders(timeout=5, retries=3)"
+OLD = "    return fetch_orders(timeout=30)"
+NEW = "    return fetch_orders(timeout=5, retries=3)"
 FILES = {
     "orders.py": f"def load():\n{OLD}\n",
     "prices.py": "def price(item):\n    return look_up_current_price(item)\n",
@@ -39,8 +40,12 @@ Checks = Iterator[tuple[str, bool]]
 
 class Story:
     def __init__(self, driver: Driver, program: Path, model: Model, scratch: Path) -> None:
-        self.driver, self.program, self.model, self.scratch = driver, program, model, scratch
-        self.work, self.home = scratch / "work", scratch / "home"
+        self.driver = driver
+        self.program = program
+        self.model = model
+        self.scratch = scratch
+        self.work = scratch / "work"
+        self.home = scratch / "home"
         self.home.mkdir(parents=True)
         # Only the programs that the story needs, so that no other copy of a client can run.
         (scratch / "bin").mkdir()
@@ -75,13 +80,13 @@ class Story:
         return {turn.label: NOTHING for turn in script} | self.model.requests
 
     def checks(self) -> Checks:
-        self._found_project()
+        self._create_project()
         yield from self._in_a_new_clone()
         self.git("work", "agent", "init")
         yield from self._at_work()
         yield from self._in_a_teammates_clone()
 
-    def _found_project(self) -> None:
+    def _create_project(self) -> None:
         self.git(".", "init", "-q", "--bare", "-b", "main", "origin")
         self.git(".", "init", "-q", "-b", "main", "first")
         self.git("first", "remote", "add", "origin", str(self.scratch / "origin"))
@@ -108,7 +113,9 @@ class Story:
         yield "an agent that changed nothing is not asked", "unscripted" not in sent
 
     def _at_work(self) -> Checks:
-        driver, orders, pool = self.driver, self.work / "orders.py", self.work / "pool.py"
+        driver = self.driver
+        orders = self.work / "orders.py"
+        pool = self.work / "pool.py"
         revived = "POOL = make_pool_of_connections(size=2)\n"
         # The remote gets a commit that a force-push from here would drop.
         self.git("first", "commit", "-q", "--allow-empty", "-m", "Later")

@@ -106,6 +106,17 @@ def test_reading_shows_what_stands_and_spares_the_edit(repo, agent):
     assert "too heavy" in str(bot.read("hail.py", agent_id="a subagent"))
 
 
+def test_a_decision_is_shown_once_its_branch_is_merged(repo, agent):
+    repo.git("checkout", "-qb", "side")
+    repo.commit({"app.py": repo.read("app.py") + "FAREWELL = 'Goodbye, and come again'\n"})
+    note("decision", "Say goodbye politely", "app.py:3")
+    repo.git("checkout", "-q", "main")
+    bot = agent(repo)
+    assert bot.read("app.py") is None
+    bot.shell("git merge -q side")
+    assert "Say goodbye politely" in str(bot.read("app.py"))
+
+
 def test_the_shell_is_shown_records_too(repo, agent):
     note("dead_end", "Queues lose orders")
     assert "additionalContext" in str(agent(repo, "codex").shell("sed -n 1,9p app.py 2>&1"))

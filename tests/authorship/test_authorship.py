@@ -241,3 +241,22 @@ def test_a_shell_edit_before_the_first_commit(world, agent):
     bot = agent(world.at("new"))
     bot.shell(f"{EDIT} && git add . && git commit -qm First")
     assert authors(world.at("new")) == {"one": "shell"}
+
+
+def test_an_edit_that_the_first_release_left_in_its_log_is_credited(dev):
+    old = dev.read("code.py")
+    new = old + line("one")
+    dev.write("code.py", new)
+    header = (
+        f'{{"path": "code.py", "head": "{dev.git("rev-parse", "HEAD")}", "branch": "main", '
+        '"writer": {"author": "A <a@example.com>", "agent": "claude", "runtime": "claude-code", '
+        f'"session": "old", "model": ""}}, "sizes": [{len(old)}, {len(new)}]}}\n'
+    )
+    log = ".git/agentgit/edits"
+    dev.write(
+        f"{log}/01700000000000000000.0123456789abcdef01234567.a1b2c3.waiting", header + old + new
+    )
+    dev.write(f"{log}/01700000000000000001.0123456789abcdef01234567.a1b2c4.waiting", "damaged")
+    settle_pending_edits(Workspace("dev"))
+    assert authors(dev) == {"old": "one"}
+    assert not list((dev.path / log).glob("*.waiting"))
