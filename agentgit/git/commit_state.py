@@ -1,33 +1,58 @@
-"""What the `git commit` that runs a hook is doing."""
-
-from __future__ import annotations
+"""The commit being made: whether it merges, how HEAD got here, and its message's trailers."""
 
 import os
+from collections.abc import Sequence
+from typing import NamedTuple
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
+from agentgit.git.repo import Repo
+from agentgit.model.ids import CommitId
 
-    from agentgit.git.repo import Repo
+_NO_COMMENTS = "\x01"  # a comment character that no line starts with
 
-# The prepare-commit-msg shim leaves this private file when the lines come from other commits.
-BORROWED = "borrowed"
+
+class HeadMove(NamedTuple):
+    """One entry of HEAD's reflog."""
+
+    commit: CommitId
+    how: str  # such as "commit (amend): Fix a typo"
 
 
 def is_merging(repo: Repo) -> bool:
     return os.path.exists(os.path.join(repo.git_dir, "MERGE_HEAD"))
 
 
-def head_moves(repo: Repo, count: int) -> list[tuple[str, str]]:
-    """Each commit that HEAD last moved to, and how, latest first. There may be no reflog."""
-    shape = ("--walk-reflogs", f"-{count}", "--no-show-signature", "--format=%H %gs")
-    rows = repo.git("log", *shape, "HEAD", "--", check=False).text.split("\n")
-    return [(commit, how) for commit, _, how in (row.partition(" ") for row in rows if row)]
+def head_moves(repo: Repo, count: int) -> list[HeadMove]:
+    """Return HEAD's last moves, the latest first. There may be no reflog."""
+    options = ("--walk-reflogs", f"-{count}", "--no-show-signature", "--format=%H %gs")
+    moves = []
+    for row in repo.git("log", *options, "HEAD", "--", check=False).text.split("\n"):
+        if row:
+            commit, _, how = row.partition(" ")
+            moves.append(HeadMove(CommitId(commit), how))
+    return moves
 
 
-def undone_by_reset(moves: Sequence[tuple[str, str]]) -> str | None:
-    """The commit that HEAD left, if the first of `moves` was a reset."""
+def undone_by_reset(moves: Sequence[HeadMove]) -> CommitId | None:
+    """Return the commit that HEAD left, if the first of `moves` was a reset."""
     if len(moves) < 2:
         return None
-    (reached, how), (left, _) = moves[:2]
-    return left if how.startswith("reset:") and left != reached else None
+    latest, previous = moves[:2]
+    if latest.how.startswith("reset:") and latest.commit != previous.commit:
+        return previous.commit
+    return None
+
+
+def head_trailer_values(repo: Repo, key: str) -> list[str]:
+    """Return the words of the trailers with this key in HEAD's message."""
+    values_only = f"--format=%(trailers:key={key},valueonly)"
+    return repo.git("log", "-1", "--no-show-signature", values_only).text.split()
+
+
+def add_trailer(repo: Repo, message_file: str, trailer: str, comment_char: str | None) -> None:
+    """Add a trailer that the message lacks. With no `comment_char`, no line is a comment."""
+    repo.git(
+        *("-c", f"core.commentChar={comment_char or _NO_COMMENTS}"),
+        *("interpret-trailers", "--in-place", "--no-divider", "--where=end"),
+        *("--if-exists=addIfDifferent", "--if-missing=add", "--trailer", trailer),
+        os.path.abspath(message_file),
+    )

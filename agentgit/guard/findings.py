@@ -1,56 +1,67 @@
-"""What a hook has to tell."""
+"""Findings: what a check fixed, warns of or refuses, and how the user can mend it."""
 
-from __future__ import annotations
+import shlex
+from collections.abc import Iterable, Sequence
+from typing import Final, Literal, NamedTuple
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
+from agentgit.model.record import Json
+from agentgit.workspace.workspace import Workspace
 
-    from agentgit.model.record import Json
-    from agentgit.workspace.workspace import Workspace
+Level = Literal["FIXED", "WARN", "ERROR"]
+FIXED: Final = "FIXED"
+WARN: Final = "WARN"
+ERROR: Final = "ERROR"
+_MAX_PATHS_NAMED = 8
 
-FIXED, WARN, ERROR = "FIXED", "WARN", "ERROR"
-_MOST_NAMED = 8
 
+class Finding(NamedTuple):
+    """One thing that a hook has to tell. An `ERROR` stops the commit."""
 
-class Finding:
-    """`mend` holds the commands that put it right, each as its arguments."""
-
-    def __init__(
-        self,
-        level: str,
-        name: str,
-        message: str,
-        mend: Sequence[Sequence[str]] = (),
-        note: str = "",
-    ) -> None:
-        self.level, self.name, self.message = level, name, message
-        self.mend, self.note = mend, note
-        self.output = ""  # what a failed command printed
+    level: Level
+    name: str  # of the check or the rule
+    message: str
+    mend: Sequence[Sequence[str]] = ()  # commands for the user to run, each as its arguments
+    note: str = ""
+    output: str = ""  # what a failed command printed
 
     @property
     def commands(self) -> list[str]:
-        import shlex
-
+        """The commands in `mend`, quoted for a shell."""
         return [shlex.join(command) for command in self.mend]
 
     def as_json(self) -> Json:
-        about = {"level": self.level.lower(), "name": self.name, "message": self.message}
-        return about | {"output": self.output, "note": self.note, "mend": self.commands}
+        return {
+            "level": self.level.lower(),
+            "name": self.name,
+            "message": self.message,
+            "output": self.output,
+            "note": self.note,
+            "mend": self.commands,
+        }
+
+
+def suggest_git(*arguments: str) -> tuple[str, ...]:
+    """Return a git command to show in a finding. agentgit does not run it."""
+    return ("git", *arguments)
 
 
 def blocks(findings: Iterable[Finding]) -> bool:
+    """Whether any of the findings stops the commit."""
     return any(finding.level == ERROR for finding in findings)
 
 
-def listed(paths: Sequence[str]) -> str:
-    more = len(paths) - _MOST_NAMED
-    return ", ".join(paths[:_MOST_NAMED]) + (f" and {more} more" if more > 0 else "")
+def name_paths(paths: Sequence[str]) -> str:
+    """Return the first few paths for a message, with a count of the rest."""
+    named = ", ".join(paths[:_MAX_PATHS_NAMED])
+    if len(paths) > _MAX_PATHS_NAMED:
+        return f"{named} and {len(paths) - _MAX_PATHS_NAMED} more"
+    return named
 
 
-def is_skipped(workspace: Workspace, name: str, findings: list[Finding]) -> bool:
-    """Whether AGENTGIT_SKIP names it. If so, that joins the findings."""
-    named = workspace.repo.env.get("AGENTGIT_SKIP", "").lower().split(",")
-    if skipped := name.lower() in map(str.strip, named):
-        findings.append(Finding(WARN, name, "skipped, as AGENTGIT_SKIP asks"))
-    return skipped
+def skip_if_asked(workspace: Workspace, name: str, findings: list[Finding]) -> bool:
+    """Return whether AGENTGIT_SKIP names a check. If it does, add a finding that says so."""
+    skipped = workspace.repo.env.get("AGENTGIT_SKIP", "").lower().split(",")
+    if name.lower() not in map(str.strip, skipped):
+        return False
+    findings.append(Finding(WARN, name, "skipped, as AGENTGIT_SKIP asks"))
+    return True

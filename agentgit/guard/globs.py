@@ -1,45 +1,54 @@
-"""Matching paths against gitignore globs."""
-
-from __future__ import annotations
+"""Matches paths against the config's globs, which follow the rules of `.gitignore`."""
 
 import re
+from collections.abc import Sequence
 
 from agentgit.errors import AgentGitError
-from agentgit.system.files import read_cache, write_cache
+from agentgit.system.cache import Cache
 from agentgit.workspace.config import CONFIG_NAME
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
-
-    from agentgit.workspace.workspace import Workspace
 
 
 class Globs:
-    """Each glob's translation is cached, since importing pathspec costs more than a whole run."""
+    """A list of globs. Their translation is cached, since pathspec is slow to import."""
 
-    def __init__(self, workspace: Workspace) -> None:
-        self._cache = workspace.worktree_file("globs.cache")
-        self._may_write = not workspace.read_only
-        self._known = read_cache(self._cache)
+    def __init__(self, globs: Sequence[str], cache: Cache) -> None:
+        self._rules = [
+            (re.compile(regex, re.DOTALL), includes)
+            for regex, includes in _cached_translation(list(globs), cache)
+        ]
 
-    def matcher(self, globs: Sequence[str]) -> Callable[[str], bool]:
-        if missing := [glob for glob in globs if glob not in self._known]:
-            self._known |= {glob: _translate(glob) for glob in missing}
-            if self._may_write:
-                write_cache(self._cache, self._known)
-        known = (self._known[glob] for glob in reversed(globs) if self._known[glob])
-        rules = [(re.compile(regex, re.DOTALL).search, includes) for regex, includes in known]
-        # The last glob that matches decides.
-        return lambda path: next((includes for finds, includes in rules if finds(path)), False)
+    def match(self, path: str) -> bool:
+        """Whether the globs include `path`. The last one that matches it decides."""
+        for regex, includes in reversed(self._rules):
+            if regex.search(path):
+                return includes
+        return False
 
 
-def _translate(glob: str) -> tuple[str, bool] | None:
+def _cached_translation(globs: list[str], cache: Cache) -> list[tuple[str, bool]]:
+    if not globs:
+        return []
+    name = f"globs {globs}"
+    rules: list[tuple[str, bool]] | None = cache.get(name, globs)
+    if rules is None:
+        rules = _translate(globs)
+        cache.put(name, globs, rules)
+    return rules
+
+
+def _translate(globs: list[str]) -> list[tuple[str, bool]]:
+    """Return each glob's regular expression, and whether it includes what it matches."""
+    # Imported late: only the first commit after a glob changes needs it.
     from pathspec import GitIgnoreSpec
 
-    try:
-        patterns = GitIgnoreSpec.from_lines([glob]).patterns
-    except (ValueError, re.error):
-        raise AgentGitError(f"{CONFIG_NAME}: {glob!r} is not a glob; see `man gitignore`") from None
-    regex = getattr(patterns[0], "regex", None) if patterns else None
-    return (regex.pattern, bool(patterns[0].include)) if regex else None
+    rules = []
+    for glob in globs:
+        try:
+            patterns = GitIgnoreSpec.from_lines([glob]).patterns
+        except (ValueError, re.error):
+            message = f"{CONFIG_NAME}: {glob!r} is not a glob; see `man gitignore`"
+            raise AgentGitError(message) from None
+        for pattern in patterns:
+            if regex := getattr(pattern, "regex", None):  # a comment has none
+                rules.append((regex.pattern, bool(pattern.include)))
+    return rules

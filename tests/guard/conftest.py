@@ -10,7 +10,7 @@ import pytest
 from support import Clone
 
 from agentgit.guard.install import install_hooks
-from agentgit.guard.runner import Run
+from agentgit.guard.pre_commit import PreCommitRun
 from agentgit.workspace.workspace import Workspace
 
 # `check` rejects BAD and ugly, `fix` rewrites ugly, and both wait for as long as `hold` exists.
@@ -65,7 +65,7 @@ class Project(Clone):
 
     def judge(self, **options):
         """Run the checks in this process."""
-        return Run(self.workspace, **options).judge()
+        return PreCommitRun(self.workspace, **options).run()
 
     def verdicts(self, **options):
         return [(finding.level, finding.name) for finding in self.judge(**options)]
@@ -107,13 +107,6 @@ class Project(Clone):
                     with open(path, "rb") as file:
                         found[path] = (os.stat(path).st_mode, file.read())
         return found
-
-    def spy_on_python(self):
-        """Have the shims note each start of Python. Returns a function that lists the hooks."""
-        log = self.write("../starts", "")
-        self.script("../python", f'echo "$5" >>"{log}"; exec "{sys.executable}" "$@"')
-        self.repoint_python(self.home / "python")
-        return lambda: log.read_text().split()
 
     def repoint_python(self, path):
         for shim in (self.path / ".git/hooks").iterdir():

@@ -11,8 +11,8 @@ import sys
 import pytest
 
 from agentgit.guard.findings import blocks
-from agentgit.guard.recovery import recover, set_aside
-from agentgit.guard.runner import Run
+from agentgit.guard.pre_commit import PreCommitRun
+from agentgit.guard.recovery import recover, stashed_files
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 
@@ -89,13 +89,13 @@ def test_killed_at_each_step_and_again_while_recovering(project, seed):
     assert project.judge() == []
     disturbed = 0
     for step in itertools.count():
-        if not in_child(Run(workspace).judge, step, "kill", far_apart):
+        if not in_child(PreCommitRun(workspace).run, step, "kill", far_apart):
             break
         disturbed += project.snapshot() != before
         in_child(lambda: recover(workspace), chance.randrange(12), "kill", far_apart)
         recover(workspace)
         assert project.snapshot() == before, step
-        assert set_aside(workspace) == []
+        assert stashed_files(workspace) == []
     assert disturbed > 5
     assert (project.snapshot(), project.git("ls-files", "-s")) == (before, index)
 
@@ -106,7 +106,7 @@ def test_a_disk_that_fills_at_each_step_needs_no_recovery(project):
     before, workspace = project.snapshot(), project.workspace
     assert not blocks(project.judge())
     for step in itertools.count():
-        if not in_child(Run(workspace).judge, step, "full"):
+        if not in_child(PreCommitRun(workspace).run, step, "full"):
             break
         assert project.snapshot() == before, step
     assert step > 10
@@ -119,7 +119,7 @@ def test_killed_at_each_step_of_a_fix(project):
     workspace = project.workspace
     for step in itertools.count():
         project.stage("b.txt", ugly)
-        died = in_child(Run(workspace).judge, step, "kill")
+        died = in_child(PreCommitRun(workspace).run, step, "kill")
         recover(workspace)
         assert project.read("a.txt") == draft
         assert project.read("b.txt") in (ugly, neat)

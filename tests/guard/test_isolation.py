@@ -6,8 +6,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from agentgit.guard.recovery import recover, recover_if_idle, set_aside
-from agentgit.system import files
+from agentgit.guard.recovery import recover, recover_if_idle, stashed_files
+from agentgit.system import locks
 
 
 @pytest.fixture
@@ -58,19 +58,19 @@ def test_recovery_merges_with_newer_work(drafted):
     drafted.write("a.txt", drafted.text("newer"))
     recover(drafted.workspace)
     assert drafted.read("a.txt") == drafted.text("newer", "BAD draft")
-    assert set_aside(drafted.workspace) == []
+    assert stashed_files(drafted.workspace) == []
 
 
 def test_recovery_keeps_both_when_they_conflict(drafted):
     kill_in_mid_check(drafted)
     drafted.write("a.txt", drafted.text("staged", "newer"))
     done = drafted.run("git", "agent", "recover", check=False)
-    (row,) = set_aside(drafted.workspace)
-    assert done.returncode == 1 and row["copy"] in done.stdout.decode()
-    assert Path(row["copy"]).read_text() == drafted.text("staged", "BAD draft")
+    (row,) = stashed_files(drafted.workspace)
+    assert done.returncode == 1 and row.copy in done.stdout.decode()
+    assert Path(row.copy).read_text() == drafted.text("staged", "BAD draft")
     assert drafted.read("a.txt") == drafted.text("staged", "newer")
-    drafted.agent("recover", "--drop", row["id"])
-    assert set_aside(drafted.workspace) == []
+    drafted.agent("recover", "--drop", row.id)
+    assert stashed_files(drafted.workspace) == []
 
 
 def test_commit_all_after_a_kill_does_not_leave_the_draft_out(drafted):
@@ -94,7 +94,7 @@ def test_a_second_run_in_the_worktree_waits_its_turn(drafted, monkeypatch):
         drafted.release(first)
 
     assert recover_if_idle(drafted.workspace) == []
-    monkeypatch.setattr(files, "time", SimpleNamespace(monotonic=time.monotonic, sleep=wait))
+    monkeypatch.setattr(locks, "time", SimpleNamespace(monotonic=time.monotonic, sleep=wait))
     assert drafted.judge() == []
     assert seen_while_waiting == [drafted.text("staged")]  # a live run's stash is not "recovered"
     assert (first.returncode, drafted.snapshot()) == (0, before)
@@ -127,7 +127,7 @@ def test_a_fixer_that_reaches_a_partly_staged_file_does_not_touch_the_draft(proj
     project.stage("a.txt", "ugly\n", "draft\n")
     project.stage("b.txt", "ugly\n")
     assert project.verdicts() == [("FIXED", "probe"), ("ERROR", "probe")]
-    assert (project.read("a.txt"), set_aside(project.workspace)) == ("draft\n", [])
+    assert (project.read("a.txt"), stashed_files(project.workspace)) == ("draft\n", [])
 
 
 def test_a_fixer_that_wrecks_a_file_and_fails_loses_nothing(project):
@@ -137,7 +137,7 @@ def test_a_fixer_that_wrecks_a_file_and_fails_loses_nothing(project):
     went, said = project.attempt("-a")
     assert not went and "exit 3" in said
     assert project.read("a.txt") == "only here\n"
-    assert set_aside(project.workspace) == []
+    assert stashed_files(project.workspace) == []
 
 
 @pytest.mark.parametrize("flags", [("-a",), ("--", "b.txt"), ("--amend", "-a")])

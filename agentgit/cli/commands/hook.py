@@ -1,10 +1,9 @@
 """Run one git hook. A shim calls this when the Python that installed it is gone."""
 
-from __future__ import annotations
-
 import argparse
 
 from agentgit.cli.parser import Call, Parser
+from agentgit.githooks.entry import run_hook
 
 HIDDEN = True
 
@@ -15,6 +14,4 @@ def configure(parser: Parser) -> None:
 
 
 def run(call: Call) -> int:
-    from agentgit.cli.hook_entry import run_hook
-
     return run_hook(call.name, call.arguments)

@@ -4,21 +4,23 @@ The hooks that were there keep running, and `uninstall` leaves them as they were
 The checks are set under `hooks` in .agentgit.yaml.
 """
 
-from __future__ import annotations
-
 import os
 import sys
 
-from agentgit.cli.guard_view import report, say_commands
+from agentgit.cli.guard_view import say_commands
 from agentgit.cli.output import complain, emit, plural, say
 from agentgit.cli.parser import Call, Parser
 from agentgit.errors import AgentGitError
-from agentgit.git.submodules import checked_out_submodules
-from agentgit.guard import install
-from agentgit.guard.findings import blocks, listed
-from agentgit.guard.runner import Run
-from agentgit.guard.settings import Settings
-from agentgit.workspace.workspace import Workspace
+from agentgit.githooks.findings_view import print_report
+from agentgit.service.caller import Caller
+from agentgit.service.git_hook import name_paths
+from agentgit.service.hook_installation import (
+    find_repository,
+    hooks_status,
+    install_hooks,
+    uninstall_hooks,
+)
+from agentgit.service.pre_commit_hook import plan_checks, run_checks
 
 WRITES = True
 
@@ -47,96 +49,98 @@ def configure(parser: Parser) -> None:
 
 def run(call: Call) -> int:
     if call.action == "run":
-        return _plan(call) if call.dry_run else _run_checks(call)
-    act = {"install": _install, "uninstall": _uninstall, "status": _status}[call.action]
-    waiting: list[str | None] = call.repos[::-1] or [None]
-    several, failed = bool(call.repos or call.recurse_submodules), False
+        return _show_plan(call) if call.dry_run else _run_checks(call)
+    if call.repos or call.recurse_submodules:
+        return _act_on_several(call)
+    return _act(call, call.caller)
+
+
+def _act_on_several(call: Call) -> int:
+    """Go on after a repository that fails, and take each one's submodules right after it."""
+    status = 0
+    waiting: list[str | None] = list(call.repos) or [None]
     while waiting:
-        path = waiting.pop()
+        path = waiting.pop(0)
+        caller = call.caller if path is None else Caller(path)
         try:
             if path is not None and not os.path.isdir(path):
                 raise AgentGitError("no such folder; name a repository")
-            workspace = Workspace(path) if path else call.workspace
-            if call.recurse_submodules:
-                waiting += checked_out_submodules(workspace.repo)[::-1]
-            if several and not call.json:
-                say(f"{_place(workspace)}:")
-            if call.action != "status" and not call.dry_run:
-                workspace.require_writable()
-            failed |= not act(call, workspace)
-            for warning in workspace.warnings if path else ():
-                complain("warning", f"{path}: {warning}")
+            folders = find_repository(caller, call.recurse_submodules)
+            waiting = [*folders.submodules, *waiting]
+            if not call.json:
+                say(f"{folders.repository}:")
+            status |= _act(call, caller)
         except (AgentGitError, OSError) as error:
-            if not several:
-                raise
             complain("error", f"{path or '.'}: {error}")
-            failed = True
-    return int(failed)
+            status = 1
+        if path is not None:
+            for warning in caller.warnings:
+                complain("warning", f"{path}: {warning}")
+    return status
 
 
-def _place(workspace: Workspace) -> str:
-    return workspace.repo.root or workspace.repo.git_dir
-
-
-def _install(call: Call, workspace: Workspace) -> bool:
-    commands = [] if call.no_guard else Settings(workspace.config).commands()
-    if not call.json:
-        say_commands(commands)
-    hooks = install.install_hooks(workspace, not call.no_guard, call.dry_run)
-    if call.json:
-        about = {"repository": _place(workspace), "hooks": hooks, "commands": commands}
-        emit(about | {"dry_run": call.dry_run})
+def _act(call: Call, caller: Caller) -> int:
+    if call.action == "status":
+        return _show_status(call, caller)
+    if call.action == "install":
+        _install(call, caller)
     else:
-        say(f"Hooks {'to install' if call.dry_run else 'installed'}: {', '.join(hooks)}")
-    return True
+        _uninstall(call, caller)
+    return 0
 
 
-def _uninstall(call: Call, workspace: Workspace) -> bool:
-    hooks = install.uninstall_hooks(workspace, call.dry_run)
+def _install(call: Call, caller: Caller) -> None:
+    installed = install_hooks(caller, guard=not call.no_guard, dry_run=call.dry_run)
     if call.json:
-        emit({"repository": _place(workspace), "hooks": hooks, "dry_run": call.dry_run})
+        emit(installed.as_json() | {"dry_run": call.dry_run})
+        return
+    say_commands(installed.commands)
+    state = "to install" if call.dry_run else "installed"
+    say(f"Hooks {state}: {', '.join(installed.hooks)}")
+
+
+def _uninstall(call: Call, caller: Caller) -> None:
+    removed = uninstall_hooks(caller, call.dry_run)
+    if call.json:
+        emit(removed.as_json() | {"dry_run": call.dry_run})
+        return
+    state = "to remove" if call.dry_run else "removed"
+    say(f"Hooks {state}: {', '.join(removed.hooks) or 'none'}")
+
+
+def _show_status(call: Call, caller: Caller) -> int:
+    status = hooks_status(caller)
+    if call.json:
+        emit(status.as_json())
     else:
-        say(f"Hooks {'to remove' if call.dry_run else 'removed'}: {', '.join(hooks) or 'none'}")
-    return True
-
-
-def _status(call: Call, workspace: Workspace) -> bool:
-    states, folder = install.hook_states(workspace), install.active_folder(workspace)
-    earlier = install.earlier_hooks(workspace, [n for n in states if states[n] == "installed"])
-    healthy = set(states.values()) == {"installed"}
-    if call.json:
-        emit(
-            {"repository": _place(workspace), "folder": folder, "hooks": states, "earlier": earlier}
-        )
-        return healthy
-    for name, state in states.items():
-        say(f"{name:19} {state}" + (f", after {earlier[name]}" if name in earlier else ""))
-    say(f"Git runs the hooks in {folder}")
-    if not healthy:
-        say("To mend: git agent hooks install")
-    return healthy
+        for name, state in status.hooks.items():
+            after = f", after {status.earlier[name]}" if name in status.earlier else ""
+            say(f"{name:19} {state}{after}")
+        say(f"Git runs the hooks in {status.folder}")
+        if not status.all_installed:
+            say("To mend: git agent hooks install")
+    return 0 if status.all_installed else 1
 
 
 def _run_checks(call: Call) -> int:
-    workspace = call.workspace
-    Settings(workspace.config)  # a bad config is bad input, not a failed check
-    findings = Run(workspace, call.all_files, may_write=not workspace.read_only).judge()
+    report = run_checks(call.caller, call.all_files)
     if call.json:
-        emit(*(finding.as_json() for finding in findings))
+        emit(*(finding.as_json() for finding in report.findings))
     else:
-        report(workspace, findings, sys.stdout)
-        if not blocks(findings):
+        print_report(report, sys.stdout)
+        if not report.blocks:
             say("The checks pass")
-    return int(blocks(findings))
+    return 1 if report.blocks else 0
 
 
-def _plan(call: Call) -> int:
-    work = Run(call.workspace, call.all_files, may_write=False).plan()
-    for check, paths in work.items():
-        if call.json:
-            emit({"name": check.name, "fix": check.fix, "check": check.check, "files": paths})
-        else:
-            say(f"{check.name} would run on {plural(len(paths), 'file')}: {listed(paths)}")
-    if not work and not call.json:
+def _show_plan(call: Call) -> int:
+    checks = plan_checks(call.caller, call.all_files)
+    if call.json:
+        emit(*(check.as_json() for check in checks))
+        return 0
+    for check in checks:
+        count = plural(len(check.files), "file")
+        say(f"{check.name} would run on {count}: {name_paths(check.files)}")
+    if not checks:
         say("No configured check has a file to run on")
     return 0

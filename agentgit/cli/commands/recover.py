@@ -4,15 +4,13 @@ It never overwrites newer work. A file that changed meanwhile is merged if it ca
 if not, it stays as it is, and the earlier version is kept until you drop it.
 """
 
-from __future__ import annotations
-
 import sys
 
-from agentgit.cli.guard_view import report
 from agentgit.cli.output import emit, say
 from agentgit.cli.parser import Call, Parser
-from agentgit.guard import recovery
-from agentgit.guard.findings import listed
+from agentgit.githooks.findings_view import print_report
+from agentgit.service.git_hook import name_paths
+from agentgit.service.recovery import StashedFile, drop_stash, list_stashed_files, recover_work
 
 WRITES = True
 _ADVICE = {
@@ -28,33 +26,46 @@ def configure(parser: Parser) -> None:
 
 
 def run(call: Call) -> int:
-    workspace, listing = call.workspace, call.list or call.dry_run
-    if not listing:
-        workspace.require_writable()
     if call.drop:
-        paths = recovery.drop(workspace, call.drop, call.dry_run)
-        if call.json:
-            emit({"id": call.drop, "paths": paths, "dry_run": call.dry_run})
-        else:
-            say(f"{'Would drop' if call.dry_run else 'Dropped'} the kept {listed(paths)}")
+        _drop(call)
         return 0
-    before, findings = [], []
-    if not listing:
-        with recovery.run_lock(workspace):
-            before = recovery.set_aside(workspace)
-            findings = recovery.recover(workspace)
-    held = recovery.set_aside(workspace)
-    still = {(row["id"], row["path"]) for row in held}
+    if call.list or call.dry_run:
+        _list(call)
+        return 0
+    return _recover(call)
+
+
+def _drop(call: Call) -> None:
+    paths = drop_stash(call.caller, call.drop, call.dry_run)
     if call.json:
-        back = (row for row in before if (row["id"], row["path"]) not in still)
-        emit(*(row | {"state": "restored", "copy": None} for row in back), *held)
+        emit({"id": call.drop, "paths": paths, "dry_run": call.dry_run})
     else:
-        report(workspace, findings, sys.stdout)
-        for row in held:
-            say(f"{row['id']} {row['state']:5} {row['path']}", f"    its copy: {row['copy']}")
-            say(f"    {_ADVICE[row['state']].format(**row)}")
-        if not held and not findings:
-            say("Nothing is set aside")
-    # Work that this run could not put back is only partly recovered.
-    waiting = {row["id"] for row in before if row["state"] == "aside"}
-    return int(any(row["state"] == "kept" and row["id"] in waiting for row in held))
+        verb = "Would drop" if call.dry_run else "Dropped"
+        say(f"{verb} the kept {name_paths(paths)}")
+
+
+def _list(call: Call) -> None:
+    files = list_stashed_files(call.caller)
+    if call.json:
+        emit(*(file.as_json() for file in files))
+    else:
+        _say_stashed(files)
+
+
+def _recover(call: Call) -> int:
+    recovery = recover_work(call.caller)
+    if call.json:
+        emit(*(file.as_json() for file in recovery.restored + recovery.remaining))
+    else:
+        print_report(recovery.report, sys.stdout)
+        if recovery.remaining or not recovery.report.findings:
+            _say_stashed(recovery.remaining)
+    return 1 if recovery.is_partial else 0
+
+
+def _say_stashed(files: list[StashedFile]) -> None:
+    for file in files:
+        advice = _ADVICE[file.state].format(id=file.id, worktree=file.worktree)
+        say(f"{file.id} {file.state:5} {file.path}", f"    its copy: {file.copy}", f"    {advice}")
+    if not files:
+        say("Nothing is set aside")

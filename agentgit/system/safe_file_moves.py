@@ -1,10 +1,13 @@
-"""Moving working files so that a kill at any moment leaves each one whole, somewhere."""
+"""Moves files so that a kill at any moment leaves each one whole, somewhere.
 
-from __future__ import annotations
+Nothing here follows a symbolic link. `shutil` would do the copying and deleting, but every commit
+loads this module, and `shutil` loads three compression libraries.
+"""
 
 import errno
 import os
 import stat
+from contextlib import suppress
 
 from agentgit.system.files import remove
 
@@ -23,18 +26,20 @@ def permissions(path: str) -> int:
     return stat.S_IMODE(os.lstat(path).st_mode)
 
 
-def alike(one: str, other: str) -> bool:
+def are_identical(one: str, other: str) -> bool:
     """Whether both are files, or both links, with the same content and mode."""
     try:
-        first, second = os.lstat(one), os.lstat(other)
+        first = os.lstat(one)
+        second = os.lstat(other)
     except (FileNotFoundError, NotADirectoryError):
         return False
-    if (first.st_mode, first.st_size) != (second.st_mode, second.st_size):
+    if first.st_mode != second.st_mode or first.st_size != second.st_size:
         return False
     if stat.S_ISLNK(first.st_mode):
         return os.readlink(one) == os.readlink(other)
     if not stat.S_ISREG(first.st_mode):
         return False
+    # Not `filecmp`, which remembers its answers by size and time, and so can miss a quick save.
     with open(one, "rb") as left, open(other, "rb") as right:
         while (chunk := left.read(_CHUNK)) == right.read(_CHUNK):
             if not chunk:
@@ -43,7 +48,7 @@ def alike(one: str, other: str) -> bool:
 
 
 def copy(source: str, target: str) -> None:
-    """Copy a file, link or folder, with its modes."""
+    """Copy a file, link or folder, with its modes. `target` must not exist."""
     if os.path.islink(source):
         os.symlink(os.readlink(source), target)
         return
@@ -58,16 +63,18 @@ def copy(source: str, target: str) -> None:
     os.chmod(target, permissions(source))
 
 
-def sync(path: str) -> None:
+def flush_to_disk(path: str) -> None:
+    """Make a file's content, or a folder's list of names, survive a loss of power."""
     if is_file(path) or is_folder(path):
-        fd = os.open(path, os.O_RDONLY)
+        descriptor = os.open(path, os.O_RDONLY)
         try:
-            os.fsync(fd)
+            os.fsync(descriptor)
         finally:
-            os.close(fd)
+            os.close(descriptor)
 
 
 def delete(path: str) -> None:
+    """Delete a file, link or folder, if there is one."""
     if is_folder(path):
         for name in os.listdir(path):
             delete(os.path.join(path, name))
@@ -76,23 +83,28 @@ def delete(path: str) -> None:
         remove(path)
 
 
-def draft_of(target: str) -> str:
-    """Where a copy from another file system grows before it takes the name `target`."""
+def remove_if_empty(folder: str) -> None:
+    with suppress(OSError):
+        os.rmdir(folder)
+
+
+def draft_path(target: str) -> str:
+    """Return where a copy from another file system is written before it is named `target`."""
     return os.path.join(os.path.dirname(target), ".agentgit-draft")
 
 
-def move(source: str, target: str) -> bool:
-    """Give `source` the name `target`, unless something has it. It keeps its inode if it can."""
+def move_if_free(source: str, target: str) -> bool:
+    """Move `source` unless `target` exists, keeping its inode if possible. Return if it moved."""
     try:
         return _rename_if_free(source, target)
     except OSError as error:
         if error.errno != errno.EXDEV:  # a linked worktree may be on another disk
             raise
-    draft = draft_of(target)
+    draft = draft_path(target)
     try:
         delete(draft)
         copy(source, draft)
-        sync(draft)
+        flush_to_disk(draft)
         moved = _rename_if_free(draft, target)
     finally:
         delete(draft)
@@ -101,14 +113,14 @@ def move(source: str, target: str) -> bool:
     return moved
 
 
-def take(source: str, target: str) -> None:
-    """Move away whatever has the name `source` at this instant, to a name of our own."""
+def move_away(source: str, target: str) -> None:
+    """Move whatever has the name `source` at this instant, to a name that nobody else uses."""
     try:
         os.rename(source, target)
     except OSError as error:
         if error.errno != errno.EXDEV:
             raise
-        move(source, target)
+        move_if_free(source, target)
 
 
 def _rename_if_free(source: str, target: str) -> bool:
@@ -123,10 +135,3 @@ def _rename_if_free(source: str, target: str) -> bool:
     else:
         os.unlink(source)
     return True
-
-
-def remove_if_empty(folder: str) -> None:
-    try:  # noqa: SIM105 - contextlib is slow to import
-        os.rmdir(folder)
-    except OSError:
-        pass

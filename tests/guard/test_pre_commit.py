@@ -1,17 +1,14 @@
-import io
+import fcntl
 import json
 import os
 import re
 import select
-import sys
 from pathlib import Path
 
 import pytest
 from support import AGENT, token
 
-from agentgit.cli.guard_view import report
 from agentgit.guard.detect_formatters import detect_checks
-from agentgit.guard.findings import Finding
 from agentgit.guard.settings import Settings
 from agentgit.index import building
 from agentgit.model.secret_patterns import PREFIXED
@@ -108,18 +105,6 @@ def test_reports_are_plain_ascii_and_a_skip_is_said(project):
     assert skipped == (True, "[WARN] lint: skipped, as AGENTGIT_SKIP asks\n")
 
 
-def test_colour_is_for_a_person_at_a_terminal(project, monkeypatch):
-    def shown():
-        terminal = io.StringIO()
-        terminal.isatty = lambda: True
-        report(project.workspace, [Finding("WARN", "lint", "é")], terminal)
-        return terminal.getvalue()
-
-    assert shown() == "\x1b[1;33m[WARN]\x1b[0m lint: é\n"
-    monkeypatch.setenv("AGENTGIT_SESSION", "s1")
-    assert shown() == "[WARN] lint: \\xe9\n"
-
-
 def test_run_on_all_files_fails_for_a_fix_and_stages_nothing(project):
     project.commit({"b.txt": "ugly\n"})
     project.use_probe("fix", "check")
@@ -151,10 +136,8 @@ def test_builtin_checks_need_no_config(project, content, said):
     assert not went and f"[ERROR] {said}" in printed and token() not in printed
 
 
-def test_the_shims_sieve_lets_every_known_shape_of_secret_reach_the_check(project):
+def test_every_known_shape_of_secret_is_reported_with_no_config(project):
     project.install()
-    project.script("../refusing", "exit 77")
-    project.repoint_python(project.home / "refusing")
     shortest = sorted(PREFIXED, key=lambda shape: shape[1])[:6]
     for line in (
         *(token(prefixes.split()[0], least) for _, least, prefixes in shortest),
@@ -167,7 +150,8 @@ def test_the_shims_sieve_lets_every_known_shape_of_secret_reach_the_check(projec
     ):
         assert project.workspace.redactor.find(line), line
         project.stage("c", f"{line}\n")
-        assert project.run(".git/hooks/pre-commit", check=False).returncode, line
+        said = project.run(".git/hooks/pre-commit", check=False).stderr
+        assert b"looks like a secret" in said, line
 
 
 def test_a_secret_guessed_from_its_name_only_warns(project):
@@ -216,34 +200,23 @@ def test_a_decision_is_found_under_the_files_old_name(project, renamed_before):
     assert project.verdicts() == [("WARN", "reasons")]
 
 
-def test_with_nothing_configured_a_persons_commit_starts_no_python(project):
-    project.install()
-    starts = project.spy_on_python()
-    project.stage("a.txt", "def total(items):\n    return sum(items) * 2\n")
-    assert project.attempt() == (True, "") and starts() == []
-    project.stage("a.txt", "by an agent\n")
-    assert project.attempt(env=AGENT) == (True, "")
-    project.stage("a.txt", "and again, now that there is a record\n")
-    assert project.attempt(env=AGENT) == (True, "")
-    assert starts().count("post-commit") == 2 and "pre-commit" not in starts()
-
-
 def test_a_commit_does_not_wait_for_a_long_build_of_the_index(project, monkeypatch):
     monkeypatch.setattr(building, "_HOOK_PATIENCE_S", 0)
     project.commit({"pay.py": "RETRIES = choose_retries(5)\n"})
     project.journal("Retry five times", "--at", "pay.py:1", kind="decision")
     project.stage("pay.py", "RETRIES = choose_retries(6)\n")
-    with open(building.claim(project.workspace), "wb"):
+    with open(project.write(".git/agentgit/jobs/index", ""), "wb") as running_job:
+        fcntl.flock(running_job, fcntl.LOCK_EX)
         assert "still being indexed" in project.judge()[0].message
     assert "Retry five times" in project.judge()[0].message
 
 
-def test_a_store_without_reasons_is_not_indexed_for_a_commit(project):
+def test_a_clone_without_records_is_not_indexed_for_a_commit(project):
     project.configure()
     project.install()
     for text in ("one\n", "two\n"):
         project.stage("a.txt", text)
-        assert project.attempt(env=AGENT) == (True, "")
+        assert project.attempt() == (True, "")
     assert not (project.path / ".git/agentgit/index.sqlite").exists()
 
 
@@ -263,7 +236,7 @@ def test_a_damaged_cache_is_worked_out_again(project):
     project.use_probe("check")
     project.stage("a.txt", "BAD\n")
     assert project.verdicts() == [("ERROR", "probe")]
-    config, globs = sorted((project.path / ".git/agentgit").glob("*.cache"))
+    config, globs = sorted((project.path / ".git/agentgit/cache").iterdir())
     config.write_bytes(config.read_bytes()[:-9])
     globs.write_bytes(b"")
     assert project.verdicts() == [("ERROR", "probe")]
@@ -341,18 +314,3 @@ def test_init_proposes_a_config_that_works_and_shows_its_commands(project):
     project.write(".agentgit.yaml", "# ours\n")
     assert not project.json("init", "--detect")["config_written"]
     assert project.read(".agentgit.yaml") == "# ours\n"
-
-
-@pytest.mark.parametrize(("hook", "needed"), [("pre-commit", ""), ("post-commit", "json blake3")])
-def test_an_agents_commit_loads_nothing_heavy(project, hook, needed):
-    project.use_probe("check")
-    project.commit({"a.txt": project.text() + "added\n"})
-    project.stage("a.txt", project.text("staged"))
-    assert project.judge() == []  # which fills the caches
-    probe = (
-        "import sys; from agentgit.cli.hook_entry import run_hook; "
-        f"run_hook({hook!r}, []); print(*sys.modules)"
-    )
-    loaded = set(project.run(sys.executable, "-c", probe, env=AGENT).stdout.decode().split())
-    slow = {"json", "blake3", "yaml", "pathspec", "sqlite3", "typing", "argparse"}
-    assert loaded & slow == set(needed.split())

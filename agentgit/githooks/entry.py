@@ -1,0 +1,66 @@
+"""Runs one git hook for a shim. It bypasses the command line's parser, since commits wait."""
+
+import gc
+import os
+import sys
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from importlib import import_module
+
+from agentgit.errors import AgentGitError
+from agentgit.githooks.findings_view import print_report
+from agentgit.service.caller import Caller
+from agentgit.service.git_hook import HookCall, RefusedError, Report
+from agentgit.service.hook_installation import update_outdated_shims
+from agentgit.system.terminal import complain
+
+# The one exit status that stops the user's command. A shim takes any other but 0 for a crash.
+REFUSED = 77
+
+# The module that does each hook's work. Only the one that is needed is imported.
+_SERVICE_MODULES = {
+    "pre-commit": "agentgit.service.pre_commit_hook",
+    "commit-msg": "agentgit.service.commit_msg_hook",
+    "post-commit": "agentgit.service.post_commit_hook",
+    "pre-push": "agentgit.service.pre_push_hook",
+    "post-merge": "agentgit.service.post_pull_hook",
+    "post-checkout": "agentgit.service.post_pull_hook",
+    "post-index-change": "agentgit.service.post_index_change_hook",
+}
+
+
+def main() -> None:
+    """Run the hook that the first argument names, and exit."""
+    gc.disable()
+    try:
+        status = run_hook(sys.argv[1], sys.argv[2:])
+    except KeyboardInterrupt:
+        status = REFUSED
+    os._exit(status)  # tearing the interpreter down takes longer than most hooks
+
+
+def run_hook(name: str, arguments: Sequence[str]) -> int:
+    """Return `REFUSED` if git must stop, or else 0."""
+    if name not in _SERVICE_MODULES:
+        return 0
+    # It is taken out of the environment, so that a check's own git commands do not inherit it.
+    shim_checksum = os.environ.pop("AGENTGIT_SHIM", None)
+    stdin = sys.stdin.buffer.read() if name == "pre-push" else b""
+    caller = Caller()
+    try:
+        update_outdated_shims(caller, shim_checksum)
+        caller.prepare()  # git looks for the repository while the module is imported
+        run: Callable[[Caller, HookCall], Report] = import_module(_SERVICE_MODULES[name]).run_hook
+        report = run(caller, HookCall(arguments, stdin))
+        with suppress(OSError):  # the verdict stands even if nobody is reading
+            print_report(report, sys.stderr)
+        return REFUSED if report.blocks else 0
+    except RefusedError as error:
+        complain("error", str(error))
+        return REFUSED
+    except AgentGitError as error:
+        complain("warning", str(error))
+        return 0
+    finally:
+        for warning in caller.warnings:
+            complain("warning", warning)

@@ -1,0 +1,47 @@
+"""Decides which session wrote a commit's lines, and names it in an `Agent-Session` trailer."""
+
+import os
+
+from agentgit.git.commit_state import add_trailer, head_moves, head_trailer_values, undone_by_reset
+from agentgit.git.invoking_command import is_amending
+from agentgit.git.repo import Repo
+from agentgit.git.staging import staged_against
+from agentgit.guard.message_file import CommitMessage
+from agentgit.model.ids import SessionId
+from agentgit.workspace.session import Session
+from agentgit.workspace.workspace import Workspace
+
+TRAILER = "Agent-Session"
+
+
+def borrowed_marker(workspace: Workspace) -> str:
+    """Return the file that the shim writes when a commit's lines come from other commits."""
+    return workspace.worktree_file("borrowed")
+
+
+def writing_session(workspace: Workspace) -> SessionId | None:
+    """Return the committing agent's session, unless this commit's lines were written before."""
+    repo = workspace.repo
+    writer = workspace.writer
+    if not writer.is_agent or os.path.exists(borrowed_marker(workspace)):
+        return None
+    session = _as_one_word(writer.session or Session(workspace).name or writer.agent)
+    if undone := undone_by_reset(head_moves(repo, 2)):
+        # As in a squash by `reset --soft`, a staged file is as the undone commit had it.
+        recommits_a_file = staged_against(repo, "HEAD") - staged_against(repo, undone)
+        return None if recommits_a_file else session
+    is_rewording = is_amending() and not staged_against(repo, "HEAD")
+    if is_rewording and session not in head_trailer_values(repo, TRAILER):
+        return None
+    return session
+
+
+def add_session_trailer(repo: Repo, message: CommitMessage, session: SessionId) -> None:
+    has_comments = message.drops_comments or message.has_scissors
+    comment_char = message.comment_char if has_comments else None
+    add_trailer(repo, message.path, f"{TRAILER}: {session}", comment_char)
+
+
+def _as_one_word(session: str) -> SessionId:
+    """A client chooses the id, and a line break in it could forge another trailer."""
+    return SessionId("".join(c if c.isprintable() and not c.isspace() else "-" for c in session))

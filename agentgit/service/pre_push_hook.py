@@ -1,0 +1,20 @@
+"""Git's pre-push hook: publishes records with the push, or checks a push that holds them."""
+
+from agentgit.authorship.pending_edits import settle_pending_edits
+from agentgit.guard.pre_push import check_pushed_records, publish_with_push, record_updates
+from agentgit.service.caller import Caller
+from agentgit.service.git_hook import HookCall, Report, refusing_on_error
+
+
+def run_hook(caller: Caller, call: HookCall) -> Report:
+    """Refuse only a push that holds records. For any other, an error is just a warning."""
+    workspace = caller.open_workspace()
+    remote, url, *_ = [*call.arguments, "", ""]
+    if updates := record_updates(call.stdin):
+        # Nothing is written or published here: moving the refs under the push would fail it.
+        with refusing_on_error():
+            check_pushed_records(workspace, remote, url, updates)
+    else:
+        settle_pending_edits(workspace)
+        publish_with_push(workspace, remote, url)
+    return Report()
