@@ -13,9 +13,10 @@ from agentgit.index.queries import records_by_id
 from agentgit.model.ids import RecordId, RepoPath
 from agentgit.model.json_hash import json_hash
 from agentgit.model.record import DecisionRecord, Record
-from agentgit.recall.brief import PREFACE, entry_line, quoted_text
-from agentgit.recall.brief_scope import Scope
-from agentgit.status.status import Assessor, Standing
+from agentgit.recall.brief_lines import PREFACE, entry_line, quoted_text
+from agentgit.recall.relevant_records import RelevantRecords
+from agentgit.status.status import Status, status_of
+from agentgit.status.view import RevisionView
 
 _TITLES = {"dead_end": "Dead end", "decision": "Decision"}
 _MORE = "There may be more: use the agentgit `blame` tool on the file."
@@ -28,22 +29,22 @@ _LONG_HISTORY = 3000  # commits; too many to read for every file that an agent o
 
 @contextmanager
 def open_file_records(state: HookState) -> Iterator["FileRecords"]:
-    view = Assessor(Index(state.workspace), followed=lambda _: True)
-    yield FileRecords(state, view)
-    view.save()
+    """Yields a `FileRecords` that judges records by the working files."""
+    with RevisionView(Index(state.workspace)) as view:
+        yield FileRecords(state, view)
 
 
 class FileRecords:
     """Builds one warning. A record is shown once to a session, and once to each subagent."""
 
-    def __init__(self, state: HookState, view: Assessor) -> None:
+    def __init__(self, state: HookState, view: RevisionView) -> None:
         self._state = state
         self._view = view
         self._shown_marks = json_hash(["shown", state.subagent])  # a folder in the state
         self._lines: list[str] = []
         self._record_count = count_of_kinds(view.index, _TITLES)
         # While this stays the same, a second search for a file's records is not worth making.
-        self.stamp = json_hash([self._record_count, state.workspace.repo.head()])
+        self.stamp = json_hash([self._record_count, view.commit, view.branch])
 
     def show_most_relevant(self, path: RepoPath, skip: Container[RecordId]) -> dict[RecordId, str]:
         """Shows a file's first few records. Returns the rest, each with the hashes of its lines."""
@@ -73,19 +74,19 @@ class FileRecords:
             return False
         if has_anchors_on(self._view.index, path, line_keys):
             return True
-        return not self._state.workspace.repo.resolve(f"HEAD~{_LONG_HISTORY}")
+        return not self._view.repo.resolve(f"HEAD~{_LONG_HISTORY}")
 
     def _candidates(self, path: RepoPath) -> list[Record]:
         """Returns the file's dead ends and decisions in turn, the most relevant of each first."""
-        relevant = Scope(self._view.memo, [path], "")
-        by_kind = [relevant.candidates(kind, _MAX_CANDIDATES)[0] for kind in _TITLES]
+        relevant = RelevantRecords(self._view, [path])
+        by_kind = [relevant.candidates(kind, _MAX_CANDIDATES).records for kind in _TITLES]
         return [record for record in chain(*zip_longest(*by_kind)) if record]
 
     def _show(self, path: RepoPath, records: list[Record]) -> list[Record]:
         """Shows those that are new to the agent and still hold. Returns any that had no room."""
         unseen = [record for record in records if self._is_new_to_agent(record)]
         shown = 0
-        for position, status in enumerate(self._view.assess(unseen[:_MAX_JUDGED])):
+        for position, status in enumerate(status_of(self._view, unseen[:_MAX_JUDGED])):
             if shown == _MAX_SHOWN:
                 return unseen[position:]
             record = status.record
@@ -103,11 +104,11 @@ class FileRecords:
         return not is_its_own and not self._state.has(self._shown_marks, record.id)
 
 
-def _is_worth_showing(status: Standing) -> bool:
+def _is_worth_showing(status: Status) -> bool:
     if status.ended:
         return False
     if isinstance(status.record, DecisionRecord):
-        return bool(status.merged) and not status.outdated
+        return bool(status.merged) and not status.is_stale
     return True  # a dead end's code is usually gone, but its lesson holds
 
 
