@@ -59,8 +59,8 @@ def _rebuild(lab: Lab, work: Path, size: int) -> None:
     in_foreground = ["git", "-c", "maintenance.auto=false", "agent", "log", "-n1"]
     ms, peak = lab.time(Job(in_foreground, work, prepare=index.unlink))
     print(f"  rebuild: {ms / 1000:.1f} s, {size * 1000 / ms:,.0f} records a second, {peak:.0f} MB")
-    origin, ref = work.parent / "origin", "refs/agent/journals"
-    packed = int(lab.git(origin, "rev-list", "--objects", "--disk-usage", ref))
+    origin = work.parent / "origin"
+    packed = int(lab.git(origin, "rev-list", "--objects", "--disk-usage", "refs/agent/journals"))
     with closing(sqlite3.connect(index)) as db:
         (raw,) = db.execute("SELECT sum(length(data)) FROM entries").fetchone()
     sizes = {"packed": packed, "as raw JSON": raw, "index": index.stat().st_size}
@@ -71,6 +71,8 @@ def _first_question(lab: Lab, work: Path) -> None:
     """With no index, as in a new clone. Of a large store, the newest records answer meanwhile."""
     recent = json.loads(lab.git(work, "agent", "log", "-n1", "--json"))["summary"]
     search = ["git", "agent", "search", "--mode", "lexical", f"-e={recent}"]
+    # A question starts no build soon after the last one, in case that one died.
+    (work / ".git/agentgit/jobs/index").unlink(missing_ok=True)
     started = time.perf_counter()
     first, _ = lab.time(Job(_LOG, work, prepare=(work / _INDEX).unlink))
     second, _ = lab.time(Job(search, work))

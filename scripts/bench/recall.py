@@ -23,19 +23,23 @@ def _groups(lab: Lab, work: Path) -> Iterator[dict[str, Job]]:
     subjects = lab.git(work, "log", "-300", "--format=%s").split("\n")[::7]
     queries = [" ".join(re.findall(r"[A-Za-z]\w+", subject)[:4]) or "fix" for subject in subjects]
     newest = json.loads(lab.git(work, "agent", "log", "-n", "1", "--kind", "decision", "--json"))
-    search, brief = ["git", "agent", "search", "--mode", "lexical"], ["git", "agent", "brief"]
+    search = ["git", "agent", "search", "--mode", "lexical"]
+    brief = ["git", "agent", "brief"]
     lab.git(work, *search[1:], "--json", queries[0])  # builds the table of words, or waits for it
 
-    def forget() -> None:
-        (work / ".git/agentgit/recall.json").unlink(missing_ok=True)
+    def forget_statuses() -> None:
+        """As a commit does, which leaves the traces of files in the cache."""
+        for entry in (work / ".git/agentgit/cache").glob("status-*"):
+            entry.unlink()
 
     def in_turn(command: list[str], values: list[str], cold: bool = False) -> Job:
-        argv, turns = [*command, ""], itertools.cycle(values)
+        argv = [*command, ""]
+        turns = itertools.cycle(values)
 
         def prepare() -> None:
             argv[-1] = next(turns)
             if cold:
-                forget()
+                forget_statuses()
 
         return Job(argv, work, prepare=prepare)
 
@@ -46,12 +50,12 @@ def _groups(lab: Lab, work: Path) -> Iterator[dict[str, Job]]:
         "log -n 20": Job(["git", "agent", "log", "-n", "20"], work),
         "show, repeated": Job(["git", "agent", "show", newest["id"]], work),
     }
-    forget()
+    forget_statuses()
     yield {
         "search, a new query": in_turn(search, queries),
         "brief, a new file": in_turn(brief, files),
     }
     yield {
         "search, first after a commit": in_turn(search, queries, cold=True),
-        "brief, first after a commit": Job(brief, work, prepare=forget),
+        "brief, first after a commit": Job(brief, work, prepare=forget_statuses),
     }
