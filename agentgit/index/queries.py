@@ -22,7 +22,6 @@ COLUMNS = "r.id, r.stream, r.path, r.data"
 EACH = "(SELECT value FROM json_each(?))"
 # The records that search can find.
 HAS_WORDS = "+r.kind NOT IN ('change', 'session')"
-NO_LIMIT = -1
 
 _PAGE = 10_000
 _COMMON_LINE = 200  # a line that more anchors share than this points to none of them
@@ -158,8 +157,8 @@ def field(name: str) -> str:
 
 
 def sql_limit(limit: int | None) -> int:
-    """The parameter for `LIMIT ?`."""
-    return NO_LIMIT if limit is None else limit
+    """The parameter for `LIMIT ?`, to which -1 means no limit."""
+    return -1 if limit is None else limit
 
 
 def to_record(record_id: RecordId, stream: str, path: str, data: bytes) -> Record:
@@ -255,30 +254,6 @@ def find(index: Index, prefix: str, hidden: bool = False) -> Record:
     if len(found) > 1:
         names = ", ".join(record.id[: max(12, len(prefix) + 4)] for record in found)
         raise AgentGitError(f"{prefix!r} could be {names}; give more of the id")
-    return found[0]
-
-
-def tasks_named(index: Index, name: str) -> list[Record]:
-    """The tasks that have `name` as their ticket or title, or else as the start of their id."""
-    wanted = printable(name).strip()
-    same = f"? COLLATE NOCASE IN ({field('ticket')}, {field('summary')})"
-    retired = "SELECT 1 FROM links WHERE target = r.id AND rel = 'retires'"
-    named = records_where(index, f"r.kind = 'task' AND {same} AND NOT EXISTS ({retired})", [wanted])
-    if named or not wanted:
-        return named
-    start = wanted.lower()
-    by_id = "+r.kind = 'task' AND r.id >= ? AND r.id < ?"
-    return records_where(index, by_id, [start, start + _AFTER_ALL_HEX])
-
-
-def find_task(index: Index, name: str) -> Record:
-    """The one task that `name` names."""
-    found = tasks_named(index, name)
-    if len(found) > 1:
-        names = ", ".join(task.short_id for task in found[:5])
-        raise AgentGitError(f"{name!r} could be the tasks {names}; give the id of one")
-    if not found:
-        raise AgentGitError(f"{name!r} is no task's id or ticket; see `git agent task list`")
     return found[0]
 
 

@@ -21,9 +21,3 @@ def prepare_in_background(workspace: Workspace, unindexed: int, rest_s: float = 
         repo = workspace.repo
         index_job(workspace).start("agentgit.recall.index_job", [repo.git_dir], repo.env, rest_s)
     trace_in_background(workspace)  # it waits for the index
-
-
-def newest_meanwhile(workspace, stage):  # type: ignore[no-untyped-def]
-    from importlib import import_module
-
-    return import_module("agentgit.recall.partial_index").newest_meanwhile(workspace, stage)

@@ -22,7 +22,6 @@ from agentgit.recall.brief_lines import (
     task_line,
     unlabelled_line,
 )
-from agentgit.recall.brief_lines import quoted_text as quoted_text
 from agentgit.recall.relevant_records import BRIEF_KINDS, RelevantRecords
 from agentgit.status.debriefs import outranking_records
 from agentgit.status.endings import endings_of

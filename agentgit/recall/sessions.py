@@ -63,13 +63,13 @@ def _summarise(index: Index, records: list[Record]) -> SessionSummary:
     tasks = records_by_id(index, _distinct(record.task for record in records))
     debriefs = _debriefs(index, records)
     paths = Counter(path for record in records for path in record.paths)
-    started = first.started_utc if isinstance(first, DebriefRecord) else first.time
+    started = first.started_utc if isinstance(first, DebriefRecord) else ""
     return SessionSummary(
         session=first.session,
         agent=first.agent,
         runtime=first.runtime,
         author=first.author,
-        started=started,
+        started=started or first.time,
         last_active=records[-1].time,
         subject=[*tasks, *plans, *debriefs, *journal, first][0].summary,
         branches=_distinct(record.branch for record in records),

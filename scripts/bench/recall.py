@@ -29,7 +29,8 @@ def _groups(lab: Lab, work: Path) -> Iterator[dict[str, Job]]:
 
     def forget_statuses() -> None:
         """As a commit does, which leaves the traces of files in the cache."""
-        for entry in (work / ".git/agentgit/cache").glob("status-*"):
+        cache = work / ".git/agentgit/cache"
+        for entry in [*cache.glob("statuses-*"), *cache.glob("revision-*")]:
             entry.unlink()
 
     def in_turn(command: list[str], values: list[str], cold: bool = False) -> Job:
