@@ -1,5 +1,7 @@
 """Remembers what last went wrong in a client's hook, since a hook never tells the agent."""
 
+from contextlib import suppress
+
 from agentgit.errors import AgentGitError
 from agentgit.system.files import read_state, remove, write_state
 from agentgit.workspace.workspace import Workspace
@@ -17,7 +19,8 @@ def note_hook_failure(workspace: Workspace, client: str, error: Exception) -> No
         return
     is_expected = isinstance(error, AgentGitError | OSError)
     problem = str(error) if is_expected else repr(error)
-    write_state(workspace.worktree_file(_FILE), {"error": f"{client}: {problem}"})
+    with suppress(OSError):  # the disk may be what failed, and the agent still needs its reply
+        write_state(workspace.worktree_file(_FILE), {"error": f"{client}: {problem}"})
 
 
 def clear_hook_failure(workspace: Workspace) -> None:
