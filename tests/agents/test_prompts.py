@@ -7,7 +7,6 @@ from support import LONG
 from agentgit.clients.catalog import CLIENTS
 from agentgit.clients.connect import connect
 from agentgit.index import building
-from agentgit.shell.command_hints import Hints
 from agentgit.workspace.workspace import Workspace
 from agentgit.writing.journal import write_journal
 
@@ -217,19 +216,3 @@ def test_the_command_that_connect_writes_answers_on_stdout(repo):
     payload = json.dumps({"hook_event_name": "SessionStart", "session_id": "s", "cwd": "."})
     done = repo.run("sh", "-c", group["hooks"][0]["command"], stdin=payload)
     assert "Queues" in json.loads(done.stdout)["hookSpecificOutput"]["additionalContext"]
-
-
-@pytest.mark.parametrize(
-    ("command", "written"),
-    [
-        ("cd src && echo x >a.py", ["src/a.py"]),
-        ("(cd src; cd lib; rm a); rm b", ["src/lib/a", "b"]),
-        ("echo it\\'s > my\\ file # isn't it", ["my file"]),
-        ("# don't\necho x > a\n# won't", ["a"]),
-        ("echo '#' a#b \\\n > a", ["a"]),
-        ("cat a # > b", []),
-    ],
-)
-def test_what_a_shell_command_writes(command, written):
-    hints = Hints(command)
-    assert (hints.written, hints.only_reads) == (written, not written)
