@@ -7,6 +7,8 @@ import pytest
 from support import AGENT, LONG, OTHER_AGENT, token
 
 from agentgit.model.kinds import KINDS, example
+from agentgit.workspace.workspace import Workspace
+from agentgit.writing.journal import write_journal
 
 
 @pytest.fixture
@@ -132,9 +134,6 @@ def test_sessions_are_linked_and_kept_apart_by_worktree(repo, world):
 
 
 def test_order_comes_from_links_not_clocks(repo, monkeypatch):
-    from agentgit.workspace.workspace import Workspace
-    from agentgit.writing.journal import write_journal
-
     written = []
     for time in ("2026-03-02T00:00:00.000000Z", "2026-03-01T00:00:00.000000Z"):
         monkeypatch.setattr("agentgit.store.entries.now", lambda time=time: time)

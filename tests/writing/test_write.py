@@ -4,9 +4,12 @@ import pytest
 from support import AGENT
 
 from agentgit.anchors.line_ranges import runs
-from agentgit.authorship import edit_log
-from agentgit.authorship.written_lines import anchors_of_commit, hand_written
+from agentgit.authorship.edit_log import LoggedEdit, add_waiting
+from agentgit.authorship.written_lines import anchors_of_commit
+from agentgit.git.generated_files import hand_written_files
+from agentgit.git.repo import Head
 from agentgit.workspace.workspace import Workspace
+from agentgit.workspace.writer import Writer
 
 
 @pytest.mark.parametrize(
@@ -16,9 +19,9 @@ from agentgit.workspace.workspace import Workspace
 def test_closing_publishes_the_edits_that_still_wait(repo, world, closing):
     old = repo.read("app.py").encode()
     new = repo.write("app.py", old + b"FAREWELL = 'Goodbye, and come again'\n").read_bytes()
-    writer = {"author": "A <a@example.com>", "agent": "bot", "session": "s1"}
-    facts = {"path": "app.py", "head": repo.git("rev-parse", "HEAD"), "branch": "main"}
-    edit_log.add(Workspace("dev"), "owner", facts | {"writer": writer}, old, new)
+    head = Head(repo.git("rev-parse", "HEAD"), "main")
+    writer = Writer("A <a@example.com>", "bot", session="s1")
+    add_waiting(Workspace("dev"), "owner", LoggedEdit("app.py", old, new, head, writer))
     repo.agent(*closing, stdin="Handoff", env=AGENT)
     assert len(world.origin.ids("--all", "--kind", "change")) == 1
     assert not repo.json("status", env=AGENT)["session"]["open"]
@@ -34,7 +37,7 @@ def test_generated_and_vendored_files_are_nobodys(world):
     world.start({".gitattributes": "ours.lock -linguist-generated\n"}, init=False)
     theirs = "go.sum a/go.sum uv.lock pnpm-lock.yaml a.min.js a_pb2.pyi a/vendor/b.go .yarn/c"
     ours = ["cargo.sum", "clock.json", "vendor", "my_vendor/a.py", "ours.lock"]
-    assert hand_written(Workspace("dev"), theirs.split() + ours) == ours
+    assert hand_written_files(Workspace("dev").repo, theirs.split() + ours) == ours
 
 
 def test_runs():
