@@ -6,7 +6,7 @@ from typing import NamedTuple
 from agentgit.index.index import Index
 from agentgit.index.queries import EACH, each, field, records_where
 from agentgit.index.schema import sortable
-from agentgit.model.ids import RepoPath, RunId, printable
+from agentgit.model.ids import RecordId, RepoPath, RunId, printable
 from agentgit.model.kinds import KINDS
 from agentgit.model.record import Record
 
@@ -42,6 +42,15 @@ def newest_on_files(index: Index, files: Sequence[RepoPath], kind: str, most: in
         older = f"SELECT count(*) {on_files} AND n < (SELECT n FROM entries WHERE id = ?)"
         ((unread,),) = index.query(older, [*values, found[-1].id])
     return Candidates(sorted(found, key=lambda record: record.time, reverse=True), unread)
+
+
+def ids_by_kind(index: Index, ids: Iterable[RecordId]) -> dict[str, list[RecordId]]:
+    """Those of `ids` that are here, newest first within each kind."""
+    sql = f"SELECT id, kind FROM records WHERE id IN {EACH} ORDER BY +time DESC, id DESC"
+    by_kind: dict[str, list[RecordId]] = {}
+    for record_id, kind in index.query(sql, [each(ids)]):
+        by_kind.setdefault(kind, []).append(record_id)
+    return by_kind
 
 
 def unanchored_in_runs(index: Index, runs: Iterable[RunId], kind: str) -> list[Record]:

@@ -10,7 +10,6 @@ from agentgit.index.queries import COLUMNS, HAS_WORDS, to_record
 from agentgit.index.vectors import prune
 from agentgit.index.words import indexed, searchable
 from agentgit.model.ids import RecordId
-from agentgit.system.workers import in_workers
 
 # These pass between processes, so they are plain tuples.
 RecordRow = tuple[int, RecordId, str, str, bytes]  # the record's number, and `COLUMNS`
@@ -46,6 +45,9 @@ def catch_up(index: Index, progress: Progress = None) -> bool:
         for end, records in batches:
             _store(db, end, _word_rows(records))
         return True
+    # Imported late: it loads `subprocess`, which only a long build has a use for.
+    from agentgit.system.workers import in_workers
+
     for (end, records), pieces in in_workers(word_rows_in_worker, batches):
         rows = [row for piece in pieces for row in piece]
         rows += _word_rows(records[len(rows) :])  # what a failed worker left

@@ -6,6 +6,7 @@ from typing import NamedTuple, TypeVar
 from agentgit.index.brief_queries import (
     Candidates,
     anchored_files_under,
+    ids_by_kind,
     newest_of_kind,
     newest_on_files,
     recent_runs_on,
@@ -13,7 +14,7 @@ from agentgit.index.brief_queries import (
 )
 from agentgit.index.handoffs import debriefs_of, debriefs_on_branch, newest_debriefs, only_debriefs
 from agentgit.index.index import Progress
-from agentgit.index.queries import Filter, in_given_order, records_by_id
+from agentgit.index.queries import Filter, in_given_order
 from agentgit.index.word_search import best_matches
 from agentgit.model.ids import RepoPath
 from agentgit.model.record import DebriefRecord, Record
@@ -63,7 +64,7 @@ class RelevantRecords:
         self.files = list(on_paths.names)  # by their present and former names
         for name in on_paths.names:
             self.files += anchored_files_under(index, name)
-        self._moved_in = records_by_id(index, on_paths.moved_ids)[::-1]
+        self._moved_ids = ids_by_kind(index, on_paths.moved_ids)
         self._runs_on_files = recent_runs_on(index, self.files)
 
     def candidates(self, kind: str, most: int) -> Candidates:
@@ -94,17 +95,18 @@ class RelevantRecords:
             yield Handoffs("time", newest_debriefs(self._index))
 
     def _about_the_work(self, kind: str, most: int) -> Candidates:
-        anchored, unread = newest_on_files(self._index, self.files, kind, most)
+        anchored = newest_on_files(self._index, self.files, kind, most)
+        moved_ids = self._moved_ids.get(kind, [])
         in_order = [
             *self._task_journal,
-            *_preferring(anchored, self._similar),
-            *self._moved_in,
+            *_preferring(anchored.records, self._similar),
+            *in_given_order(self._index, moved_ids[:most]),
             *self._similar,
             # A dead end often has no anchor, since its code is gone. Its session's files place it.
             *unanchored_in_runs(self._index, self._runs_on_files, kind),
         ]
         distinct = {record.id: record for record in in_order if record.kind == kind}
-        return Candidates(list(distinct.values()), unread)
+        return Candidates(list(distinct.values()), anchored.unread + len(moved_ids[most:]))
 
 
 def _preferring(records: list[AnyRecord], preferred: Sequence[Record]) -> list[AnyRecord]:
