@@ -5,7 +5,7 @@ from agentgit.model.ids import record_id
 from agentgit.model.record import make_record
 from agentgit.store.append import append
 from agentgit.store.exchange import Exchange
-from agentgit.store.merge_fetched import fold
+from agentgit.store.merge_fetched import merge_fetched
 from agentgit.store.snapshot import Snapshot
 from agentgit.store.union import records_beyond
 from agentgit.workspace.workspace import Workspace
@@ -46,15 +46,13 @@ def fetch(clone):
 def stored(clone):
     """The ids of the sound records on a clone's own refs, but for tombstones."""
     workspace = opened(clone)
-    refs, nothing = fold(workspace), Snapshot(workspace.repo, None)
-    return {
-        record.id
-        for stream in ("journals", "debriefs")
-        for _, _, record in records_beyond(
-            stream, Snapshot(workspace.repo, refs.get(f"refs/agent/{stream}")), nothing
-        )
-        if record.kind != "tombstone"
-    }
+    refs = merge_fetched(workspace)
+    nothing = Snapshot(workspace.repo, None)
+    ids = set()
+    for stream in ("journals", "debriefs"):
+        files = records_beyond(stream, Snapshot(workspace.repo, refs.local(stream)), nothing)
+        ids |= {file.record.id for file in files if file.record.kind != "tombstone"}
+    return ids
 
 
 def tamper(clone, files, ref=JOURNALS, orphan=False):

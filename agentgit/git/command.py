@@ -4,6 +4,9 @@ from collections.abc import Iterator
 
 from agentgit.system.process import Done, Process, ProcessError
 
+# Options for a command that writes: git does not fsync loose objects or refs unless asked.
+DURABLE = ("-c", "core.fsync=objects,reference")
+
 
 class GitError(ProcessError):
     """Git failed, or ran out of time."""

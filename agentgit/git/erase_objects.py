@@ -3,93 +3,112 @@
 `git gc --prune=now` would do it, but would take the user's dropped stashes and commits too.
 """
 
-from __future__ import annotations
-
 import os
 from collections.abc import Collection
 from contextlib import suppress
 from glob import glob
 
-from agentgit.git.cat_file import close_reader
+from agentgit.git.command import DURABLE, GitError
 from agentgit.git.repo import Repo
-from agentgit.git.write_commits import DURABLE
-from agentgit.system.process import GitError
+from agentgit.model.ids import BlobId
+from agentgit.system.files import remove
 
-EVERYTHING = ("--all", "--reflog", "--indexed-objects")
-_MARKERS = (".promisor", ".keep")
-_MOST_PASSES = 5  # a packer at work may copy a blob while we delete it
+_PACK_MARKERS = (".promisor", ".keep")
+_MAX_PASSES = 5  # a packer at work may copy a blob while we delete it
 
 
-def reached(repo: Repo, blobs: Collection[str], *revisions: str) -> dict[str, str]:
+def blobs_in_history(repo: Repo, blobs: Collection[BlobId], *revisions: str) -> dict[BlobId, str]:
     """Those of `blobs` that the history of `revisions` holds, each with one path that it has."""
     if not blobs:
         return {}
-    wanted, found, rest = {blob.encode() for blob in blobs}, {}, b""
-    length = len(next(iter(wanted)))
+    wanted = {blob.encode() for blob in blobs}
+    found = {}
     walk = repo.start("rev-list", "--objects", "--missing=allow-any", *revisions, "--")
-    for chunk in walk.stream():
-        *rows, rest = (rest + chunk).split(b"\n")
-        for row in rows:
-            if row[:length] in wanted:
-                found[row[:length].decode()] = os.fsdecode(row[length + 1 :])
+    for row in walk.rows(b"\n"):
+        oid, _, path = row.partition(b" ")
+        if oid in wanted:
+            found[BlobId(oid.decode())] = os.fsdecode(path)
     if (done := walk.result()).code:
         raise GitError(f"git could not walk the history: {done.complaint}; run `git fsck`")
     return found
 
 
+reached = blobs_in_history  # the old name, until nothing uses it
+
+
+def blobs_in_use(repo: Repo, blobs: Collection[BlobId]) -> dict[BlobId, str]:
+    """Those of `blobs` that any ref, reflog or staging area holds, each with one path."""
+    return blobs_in_history(repo, blobs, "--all", "--reflog", "--indexed-objects")
+
+
+def expire_reflog(repo: Repo, ref: str) -> None:
+    """Empty a ref's reflog, if it has one."""
+    repo.git("reflog", "expire", "--expire=all", ref, check=False)
+
+
 def borrows_objects(repo: Repo) -> bool:
+    """Whether git also reads objects from another repository."""
     return os.path.exists(os.path.join(repo.common_dir, "objects", "info", "alternates"))
 
 
-def stored_here(repo: Repo, blobs: Collection[str]) -> set[str]:
+def stored_here(repo: Repo, blobs: Collection[BlobId]) -> set[BlobId]:
     """Those of `blobs` that are on this disk. Asking git would make a partial clone fetch them."""
     loose = {blob for blob in blobs if os.path.exists(loose_path(repo, blob))}
     return loose.union(*_packs_holding(repo, blobs).values())
 
 
-def erase(repo: Repo, blobs: Collection[str]) -> None:
+def erase(repo: Repo, blobs: Collection[BlobId]) -> None:
     """Delete `blobs`, which nothing may reach, and keep every other object."""
-    close_reader(repo)
-    for _ in range(_MOST_PASSES):
-        for pack, doomed in _packs_holding(repo, blobs).items():
-            _repack_without(repo, pack, doomed)
+    repo.close_reader()
+    for _ in range(_MAX_PASSES):
+        for pack, unwanted in _packs_holding(repo, blobs).items():
+            _repack_without(repo, pack, unwanted)
         for blob in blobs:
-            with suppress(FileNotFoundError):
-                os.unlink(loose_path(repo, blob))
+            remove(loose_path(repo, blob))
         if not stored_here(repo, blobs):
             return
     raise GitError("another git keeps packing the purged objects; let it end, and try again")
 
 
-def loose_path(repo: Repo, blob: str) -> str:
-    return os.path.join(repo.common_dir, "objects", blob[:2], blob[2:])
+def loose_path(repo: Repo, oid: str) -> str:
+    """Where an object lies while it is in no pack."""
+    return os.path.join(repo.common_dir, "objects", oid[:2], oid[2:])
 
 
-def _packs_holding(repo: Repo, blobs: Collection[str]) -> dict[str, set[str]]:
-    """Each pack's path without its suffix. Its index lists every id as plain bytes."""
-    folder, packs = os.path.join(repo.common_dir, "objects", "pack"), {}
-    for name in glob("*.idx", root_dir=folder) if blobs else ():
+def _packs_holding(repo: Repo, blobs: Collection[BlobId]) -> dict[str, set[BlobId]]:
+    """Which of `blobs` each pack holds, by the pack's path without its suffix."""
+    if not blobs:
+        return {}
+    folder = os.path.join(repo.common_dir, "objects", "pack")
+    packs = {}
+    for name in glob("*.idx", root_dir=folder):
         with suppress(FileNotFoundError), open(os.path.join(folder, name), "rb") as file:
-            index = file.read()
+            index = file.read()  # it lists every id as plain bytes
             if held := {blob for blob in blobs if bytes.fromhex(blob) in index}:
                 packs[os.path.join(folder, name.removesuffix(".idx"))] = held
     return packs
 
 
-def _repack_without(repo: Repo, pack: str, doomed: set[str]) -> None:
+def _repack_without(repo: Repo, pack: str, unwanted: set[BlobId]) -> None:
     folder, name = os.path.split(pack)
-    algorithm = "sha1" if len(next(iter(doomed))) == 40 else "sha256"
+    algorithm = "sha1" if len(next(iter(unwanted))) == 40 else "sha256"
     with open(pack + ".idx", "rb") as index:
-        rows = repo.git("show-index", f"--object-format={algorithm}", stdin=index.read()).text
-    kept = [oid for row in rows.split("\n") if (oid := row.split(" ")[1]) not in doomed]
+        listing = repo.git("show-index", f"--object-format={algorithm}", stdin=index.read()).text
+    packed = [row.split(" ")[1] for row in listing.split("\n")]
+    kept = "".join(f"{oid}\n" for oid in packed if oid not in unwanted)
     if kept:
         command = (*DURABLE, "pack-objects", "-q", "--delta-base-offset", f"{folder}/pack")
-        for new in repo.git(*command, stdin="\n".join([*kept, ""]).encode()).text.split():
-            for marker in (marker for marker in _MARKERS if os.path.exists(pack + marker)):
-                with open(f"{folder}/pack-{new}{marker}", "ab"):
-                    pass
+        for new_pack in repo.git(*command, stdin=kept.encode()).text.split():
+            _copy_markers(pack, f"{folder}/pack-{new_pack}")
     # An index of several packs would go on naming this one. Git does without, and makes it anew.
-    shared = glob("multi-pack-index*", root_dir=folder) + glob("multi-*.d/*", root_dir=folder)
-    for stale in (*shared, f"{name}.idx", *glob(f"{name}.*", root_dir=folder)):
-        with suppress(FileNotFoundError, IsADirectoryError):
-            os.unlink(os.path.join(folder, stale))
+    for pattern in ("multi-pack-index*", "multi-*.d/*", f"{name}.idx", f"{name}.*"):
+        for outdated in glob(pattern, root_dir=folder):
+            with suppress(IsADirectoryError):
+                remove(os.path.join(folder, outdated))
+
+
+def _copy_markers(old_pack: str, new_pack: str) -> None:
+    for marker in _PACK_MARKERS:
+        if os.path.exists(old_pack + marker):
+            with open(new_pack + marker, "ab"):
+                pass

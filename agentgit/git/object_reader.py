@@ -17,6 +17,46 @@ _BOUNDED_MEMORY = ("-c", "core.packedGitWindowSize=16m", "-c", "core.packedGitLi
 _Answer = TypeVar("_Answer")
 
 
+class BatchOutput:
+    """Parses the answers of `git cat-file --batch`, calling `receive` when it needs more bytes."""
+
+    def __init__(self, receive: Callable[[], bytes]) -> None:
+        self._receive = receive
+        self._buffer = b""
+        self._position = 0  # of the first byte not yet used
+
+    def read_id(self) -> str | None:
+        """The next answer's object id; None if git has no such object."""
+        header = self._read_header()
+        return header[0].decode() if header else None
+
+    def read_content(self, kind: str, limit: int) -> bytes | None:
+        """The next answer's content; None if it is missing, not of this `kind`, or over `limit`."""
+        header = self._read_header()
+        if header is None:
+            return None
+        _, actual_kind, size_text = header
+        size = int(size_text)
+        is_wanted = actual_kind.decode() == kind and size <= limit
+        parts = [self._buffer[self._position : self._position + size]]
+        self._position += size + 1  # a newline follows the content
+        while self._position > len(self._buffer):
+            self._position -= len(self._buffer)
+            self._buffer = self._receive()
+            if is_wanted:
+                parts.append(self._buffer[: self._position - 1])
+        return b"".join(parts) if is_wanted else None
+
+    def _read_header(self) -> list[bytes] | None:
+        """The next answer's id, type and size; None if it is `NAME missing` or the like."""
+        while (end := self._buffer.find(b"\n", self._position)) < 0:
+            self._buffer = self._buffer[self._position :] + self._receive()
+            self._position = 0
+        header = self._buffer[self._position : end].rsplit(b" ", 2)
+        self._position = end + 1
+        return header if header[-1].isdigit() else None
+
+
 class ObjectReader:
     """Reads objects by name. Get one from `Repo.reader`.
 
@@ -24,12 +64,11 @@ class ObjectReader:
     """
 
     def __init__(self, folder: str, env: Mapping[str, str]) -> None:
-        self._buffer = b""
-        self._position = 0  # in the buffer, of the first byte not yet used
         self._thread_lock = allocate_lock()
         self._known_commits: set[str] = set()
         argv = ["git", "-C", folder, *_BOUNDED_MEMORY, "cat-file", "--batch-command", "--buffer"]
         self._process = GitProcess(argv, env)
+        self._output = BatchOutput(self._process.receive)
 
     def __del__(self) -> None:
         if hasattr(self, "_process") and self.is_running:
@@ -41,7 +80,7 @@ class ObjectReader:
 
     def ids(self, names: Sequence[str]) -> list[str | None]:
         """The object id behind each name, or None."""
-        return self._ask("info", names, self._read_id)
+        return self._ask("info", names, self._output.read_id)
 
     def commits_among(self, ids: Sequence[str]) -> set[CommitId]:
         """Those of `ids` that are commits here. One that was found is not looked for again."""
@@ -54,7 +93,7 @@ class ObjectReader:
 
     def contents(self, names: Sequence[str], kind: str, limit: int) -> list[bytes | None]:
         """Each object's bytes: None if it is missing, not of this `kind`, or over `limit`."""
-        return self._ask("contents", names, lambda: self._read_content(kind, limit))
+        return self._ask("contents", names, lambda: self._output.read_content(kind, limit))
 
     def each(self, names: Sequence[str], kind: str, limit: int) -> Iterator[bytes | None]:
         """As `contents`, for any number. Large ones are read singly, so memory is not filled."""
@@ -87,32 +126,3 @@ class ObjectReader:
                 cause = self._process.result().complaint
                 raise GitError(f"git could not read an object: {cause}; run `git fsck`") from None
         return answers
-
-    def _read_header(self) -> list[str] | None:
-        """The next answer's id, type and size; None if git has no such object."""
-        while (end := self._buffer.find(b"\n", self._position)) < 0:
-            self._buffer = self._buffer[self._position :] + self._process.receive()
-            self._position = 0
-        header = self._buffer[self._position : end].decode().split(" ")
-        self._position = end + 1
-        return header if len(header) == 3 else None
-
-    def _read_id(self) -> str | None:
-        header = self._read_header()
-        return header[0] if header else None
-
-    def _read_content(self, kind: str, limit: int) -> bytes | None:
-        header = self._read_header()
-        if header is None:
-            return None
-        _, actual_kind, size_text = header
-        size = int(size_text)
-        is_wanted = actual_kind == kind and size <= limit
-        parts = [self._buffer[self._position : self._position + size]]
-        self._position += size + 1  # a newline follows the content
-        while self._position > len(self._buffer):
-            self._position -= len(self._buffer)
-            self._buffer = self._process.receive()
-            if is_wanted:
-                parts.append(self._buffer[: self._position - 1])
-        return b"".join(parts) if is_wanted else None

@@ -173,6 +173,16 @@ class Repo:
         rows = self.git("for-each-ref", "--format=%(refname) %(objectname)", *patterns).text
         return dict(row.split(" ") for row in rows.splitlines())
 
+    def commit_refs(self, *patterns: str) -> dict[str, CommitId]:
+        """As `refs`, but only those that name a commit."""
+        row_format = "--format=%(objecttype) %(refname) %(objectname)"
+        found = {}
+        for row in self.git("for-each-ref", row_format, *patterns).text.split("\n"):
+            if row.startswith("commit "):
+                _, ref, commit = row.split(" ")
+                found[ref] = CommitId(commit)
+        return found
+
     def resolve(self, revision: str) -> CommitId | None:
         """The commit that `revision` names, if any."""
         name = f"{revision}^{{commit}}"

@@ -1,18 +1,17 @@
 """Talking to a remote through git, out of the way of the user's own fetches and pushes."""
 
-from __future__ import annotations
-
 import sys
 import time
+from collections.abc import Mapping
 
+from agentgit.git.command import DURABLE, GitError, GitResult
 from agentgit.git.repo import Repo
-from agentgit.git.write_commits import DURABLE
-from agentgit.system.process import Done, GitError
+from agentgit.model.ids import CommitId
 
 # A stand-in with the real remote's settings but not its refspecs. Through the real name, git
 # would move the user's tracking refs, and their own fetch would fail at random.
 _STAND_IN = "agentgit-transport"
-_CARRIED_SETTINGS = ("proxy", "proxyauthmethod", "receivepack", "uploadpack", "vcs")
+_COPIED_SETTINGS = ("proxy", "proxyauthmethod", "receivepack", "uploadpack", "vcs")
 _NO_PROMPTS = {
     "GIT_TERMINAL_PROMPT": "0",
     "GCM_INTERACTIVE": "never",
@@ -27,10 +26,15 @@ _QUIET_FETCH = (
     "--no-auto-maintenance",
     "--no-write-commit-graph",
 )
+_PLAIN_PUSH = ("push", "--no-verify", "--no-follow-tags", "--recurse-submodules=no", "--porcelain")
 
 
 class Transport:
-    """One conversation with a remote. With a time limit, or no terminal, it never prompts."""
+    """Runs git against one remote. With a time limit, or no terminal, it never prompts.
+
+    The time limit covers all its calls together. With `pushing`, all go to the remote's push URL,
+    since what is published must be read back from the place that it went to.
+    """
 
     def __init__(
         self, repo: Repo, remote: str, time_limit: float | None = None, pushing: bool = False
@@ -38,18 +42,7 @@ class Transport:
         self._repo = repo
         self._deadline = None if time_limit is None else time.monotonic() + time_limit
         self._unattended = time_limit is not None or not sys.stderr.isatty()
-        urls = repo.config.get(f"remote.{remote}.url", [remote])
-        if pushing:  # what is published must be read back from the place that it went to
-            urls = repo.config.get(f"remote.{remote}.pushurl", urls)
-        settings = {f"remote.{_STAND_IN}.url": urls[0], "fetch.pruneTags": "false"}
-        for name in _CARRIED_SETTINGS:
-            if value := repo.setting(f"remote.{remote}.{name}"):
-                settings[f"remote.{_STAND_IN}.{name}"] = value
-        # Through the environment: a URL may hold a password, and arguments are public.
-        first = int(repo.env.get("GIT_CONFIG_COUNT") or 0)
-        self._env = {"GIT_CONFIG_COUNT": str(first + len(settings))}
-        for n, (key, value) in enumerate(settings.items(), first):
-            self._env |= {f"GIT_CONFIG_KEY_{n}": key, f"GIT_CONFIG_VALUE_{n}": value}
+        self._env = _as_environment(repo, _stand_in_settings(repo, remote, pushing))
         if self._unattended:
             self._env |= _NO_PROMPTS
 
@@ -57,31 +50,77 @@ class Transport:
         return None if self._deadline is None else max(0.0, self._deadline - time.monotonic())
 
     def list_refs(self, *names: str) -> dict[str, str]:
-        rows = self._run("ls-remote", _STAND_IN, *names).text.splitlines()
-        return {ref: oid for oid, _, ref in (row.partition("\t") for row in rows)}
+        """The object id at each of the remote's refs that matches."""
+        refs = {}
+        for row in self._run("ls-remote", _STAND_IN, *names).text.splitlines():
+            oid, _, ref = row.partition("\t")
+            refs[ref] = oid
+        return refs
 
-    def fetch(self, refspec: str, *options: str) -> None:
-        self._run(*DURABLE, *_QUIET_FETCH, "--prune", *options, _STAND_IN, refspec)
+    def fetch(self, refspec: str) -> None:
+        self._fetch(refspec)
+
+    def fetch_whole_history(self, refspec: str) -> None:
+        """Fetch past the edge of a shallow clone, for these refs alone."""
+        self._fetch(refspec, "--depth=2147483647")
+
+    def fetch_again(self, refspec: str) -> None:
+        """Fetch every object, even those that git believes are here."""
+        self._fetch(refspec, "--refetch")
 
     def fetch_objects(self, ids: list[str]) -> None:
         """Fetch, in one request, objects that a partial clone's filter left behind."""
-        unasked = ("-c", "fetch.negotiationAlgorithm=noop")
+        no_negotiation = ("-c", "fetch.negotiationAlgorithm=noop")
         wanted = "".join(f"{oid}\n" for oid in ids).encode()
-        self._run(*DURABLE, *unasked, *_QUIET_FETCH, "--stdin", _STAND_IN, stdin=wanted)
+        self._run(*DURABLE, *no_negotiation, *_QUIET_FETCH, "--stdin", _STAND_IN, stdin=wanted)
 
-    def push(self, updates: dict[str, str], *options: str) -> dict[str, str]:
-        """Set each ref to its commit. Returns the reason for each ref that was turned down."""
-        alone = ("--no-verify", "--no-follow-tags", "--recurse-submodules=no", "--porcelain")
+    def push(self, updates: Mapping[str, CommitId]) -> dict[str, str]:
+        """Fast-forward each ref to its commit. Returns the reason for each that was refused."""
+        return self._push(updates)
+
+    def force_push(self, ref: str, commit: CommitId, expected: CommitId) -> str | None:
+        """Replace a ref, if it is still at `expected`. Returns the reason if that is refused."""
+        return self._push({ref: commit}, f"--force-with-lease={ref}:{expected}").get(ref)
+
+    def _fetch(self, refspec: str, *options: str) -> None:
+        self._run(*DURABLE, *_QUIET_FETCH, "--prune", *options, _STAND_IN, refspec)
+
+    def _push(self, updates: Mapping[str, CommitId], *options: str) -> dict[str, str]:
         refspecs = [f"{commit}:{ref}" for ref, commit in updates.items()]
-        done = self._run("push", *alone, *options, _STAND_IN, *refspecs, check=False)
-        rows = [row.split("\t") for row in done.text.splitlines() if row.startswith("!\t")]
-        if done.code and not rows:
+        done = self._run(*_PLAIN_PUSH, *options, _STAND_IN, *refspecs, check=False)
+        refusals = {}
+        for row in done.text.splitlines():
+            if row.startswith("!\t"):
+                _, refspec, reason = row.split("\t", 2)
+                refusals[refspec.partition(":")[2]] = reason
+        if done.code and not refusals:
             raise GitError(done.complaint)
-        return {refspec.partition(":")[2]: reason for _, refspec, reason in rows}
+        return refusals
 
-    def _run(self, *args: str, stdin: bytes = b"", check: bool = True) -> Done:
+    def _run(self, *args: str, stdin: bytes = b"", check: bool = True) -> GitResult:
         process = self._repo.start(*args, env=self._env, detach=self._unattended)
         done = process.finish(stdin, self.time_left())
         if check and done.code:
             raise GitError(done.complaint)
         return done
+
+
+def _stand_in_settings(repo: Repo, remote: str, pushing: bool) -> dict[str, str]:
+    urls = repo.config.get(f"remote.{remote}.url", [remote])
+    if pushing:
+        urls = repo.config.get(f"remote.{remote}.pushurl", urls)
+    settings = {f"remote.{_STAND_IN}.url": urls[0], "fetch.pruneTags": "false"}
+    for name in _COPIED_SETTINGS:
+        if value := repo.setting(f"remote.{remote}.{name}"):
+            settings[f"remote.{_STAND_IN}.{name}"] = value
+    return settings
+
+
+def _as_environment(repo: Repo, settings: dict[str, str]) -> dict[str, str]:
+    """Variables that give git these settings. A URL may hold a password, and `-c` is public."""
+    first = int(repo.env.get("GIT_CONFIG_COUNT") or 0)
+    env = {"GIT_CONFIG_COUNT": str(first + len(settings))}
+    for n, (key, value) in enumerate(settings.items(), first):
+        env[f"GIT_CONFIG_KEY_{n}"] = key
+        env[f"GIT_CONFIG_VALUE_{n}"] = value
+    return env

@@ -4,24 +4,30 @@ A few objects can name each other so as to stand for billions of paths, and `ls-
 `diff-tree` would list them all. This walk does work in proportion to the objects.
 """
 
-from __future__ import annotations
-
 import os
 import re
+from collections.abc import Container, Iterable, Iterator
+from typing import NamedTuple
 
-from agentgit.git.cat_file import reader
-from agentgit.system.process import GitError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Container, Iterator
-
-    from agentgit.git.repo import Repo
+from agentgit.git.command import GitError
+from agentgit.git.repo import Repo
+from agentgit.model.ids import BlobId
 
 MAX_DEPTH = 8
 MAX_REPEATS = 4  # of one folder's content under different names
 MAX_TREE_BYTES = 128 << 20
 _MAX_NAME = 1000
+_FILE_MODE_START = b"100"
+_FOLDER_MODE = b"40000"
+
+# A path and its blob. It is a plain tuple, since `marshal` carries these to worker processes.
+TreeFile = tuple[str, BlobId]
+
+
+class _Folder(NamedTuple):
+    prefix: str  # its path with a closing slash; empty at the top
+    tree: str
+    old_tree: str | None  # the one at this path in the commit that it is compared with
 
 
 class Walk:
@@ -32,52 +38,89 @@ class Walk:
     """
 
     def __init__(self, repo: Repo, deepest: int = MAX_DEPTH) -> None:
-        self._repo, self._deepest = repo, deepest
-        self._visits: dict[bytes, int] = {}
+        self._repo = repo
+        self._deepest = deepest
+        self._visits: dict[str, int] = {}
 
     def files(
         self, commit: str, base: str | None = None, folders: Container[str] | None = None
-    ) -> Iterator[tuple[str, str]]:
+    ) -> Iterator[TreeFile]:
         """The path and id of each regular file that `base` lacks, or has with other content.
 
         With `folders`, only those are entered; each is named with its closing slash.
         """
-        entry = re.compile(rb"(\d+) ([^\0]*)\0(.{%d})" % (len(commit) // 2), re.DOTALL)
-        roots = reader(self._repo).ids([f"{oid}^{{tree}}" for oid in (commit, base) if oid])
-        if not roots[0]:
-            raise GitError(f"the commit {commit[:10]} or its tree is missing; run `git fsck`")
-        level = [("", roots[0], roots[1] if base else None)]
-        if not self._may_enter(bytes.fromhex(roots[0]), 0):
-            return
-        for depth in range(1, self._deepest + 2):
-            below = []
-            for prefix, oid, data, old_data in self._read(level):
+        top = self._top_folder(commit, base)
+        level = [top] if self._may_enter(top.tree, 0) else []
+        depth = 0
+        while level:
+            depth += 1
+            next_level = []
+            for folder, data, old_data in self._read(level):
                 if data is None:
-                    yield prefix[:-1] or ".", oid
+                    yield folder.prefix[:-1] or ".", BlobId(folder.tree)
                     continue
-                rows, old = entry.findall(data), set(entry.findall(old_data or b""))
-                old_folders = {name: raw.hex() for mode, name, raw in old if mode == b"40000"}
-                for mode, name, raw in (row for row in rows if row not in old) if old else rows:
-                    path = prefix + os.fsdecode(name[:_MAX_NAME])
-                    if mode.startswith(b"100"):
-                        yield path, raw.hex()
-                    elif mode != b"40000" or (folders is not None and path + "/" not in folders):
+                for path, oid, subfolder in _changed_entries(folder, data, old_data):
+                    if subfolder and folders is not None and subfolder.prefix not in folders:
                         continue
-                    elif self._may_enter(raw, depth):
-                        below.append((path + "/", raw.hex(), old_folders.get(name)))
+                    if subfolder and self._may_enter(oid, depth):
+                        next_level.append(subfolder)
                     else:
-                        yield path, raw.hex()
-            level = below
+                        yield path, BlobId(oid)
+            level = next_level
 
-    def _may_enter(self, tree: bytes, depth: int) -> bool:
-        self._visits[tree] = visits = self._visits.get(tree, 0) + 1
+    def _top_folder(self, commit: str, base: str | None) -> _Folder:
+        trees = self._repo.reader.ids([f"{oid}^{{tree}}" for oid in (commit, base) if oid])
+        if not trees[0]:
+            raise GitError(f"the commit {commit[:10]} or its tree is missing; run `git fsck`")
+        return _Folder("", trees[0], trees[1] if base else None)
+
+    def _may_enter(self, tree: str, depth: int) -> bool:
+        visits = self._visits.get(tree, 0) + 1
+        self._visits[tree] = visits
         return visits <= MAX_REPEATS and depth <= self._deepest
 
-    def _read(
-        self, level: list[tuple[str, str, str | None]]
-    ) -> Iterator[tuple[str, str, bytes | None, bytes | None]]:
-        changed = [folder for folder in level if folder[1] != folder[2]]
-        ids = [oid for _, *pair in changed for oid in pair if oid]
-        trees = reader(self._repo).each(ids, "tree", MAX_TREE_BYTES)
-        for prefix, new, old in changed:
-            yield prefix, new, next(trees), next(trees) if old else None
+    def _read(self, level: list[_Folder]) -> Iterator[tuple[_Folder, bytes | None, bytes | None]]:
+        """Each folder that has changed, with its tree's bytes and those of its old tree."""
+        changed = [folder for folder in level if folder.tree != folder.old_tree]
+        ids = [oid for folder in changed for oid in (folder.tree, folder.old_tree) if oid]
+        contents = self._repo.reader.each(ids, "tree", MAX_TREE_BYTES)
+        for folder in changed:
+            data = next(contents)
+            old_data = next(contents) if folder.old_tree else None
+            yield folder, data, old_data
+
+
+def _changed_entries(
+    folder: _Folder, data: bytes, old_data: bytes | None
+) -> Iterator[tuple[str, str, _Folder | None]]:
+    """The path and id of each file and subfolder that the old tree lacks, and the subfolder."""
+    entry = re.compile(rb"(\d+) ([^\0]*)\0(.{%d})" % (len(folder.tree) // 2), re.DOTALL)
+    entries = entry.findall(data)
+    old_entries = set(entry.findall(old_data or b""))
+    if old_entries:
+        entries = [each for each in entries if each not in old_entries]
+    old_trees = {name: raw_id.hex() for mode, name, raw_id in old_entries if mode == _FOLDER_MODE}
+    for mode, name, raw_id in entries:
+        path = folder.prefix + os.fsdecode(name[:_MAX_NAME])
+        oid = raw_id.hex()
+        if mode.startswith(_FILE_MODE_START):
+            yield path, oid, None
+        elif mode == _FOLDER_MODE:
+            yield path, oid, _Folder(path + "/", oid, old_trees.get(name))
+
+
+def find_files(repo: Repo, commits: Iterable[str], paths: set[str]) -> list[TreeFile]:
+    """The files at `paths` in each commit, in turn. Only the folders above them are read."""
+    if not paths:
+        return []
+    folders = set()
+    for path in paths:
+        folder = path.rpartition("/")[0]
+        while folder and folder + "/" not in folders:
+            folders.add(folder + "/")
+            folder = folder.rpartition("/")[0]
+    walk = Walk(repo)
+    found = []
+    for commit in commits:
+        found += [(path, blob) for path, blob in walk.files(commit, None, folders) if path in paths]
+    return found

@@ -1,88 +1,116 @@
-"""Writing commits and moving refs, durably, with no use of the worktree or the staging area."""
-
-from __future__ import annotations
+"""Writing commits durably through `git fast-import`, without the worktree or the staging area."""
 
 import os
 import time
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
-from agentgit.system.process import GitError, Process
+from agentgit.git.command import DURABLE, GitError, GitProcess
+from agentgit.git.move_refs import RefMove, move_refs, start_update_ref
+from agentgit.git.move_refs import drop_refs as drop_refs  # the old path, until nothing uses it
+from agentgit.git.repo import Repo
+from agentgit.model.ids import BlobId, CommitId
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Mapping
+# By path: a file's new content, the blob that holds it, or None to delete the file.
+FileChanges = Mapping[str, bytes | BlobId | None]
 
-    from agentgit.git.repo import Repo
+_START_COMMIT = b"commit refs/agent-scratch\nmark :1\n"
+# Resetting the branch to nothing makes fast-import leave every ref alone.
+_PRINT_COMMIT_AND_END = b"\nget-mark :1\nreset refs/agent-scratch\n\ndone\n"
 
-    Files = Mapping[str, bytes | str | None]
 
-# Git does not fsync loose objects or refs unless asked.
-DURABLE = ("-c", "core.fsync=objects,reference")
-_LOCK_PATIENCE_S = 1.0
+class Replay(NamedTuple):
+    """A commit to write again, with some of its files changed."""
+
+    raw_commit: bytes
+    changes: FileChanges
 
 
 def write_commit(
     repo: Repo,
-    parent: str | None,
-    files: Files,
+    parent: CommitId | None,
+    changes: FileChanges,
     message: str,
-    identity: str,
-    fresh_tree: bool = False,
-) -> str:
-    """Commit `files` (content, a blob id, or None to delete) on `parent`, and move no ref."""
-    script = _commit_script(parent, files, message, identity, fresh_tree)
-    return _import(_start_importer(repo), script)
+    committer: str,
+    from_empty_tree: bool = False,
+) -> CommitId:
+    """Commit `changes` on `parent`, and move no ref."""
+    script = _commit_script(parent, changes, message, committer, from_empty_tree)
+    return _run_script(_start_fast_import(repo), script)
 
 
 def commit_to_ref(
-    repo: Repo, ref: str, tip: str | None, files: Files, message: str, identity: str
-) -> str | None:
-    """`write_commit` on `tip`, then `move_ref`. None means that the ref was no longer there."""
-    importer, mover = _start_importer(repo), _start_mover(repo)  # it starts up meanwhile
+    repo: Repo, ref: str, tip: CommitId | None, changes: FileChanges, message: str, committer: str
+) -> CommitId | None:
+    """Commit on `tip`, and move `ref` there. None means that the ref was no longer at `tip`."""
+    fast_import = _start_fast_import(repo)
+    update_ref = start_update_ref(repo)  # it starts up while the commit is written
     try:
-        commit = _import(importer, _commit_script(tip, files, message, identity))
-        return commit if _move(repo, mover, {ref: (commit, tip)}) else None
+        commit = _run_script(fast_import, _commit_script(tip, changes, message, committer))
+        return commit if move_refs(repo, [RefMove(ref, commit, tip)], update_ref) else None
     finally:
-        mover.stop()
+        update_ref.stop()
 
 
-def _commit_script(
-    parent: str | None, files: Files, message: str, identity: str, fresh_tree: bool = False
-) -> list[bytes]:
-    text = message.encode() + b"\n"
-    script = [
-        b"commit refs/agent-scratch\nmark :1\n",
-        b"committer %s %d +0000\n" % (os.fsencode(identity), time.time()),
-        b"data %d\n%s" % (len(text), text),
-    ]
-    if parent:
-        script.append(b"from %s\n" % parent.encode())
-    if fresh_tree:
-        script.append(b"deleteall\n")
-    return script + _changes(files)
-
-
-def replay_commits(repo: Repo, parent: str | None, commits: Iterable[tuple[bytes, Files]]) -> str:
-    """Write raw `commits` again on `parent`, each with some files changed. Returns the last.
+def replay_commits(repo: Repo, parent: CommitId | None, replays: Iterable[Replay]) -> CommitId:
+    """Write commits again, in a line on `parent`. Returns the last.
 
     Names, dates and messages stay. Signatures cannot.
     """
     script = []
-    for raw, files in commits:
-        header, _, message = raw.partition(b"\n\n")
-        rows = header.split(b"\n")
-        script.append(b"commit refs/agent-scratch\nmark :1\n")
+    for raw_commit, changes in replays:
+        header, _, message = raw_commit.partition(b"\n\n")
+        tree_row, *rows = header.split(b"\n")
+        script.append(_START_COMMIT)
         script += [row + b"\n" for row in rows if row.startswith((b"author ", b"committer "))]
         script.append(b"data %d\n%s\n" % (len(message), message))
         if parent:
             script.append(b"from %s\n" % parent.encode())
-        script += [b'M 040000 %s ""\n' % rows[0].removeprefix(b"tree "), *_changes(files)]
-        parent = None  # the next follows by itself
-    return _import(_start_importer(repo), script)
+            parent = None  # the next commit follows this one by itself
+        script.append(b'M 040000 %s ""\n' % tree_row.removeprefix(b"tree "))
+        script += _change_script(changes)
+    return _run_script(_start_fast_import(repo), script)
 
 
-def _changes(files: Files) -> list[bytes]:
+def sign_commit(
+    repo: Repo, commit: CommitId, parent: CommitId | None, message: str, time_limit: float | None
+) -> CommitId:
+    """The same commit, signed if the user's own are. With a time limit, nothing may prompt."""
+    if not repo.flag("commit.gpgsign"):
+        return commit
+    command = ["commit-tree", "-S", "-m", message]
+    if parent:
+        command += ["-p", parent]
+    signer = repo.start(*DURABLE, *command, f"{commit}^{{tree}}", detach=time_limit is not None)
+    done = signer.finish(timeout=time_limit)
+    if done.code:
+        raise GitError(f"commit.gpgSign is set, but git could not sign: {done.complaint}")
+    return CommitId(done.text)
+
+
+def _commit_script(
+    parent: CommitId | None,
+    changes: FileChanges,
+    message: str,
+    committer: str,
+    from_empty_tree: bool = False,
+) -> list[bytes]:
+    text = message.encode() + b"\n"
+    script = [
+        _START_COMMIT,
+        b"committer %s %d +0000\n" % (os.fsencode(committer), time.time()),
+        b"data %d\n%s" % (len(text), text),
+    ]
+    if parent:
+        script.append(b"from %s\n" % parent.encode())
+    if from_empty_tree:
+        script.append(b"deleteall\n")
+    return script + _change_script(changes)
+
+
+def _change_script(changes: FileChanges) -> list[bytes]:
     script = []
-    for path, content in files.items():
+    for path, content in changes.items():
         name = _quoted(path)
         if content is None:
             script.append(b"D %s\n" % name)
@@ -93,85 +121,16 @@ def _changes(files: Files) -> list[bytes]:
     return script
 
 
-def _start_importer(repo: Repo) -> Process:
-    command = (*DURABLE, "-c", "core.ignoreCase=false", "fast-import", "--quiet", "--done")
-    return repo.start(*command, detach=True)
-
-
-def _import(importer: Process, script: list[bytes]) -> str:
-    # Resetting the branch to nothing makes fast-import leave every ref alone.
-    ending = b"\nget-mark :1\nreset refs/agent-scratch\n\ndone\n"
-    return importer.finish(b"".join([*script, ending])).checked("fast-import").text
-
-
 def _quoted(path: str) -> bytes:
     name = os.fsencode(path).replace(b"\\", b"\\\\").replace(b'"', b'\\"')
     return b'"%s"' % name.replace(b"\n", b"\\n")
 
 
-def sign_commit(
-    repo: Repo, commit: str, parent: str | None, message: str, time_limit: float | None
-) -> str:
-    """The same commit, signed if the user's own are. With a time limit, nothing may prompt."""
-    if not repo.flag("commit.gpgsign"):
-        return commit
-    command = ("commit-tree", "-S", *(("-p", parent) if parent else ()), "-m", message)
-    unattended = time_limit is not None
-    signer = repo.start(*DURABLE, *command, f"{commit}^{{tree}}", detach=unattended)
-    done = signer.finish(timeout=time_limit)
-    if done.code:
-        raise GitError(f"commit.gpgSign is set, but git could not sign: {done.complaint}")
-    return done.text
+def _start_fast_import(repo: Repo) -> GitProcess:
+    command = (*DURABLE, "-c", "core.ignoreCase=false", "fast-import", "--quiet", "--done")
+    return repo.start(*command, detach=True)
 
 
-def move_ref(repo: Repo, ref: str, new: str, old: str | None) -> bool:
-    """Compare and swap. False means that the ref was no longer at `old`.
-
-    Call it only under the lock that guards `ref`.
-    """
-    return move_refs(repo, {ref: (new, old)})
-
-
-def move_refs(repo: Repo, moves: Mapping[str, tuple[str, str | None]]) -> bool:
-    """As `move_ref`, for several refs, each with its new and its old commit."""
-    return _move(repo, _start_mover(repo), moves)
-
-
-def _move(repo: Repo, mover: Process, moves: Mapping[str, tuple[str, str | None]]) -> bool:
-    for ref in moves:
-        clear_dead_lock(repo, ref)
-    rows = (f"update {ref} {new} {old or '0' * len(new)}\n" for ref, (new, old) in moves.items())
-    done = mover.finish(os.fsencode("".join(rows)))
-    if done.code and all(repo.resolve(ref) == old for ref, (_, old) in moves.items()):
-        raise GitError(
-            f"could not move {', '.join(moves)}: {done.complaint}; "
-            "mend that or run `git agent doctor`, and try again"
-        )
-    return not done.code
-
-
-def drop_refs(repo: Repo, refs: Mapping[str, str]) -> None:
-    """Delete each ref that is still where it was seen."""
-    for ref, old in refs.items():
-        clear_dead_lock(repo, ref)
-        _start_mover(repo).finish(os.fsencode(f"delete {ref} {old}\n"))
-
-
-def _start_mover(repo: Repo) -> Process:
-    patient = ("-c", "core.filesRefLockTimeout=2000", "-c", "reftable.lockTimeout=2000")
-    return repo.start(*DURABLE, *patient, "update-ref", "--stdin", detach=True)
-
-
-def clear_dead_lock(repo: Repo, ref: str) -> None:
-    """Remove the `.lock` that a killed git left on one of our refs. Git never does."""
-    path = os.path.join(repo.common_dir, ref + ".lock")
-    give_up = time.monotonic() + _LOCK_PATIENCE_S
-    try:
-        # A young one may be pack-refs at work.
-        while time.time() - os.stat(path).st_mtime < _LOCK_PATIENCE_S:
-            if time.monotonic() > give_up:
-                break
-            time.sleep(0.02)
-        os.unlink(path)
-    except (FileNotFoundError, NotADirectoryError):
-        pass
+def _run_script(fast_import: GitProcess, script: list[bytes]) -> CommitId:
+    done = fast_import.finish(b"".join([*script, _PRINT_COMMIT_AND_END]))
+    return CommitId(done.checked("fast-import").text)

@@ -21,7 +21,8 @@ class Anchor:
         self.after = self._text("after").split()[:CONTEXT]
         self.unmeasured = self._text("unmeasured")
         if stored.get("scheme") != SCHEME or len(self.lines) > MAX_ANCHOR_LINES:
-            self.lines, self.unmeasured = [], "its anchor needs a newer agentgit"
+            self.lines = []
+            self.unmeasured = "its anchor needs a newer agentgit"
 
     @property
     def start(self) -> int:
@@ -54,7 +55,8 @@ class Anchor:
     @property
     def block(self) -> tuple[int, int, str, str]:
         """Where indentation is syntax: its indent and depth, its header, and the sibling above."""
-        indent, depth = self._number("indent", -1), self._number("depth", 0)
+        indent = self._number("indent", -1)
+        depth = self._number("depth", 0)
         return indent, depth, self._text("parent"), self._text("sibling")
 
     def _text(self, name: str) -> str:

@@ -1,19 +1,17 @@
 """A debrief: a verbatim Markdown body under front matter, in agent-memory's schema version 1."""
 
-from __future__ import annotations
-
-import hashlib
 import re
 from typing import NamedTuple
 
 from agentgit.errors import AgentGitError
 from agentgit.model.encoding import MalformedRecordError
 from agentgit.model.ids import record_id
-from agentgit.model.record import Record, make_record
+from agentgit.model.record import DebriefRecord
 
 MAX_DEBRIEF_BYTES = 4 << 20
 CONFLICTS = ".conflicts"
 
+# Each rule is a pattern, and the same in words.
 _NAME = (r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}", "up to 64 letters, digits, '.', '_' or '-'")
 _TIME = (r"[0-9]{4}(-[0-9]{2}){2}T[0-9]{2}(:[0-9]{2}){2}Z", "a time like 2026-03-01T09:00:00Z")
 _RULES = {
@@ -29,13 +27,15 @@ _RULES = {
 }
 # Names that some file system takes for `.git` and its kin. `git fsck` rejects them in a tree.
 _RESERVED = r"(?i)[\u200c-\u200f\u202a-\u202e\u206a-\u206f\ufeff]+\..*|g\w{0,5}~\d+[ .]*(:.*)?"
-_FRONT_MATTER = (
-    r"---\nschema_version: (\d{1,9})\n((?:[^\n]{1,1000}\n){1,100}?)---\n",
-    r"(?m)^(\w+): '(.*)'$",
-)
+_FRONT_MATTER = rb"---\nschema_version: (\d{1,9})\n((?:[^\n]{1,1000}\n){1,100}?)---\n"
+_KEY_AND_VALUE = r"(?m)^(\w+): '(.*)'$"
+_TITLE_WITHIN_LINES = 200
+_MAX_TITLE = 200
 
 
 class Debrief(NamedTuple):
+    """A debrief's front matter and its body."""
+
     project: str
     agent: str
     runtime: str
@@ -46,16 +46,22 @@ class Debrief(NamedTuple):
 
     @property
     def path(self) -> str:
+        """Where it belongs in the tree of `refs/agent/debriefs`."""
         year, month, day = self.started_utc[:10].split("-")
         return f"{self.project}/{year}/{month}/{year}{month}{day}-{self.agent}-{self.session}.md"
 
     @property
     def content_sha256(self) -> str:
+        # Imported late: it loads OpenSSL, and most commands hash no debrief.
+        import hashlib
+
         return hashlib.sha256(self.body).hexdigest()
 
     def check(self) -> None:
+        """Raise an error that names the first rule that it breaks."""
         for name, (pattern, wanted) in _RULES.items():
-            if not re.fullmatch(pattern, value := getattr(self, name)):
+            value = getattr(self, name)
+            if not re.fullmatch(pattern, value):
                 raise AgentGitError(f"the {name} {value[:80]!r} is not valid; use {wanted}")
         if re.fullmatch(_RESERVED, self.project):
             raise AgentGitError(f"git reserves the name {self.project!r}; pass another --project")
@@ -74,19 +80,29 @@ class Debrief(NamedTuple):
             raise AgentGitError("the debrief is empty; give its text in a file, or on stdin")
 
     def encode(self) -> bytes:
+        """Its stored bytes."""
         values = {name: getattr(self, name) for name in _RULES}
         values["content_sha256"] = self.content_sha256
-        quoted = "".join("{}: '{}'\n".format(k, v.replace("'", "''")) for k, v in values.items())
-        return f"---\nschema_version: 1\n{quoted}immutable: true\n---\n".encode() + self.body
+        lines = "".join(f"{name}: {_quoted(value)}\n" for name, value in values.items())
+        return f"---\nschema_version: 1\n{lines}immutable: true\n---\n".encode() + self.body
+
+
+def _quoted(text: str) -> str:
+    """Text in YAML's single quotes."""
+    return "'" + text.replace("'", "''") + "'"
+
+
+def stated_content_sha256(data: bytes) -> str:
+    """The hash of its body that a stored debrief gives, read without checking anything."""
+    return data[:8000].partition(b"\ncontent_sha256: '")[2][:64].decode(errors="replace")
 
 
 def parse_debrief(data: bytes) -> Debrief:
     """Parse stored bytes. A later schema is read for the keys that this one shares with it."""
-    whole, pair = _FRONT_MATTER
-    front = re.match(whole.encode(), data)
+    front = re.match(_FRONT_MATTER, data)
     if not front:
         raise MalformedRecordError("it has no debrief front matter")
-    pairs = re.findall(pair, front[2].decode(errors="replace"))
+    pairs = re.findall(_KEY_AND_VALUE, front[2].decode(errors="replace"))
     values = {key: value.replace("''", "'") for key, value in pairs}
     if missing := [name for name in _RULES if name not in values]:
         raise MalformedRecordError(f"its front matter has no quoted {missing[0]}")
@@ -102,18 +118,29 @@ def parse_debrief(data: bytes) -> Debrief:
     return debrief
 
 
-def debrief_record(data: bytes) -> Record:
+def debrief_record(data: bytes) -> DebriefRecord:
     """A stored debrief with the fields that every record has. Its text is in `body`."""
     debrief = parse_debrief(data)
     body = debrief.body.decode()
-    lines = (line.strip("#\ufeff \t\r") for line in re.split(r"\r\n?|\n", body, maxsplit=200)[:200])
-    title = next((line for line in lines if line.strip("-=")), "Debrief")
-    return make_record(
-        record_id(data),
-        debrief._asdict()
-        | {"kind": "debrief", "summary": title[:200], "time": debrief.ended_utc, "body": body}
-        | {"path": debrief.path, "content_sha256": debrief.content_sha256},
-    )
+    fields = {
+        **debrief._asdict(),
+        "body": body,
+        "kind": "debrief",
+        "summary": _title(body),
+        "time": debrief.ended_utc,
+        "path": debrief.path,
+        "content_sha256": debrief.content_sha256,
+    }
+    return DebriefRecord(record_id(data), fields)
+
+
+def _title(body: str) -> str:
+    """The first line that is more than Markdown's marks."""
+    for line in re.split(r"\r\n?|\n", body, maxsplit=_TITLE_WITHIN_LINES)[:_TITLE_WITHIN_LINES]:
+        text = line.strip("#\ufeff \t\r")
+        if text.strip("-="):
+            return text[:_MAX_TITLE]
+    return "Debrief"
 
 
 def conflict_path(path: str, debrief_id: str) -> str:

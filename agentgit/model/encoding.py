@@ -20,6 +20,7 @@ _TEXT_FIELDS = (
 _TYPES: dict[str, type] = dict.fromkeys(_TEXT_FIELDS, str)
 _TYPES |= {"v": int, "tags": list, "anchors": list, "links": dict}
 _TOO_DEEP = f"it is nested more than {MAX_NESTING} deep"
+_INFINITY = float("inf")
 _REQUIRED = frozenset(("v", "kind", "summary", "time"))
 
 
@@ -57,11 +58,15 @@ def decode(data: bytes) -> Record:
     for anchor in fields.get("anchors", ()):
         if type(anchor) is not dict or type(anchor.get("path")) is not str:
             raise MalformedRecordError("it has an anchor with no path")
-    if "tags" in fields or "links" in fields:
-        for names in (fields.get("tags", []), *fields.get("links", {}).values()):
-            if type(names) is not list or not all(type(name) is str for name in names):
-                raise MalformedRecordError("its tags or links are not lists of text")
+    if "tags" in fields or "links" in fields:  # most have neither, and indexing reads them all
+        _check_lists_of_text(fields.get("tags", []), *fields.get("links", {}).values())
     return make_record(record_id(data), fields)
+
+
+def _check_lists_of_text(*lists: object) -> None:
+    for names in lists:
+        if type(names) is not list or not all(type(name) is str for name in names):
+            raise MalformedRecordError("its tags or links are not lists of text")
 
 
 @cache
@@ -74,7 +79,8 @@ def parse_json(data: bytes) -> Any:
     if len(data) > MAX_RECORD_BYTES:
         raise MalformedRecordError("it is over 1 MiB")
     try:
-        value = _DECODER.decode(text := data.decode())
+        text = data.decode()
+        value = _DECODER.decode(text)
         # Half a surrogate pair cannot be stored or shown. One character is much faster to seek.
         if "\\" in text and ("\\ud" in text or "\\uD" in text):
             json.dumps(value, ensure_ascii=False).encode()
@@ -82,24 +88,32 @@ def parse_json(data: bytes) -> Any:
         raise MalformedRecordError(_TOO_DEEP) from None
     except ValueError as error:
         raise MalformedRecordError(f"it is not UTF-8 JSON ({error})") from None
-    if data.count(b"[") + data.count(b"{") > MAX_NESTING:
-        level = [value]
-        for _ in range(MAX_NESTING):
-            members = (item.values() if type(item) is dict else item for item in level)
-            level = [m for item in members if type(item) not in _SCALARS for m in item]
-        if any(type(item) not in _SCALARS for item in level):
-            raise MalformedRecordError(_TOO_DEEP)
+    could_be_too_deep = data.count(b"[") + data.count(b"{") > MAX_NESTING
+    if could_be_too_deep and _is_too_deep(value):
+        raise MalformedRecordError(_TOO_DEEP)
     return value
+
+
+def _is_too_deep(value: Any) -> bool:
+    level = [value]
+    for _ in range(MAX_NESTING):
+        below: list[Any] = []
+        for item in level:
+            if type(item) is dict:
+                below += item.values()
+            elif type(item) is list:
+                below += item
+        level = below
+    return any(type(item) in (dict, list) for item in level)
 
 
 def _finite(text: str) -> float:
     number = float(text)
-    if number - number != 0:
+    if not -_INFINITY < number < _INFINITY:
         raise ValueError(f"{text[:20]} is not a finite number")
     return number
 
 
-_SCALARS = (str, int, float, bool, type(None))
 _DECODER = json.JSONDecoder(parse_float=_finite, parse_constant=_finite)
 
 

@@ -1,50 +1,63 @@
 """The eight kinds of journal entry, and what each must say."""
 
-from __future__ import annotations
+from typing import NamedTuple
 
 from agentgit.errors import AgentGitError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from agentgit.model.record import Json
+from agentgit.model.record import Json
 
 MAX_SUMMARY = 500
 MAX_TAG = 100
 MIN_DETAIL = 50
 LINKS = ("supersedes", "answers", "depends_on", "contradicts")
-_YES_NO = dict.fromkeys(("true", "yes", "y", "1"), True)
-_YES_NO |= dict.fromkeys(("false", "no", "n", "0"), False)
+_YES = ("true", "yes", "y", "1")
+_NO = ("false", "no", "n", "0")
+_COMMON_FIELDS = {"kind", "summary", "detail", "tags"}
 
 
-class Field:
+class Field(NamedTuple):
     """One field that belongs to a kind. It is text, one of `choices`, or yes-or-no."""
 
-    def __init__(
-        self,
-        name: str,
-        meaning: str,
-        required: bool = True,
-        choices: tuple[str, ...] = (),
-        boolean: bool = False,
-    ) -> None:
-        self.name, self.meaning, self.required = name, meaning, required
-        self.choices, self.boolean = choices, boolean
-        self.flag = "--" + name.replace("_", "-")
+    name: str
+    meaning: str
+    required: bool = True
+    choices: tuple[str, ...] = ()
+    boolean: bool = False
+
+    @property
+    def flag(self) -> str:
+        """Its option on the command line."""
+        return "--" + self.name.replace("_", "-")
 
     def example(self) -> str:
-        value = "yes" if self.boolean else self.choices[0] if self.choices else repr(self.meaning)
-        return f"{self.flag} {value}"
+        """Its option, with a value that would be accepted."""
+        if self.boolean:
+            return f"{self.flag} yes"
+        if self.choices:
+            return f"{self.flag} {self.choices[0]}"
+        return f"{self.flag} {self.meaning!r}"
 
     def read(self, value: object) -> str | bool:
+        """A value as it is stored. Raises ValueError if the field does not take it."""
         word = str(value).strip().lower()
-        if self.boolean and word in _YES_NO:
-            return _YES_NO[word]
-        if word in self.choices:
-            return word
-        if not self.boolean and not self.choices and isinstance(value, str):
-            return value.strip()
-        allowed = "yes or no" if self.boolean else ", ".join(self.choices) or "text"
-        raise ValueError(f"{self.flag} takes {allowed}, not {str(value)[:40]!r}")
+        if self.boolean:
+            if word in _YES or word in _NO:
+                return word in _YES
+            raise _not_taken(self.flag, "yes or no", value)
+        if self.choices:
+            if word in self.choices:
+                return word
+            raise _not_taken(self.flag, ", ".join(self.choices), value)
+        return _text(self.flag, value)
+
+
+def _text(flag: str, value: object) -> str:
+    if not isinstance(value, str):
+        raise _not_taken(flag, "text", value)
+    return value.strip()
+
+
+def _not_taken(flag: str, allowed: str, value: object) -> ValueError:
+    return ValueError(f"{flag} takes {allowed}, not {str(value)[:40]!r}")
 
 
 KINDS: dict[str, tuple[Field, ...]] = {
@@ -75,6 +88,7 @@ _EXAMPLE_DETAIL = "the context, the alternatives and the evidence, in 50 charact
 
 
 def kind_name(typed: str) -> str:
+    """A kind as it is stored, however it was typed: `Dead-End` is `dead_end`."""
     return typed.strip().lower().replace("-", "_").replace(" ", "_")
 
 
@@ -92,22 +106,23 @@ def validate(entry: Json) -> Json:
     if kind not in KINDS:
         cause = f"{kind[:40]!r} is not a kind" if kind else "the kind is missing"
         raise AgentGitError(f"{cause}; use one of {', '.join(KINDS)}, as in: {example('finding')}")
+    given = {name: value for name, value in entry.items() if value is not None}
     try:
-        return _content(kind, {k: v for k, v in entry.items() if v is not None})
+        return _content(kind, given)
     except ValueError as problem:
         raise AgentGitError(f"{problem}; try: {example(kind)}") from None
 
 
 def _content(kind: str, entry: Json) -> Json:
     own = {field.name: field for field in KINDS[kind]}
-    if strays := sorted(entry.keys() - own.keys() - {"kind", "summary", "detail", "tags"}):
-        raise ValueError(f"the kind {kind} has no field {strays[0][:40]!r}")
-    summary = " ".join(str(Field("summary", "").read(entry.get("summary", ""))).split())
+    if unknown := sorted(entry.keys() - own.keys() - _COMMON_FIELDS):
+        raise ValueError(f"the kind {kind} has no field {unknown[0][:40]!r}")
+    summary = " ".join(_text("--summary", entry.get("summary", "")).split())
     if not summary:
         raise ValueError("the summary is empty")
     if len(summary) > MAX_SUMMARY:
         raise ValueError(f"the summary is over {MAX_SUMMARY} characters, so move some to --detail")
-    detail = str(Field("detail", "").read(entry.get("detail", ""))).replace("\r\n", "\n")
+    detail = _text("--detail", entry.get("detail", "")).replace("\r\n", "\n")
     content: Json = {"kind": kind, "summary": summary, "detail": detail}
     content["tags"] = _tags(entry.get("tags", []))
     content |= {name: field.read(entry[name]) for name, field in own.items() if name in entry}

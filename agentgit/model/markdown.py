@@ -1,7 +1,5 @@
 """Records' text in a Markdown document, where it must stay text."""
 
-from __future__ import annotations
-
 import re
 
 from agentgit.model.record import Record
@@ -12,19 +10,29 @@ _CODE_OR_MARKUP = re.compile(r"(?<!`)(`[^`<]+`)(?!`)|([\\`*\[\]<>&|~]|\b_|_\b|^[
 def inline(text: str) -> str:
     """One line with no markup but its plain code spans."""
     line = " ".join("".join(c if c.isprintable() else " " for c in text).split())
-    return _CODE_OR_MARKUP.sub(lambda found: found[1] or f"\\{found[2]}", line)
+    return _CODE_OR_MARKUP.sub(_keep_or_escape, line)
+
+
+def _keep_or_escape(found: re.Match[str]) -> str:
+    code_span, markup = found.groups()
+    return code_span or f"\\{markup}"
 
 
 def cite(record: Record) -> str:
+    """A record's id, to follow a statement that comes from it."""
     return f" [{record.short_id}]"
 
 
 def fenced(text: str) -> list[str]:
     """Any text, verbatim, in a fence that it cannot close."""
-    fence = "`" * (1 + max([2, *map(len, re.findall("`+", text))]))
+    longest_run = max(map(len, re.findall("`+", text)), default=0)
+    fence = "`" * max(3, longest_run + 1)
     return [f"{fence}text", *text.lstrip("\ufeff").rstrip().splitlines(), fence]
 
 
 def section(title: str, lines: list[str], otherwise: str = "") -> list[str]:
-    """Nothing, if there are no lines and nothing to say of that."""
-    return ["", f"## {title}", "", *(lines or [otherwise])] if lines or otherwise else []
+    """A heading over `lines`, or if there are none, over `otherwise`. With neither, nothing."""
+    if not lines and not otherwise:
+        return []
+    body = lines or [otherwise]
+    return ["", f"## {title}", "", *body]

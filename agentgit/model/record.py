@@ -4,7 +4,16 @@ from functools import cached_property
 from typing import Any
 
 from agentgit.model.anchor import Anchor
-from agentgit.model.ids import CommitId, RecordId, RepoPath, RunId, SessionId, short_id
+from agentgit.model.ids import (
+    BlobId,
+    CommitId,
+    RecordId,
+    RepoPath,
+    RunId,
+    SessionId,
+    is_hash,
+    short_id,
+)
 
 Json = dict[str, Any]
 
@@ -202,6 +211,25 @@ class TombstoneRecord(Record):
     @property
     def forgets(self) -> list[RecordId]:
         return self.links.get("forgets", [])
+
+    @property
+    def is_purge(self) -> bool:
+        """Whether their bytes must go too."""
+        return isinstance(self.fields.get("purge"), dict)
+
+    @property
+    def purged_blobs(self) -> list[BlobId]:
+        """The git objects that it says hold those records."""
+        return [BlobId(blob) for blob in self._purged("blobs")]
+
+    @property
+    def purged_bodies(self) -> list[str]:
+        """The `content_sha256` of each debrief among them."""
+        return self._purged("bodies")
+
+    def _purged(self, name: str) -> list[str]:
+        hashes = self.fields["purge"].get(name) if self.is_purge else None
+        return list(filter(is_hash, hashes)) if isinstance(hashes, list) else []
 
 
 _CLASSES: dict[str, type[Record]] = {

@@ -1,7 +1,5 @@
 """What secrets look like."""
 
-from __future__ import annotations
-
 import re
 
 # A vendor's name, the least length of what follows its prefix, and its prefixes.
@@ -142,35 +140,45 @@ _WORDS = (
 
 def looks_random(text: str) -> bool:
     """Whether it was drawn by a machine: neither words, a number, nor a row of x's."""
-    plain = re.sub(r"[^A-Za-z0-9]", "", text[:200])
+    sample = text[:200]
+    plain = re.sub(r"[^A-Za-z0-9]", "", sample)
     if plain.isdigit() or len(set(plain)) < min(8, len(plain) // 2 + 1):
         return False
     if not plain.lower().strip("0123456789abcdef"):
         return True
-    return 2 * sum(map(len, re.findall(_WORDS, text[:200]))) < len(plain)
+    letters_in_words = sum(map(len, re.findall(_WORDS, sample)))
+    return 2 * letters_in_words < len(plain)
 
 
 def named_secret(match: re.Match[str]) -> str | None:
     """The secret in a match of `NAMED`, if its value is one."""
-    word, quoted, value = match[1].lower(), bool(match[2]), match[3]
-    value = value if quoted else value.rstrip(".:!?")
+    word = match[1].lower()
+    is_quoted = bool(match[2])
+    value = match[3] if is_quoted else match[3].rstrip(".:!?")
     before = match.string[max(0, match.start() - 14) : match.start()]
-    after = match.string[match.end(3) : match.end(3) + 1]
-    assigned = any(sign in match[0] for sign in "=:")
-    if after in ("(", "[") or "://" in value or value.startswith(("./", "../", "~/", "--")):
+    is_call_or_subscript = match.string.startswith(("(", "["), match.end(3))
+    if is_call_or_subscript or "://" in value or value.startswith(("./", "../", "~/", "--")):
         return None
-    if word.startswith(("passw", "passp", "pwd")) and (assigned or quoted or " is " in match[0]):
-        mixed = re.search(r"\d", value) and re.search(r"[A-Za-z]", value)
-        code = not quoted and re.match(r"/|[A-Za-z_]\w*\.[A-Za-z_]", value)
-        if mixed and not code:
-            return value
+    is_assigned = "=" in match[0] or ":" in match[0]
+    is_stated = is_assigned or is_quoted or " is " in match[0]
+    names_a_password = word.startswith(("passw", "passp", "pwd"))
+    if names_a_password and is_stated and _could_be_a_password(value, is_quoted):
+        return value
     if word in ("key", "token") and re.search(_HARMLESS_KEYS, before):
         return None
     # With no more said than "key" or "token", plain hex is more likely a commit or a checksum.
-    qualified = word == "secret" or re.search(r"(?i)([a-z0-9][_-]?|api |access )$", before)
+    is_qualified = word == "secret" or re.search(r"(?i)([a-z0-9][_-]?|api |access )$", before)
+    is_long_token = word == "token" and len(value) >= 32
     is_hex = not value.lower().removeprefix("0x").strip("0123456789abcdef-.")
-    if is_hex and not (qualified and assigned) and not (word == "token" and len(value) >= 32):
+    if is_hex and not (is_qualified and is_assigned) and not is_long_token:
         return None
-    if not assigned and (word in ("pass", "auth") or "/" in value or len(value) < 20):
+    if not is_assigned and (word in ("pass", "auth") or "/" in value or len(value) < 20):
         return None
     return value if len(value) >= 12 and looks_random(value) else None
+
+
+def _could_be_a_password(value: str, is_quoted: bool) -> bool:
+    """Whether it has both letters and digits, and is not a path or an attribute in code."""
+    if not re.search(r"\d", value) or not re.search(r"[A-Za-z]", value):
+        return False
+    return is_quoted or not re.match(r"/|[A-Za-z_]\w*\.[A-Za-z_]", value)

@@ -1,9 +1,8 @@
 """Times as records store them and as people type them."""
 
-from __future__ import annotations
-
 import re
 import time
+from datetime import UTC, date, datetime, timedelta
 
 from agentgit.errors import AgentGitError
 
@@ -16,22 +15,23 @@ _SECONDS_IN = {
     "month": 30 * 86400,
     "year": 365 * 86400,
 }
+_DAYS_AGO = {"today": 0, "yesterday": 1}
 _FORMAT = "%Y-%m-%dT%H:%M:%S"
 
 
 def now() -> str:
+    """The time of a new record, in UTC and to the microsecond."""
     seconds, nanoseconds = divmod(time.time_ns(), 10**9)
     return f"{time.strftime(_FORMAT, time.gmtime(seconds))}.{nanoseconds // 1000:06d}Z"
 
 
 def stamp(seconds: float) -> str:
+    """Seconds since 1970 as `YYYY-MM-DDTHH:MM:SSZ`."""
     return time.strftime(_FORMAT + "Z", time.gmtime(seconds))
 
 
 def parse_instant(text: str, label: str) -> str:
     """Any ISO 8601 time with a zone, as `YYYY-MM-DDTHH:MM:SSZ`."""
-    from datetime import UTC, datetime
-
     try:
         moment = datetime.fromisoformat(text.strip().upper())
         if moment.tzinfo is not None:
@@ -47,17 +47,17 @@ def parse_bound(text: str, label: str, end: bool = False) -> str:
 
     With `end`, a whole day counts up to its last second.
     """
-    from datetime import date, datetime, timedelta
-
     words = text.strip().lower()
     if age := re.fullmatch(r"(\d{1,6})[ .]*([a-z]+?)s?(?:[ .]+ago)?", words):
-        units = [size for name, size in _SECONDS_IN.items() if name.startswith(age[2])]
-        if len(units) == 1:
-            return stamp(max(0, time.time() - int(age[1]) * units[0]))
-    if words in ("today", "yesterday"):
-        words = str(date.today() - timedelta(days=words == "yesterday"))
+        number, unit = age.groups()
+        lengths = [seconds for name, seconds in _SECONDS_IN.items() if name.startswith(unit)]
+        if len(lengths) == 1:
+            return stamp(max(0, time.time() - int(number) * lengths[0]))
+    if words in _DAYS_AGO:
+        words = str(date.today() - timedelta(days=_DAYS_AGO[words]))
+    with_dashes = re.sub(r"^(\d{4})[/.](\d\d)[/.]", r"\1-\2-", words.upper())
     try:
-        moment = datetime.fromisoformat(re.sub(r"^(\d{4})[/.](\d\d)[/.]", r"\1-\2-", words.upper()))
+        moment = datetime.fromisoformat(with_dashes)
         if end and len(words) <= len("2026-03-01"):
             moment += timedelta(days=1, seconds=-1)
         return stamp(moment.timestamp())

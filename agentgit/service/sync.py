@@ -110,7 +110,7 @@ def sync_unattended(caller: Caller) -> Synced:
     if workspace.publish_mode == "false":
         workspace.warn(_NOT_PUBLISHING)
         return Synced(fetched, None)
-    sent = exchange.publish(look_first=False)
+    sent = exchange.publish(fetch_first=False)
     return Synced(fetched, Pushed(exchange.remote, False, sent, exchange.held, exchange.retries))
 
 

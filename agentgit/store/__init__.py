@@ -1,1 +1,1 @@
-"""The refs: append, read back, publish, fetch."""
+"""The refs that hold records: appending, fetching, merging, publishing and purging."""

@@ -1,32 +1,43 @@
 """Fetching records from a remote and publishing them to it."""
 
-from __future__ import annotations
-
 import os
 import time
+from contextlib import suppress
 
 from agentgit.errors import AgentGitError, CollisionError
-from agentgit.git.packing import pack_when_due
+from agentgit.git.command import GitError
+from agentgit.git.move_refs import RefMove, clear_dead_lock, move_ref, move_refs
+from agentgit.git.ref_history import is_cut_short
 from agentgit.git.transport import Transport
-from agentgit.git.write_commits import clear_dead_lock, move_ref, move_refs
 from agentgit.model.encoding import FORMAT_VERSION
+from agentgit.model.ids import CommitId
 from agentgit.model.record import Record
 from agentgit.model.redact import Redactor
-from agentgit.store.merge_fetched import fold, record_refs, take_in, warn_of_conflicts
-from agentgit.store.publish_plan import Plan
-from agentgit.store.refs import LOCAL, PRIVATE, STREAMS, TRACKING, remote_prefix
+from agentgit.store.background_packing import pack_when_due
+from agentgit.store.merge_fetched import merge_commit, merge_fetched, note_fetch
+from agentgit.store.publish_plan import PublishPlan
+from agentgit.store.record_files import read_files
+from agentgit.store.refs import (
+    LOCAL,
+    PRIVATE,
+    STREAMS,
+    TRACKING,
+    RecordRefs,
+    record_refs,
+    remote_prefix,
+)
 from agentgit.store.snapshot import Snapshot
-from agentgit.store.union import Addition, extend, read_files
-from agentgit.system.files import Lock, read_state, remove, write_state
-from agentgit.system.process import GitError
+from agentgit.store.union import Addition, commit_for_publishing, warn_of_conflicts
+from agentgit.system.files import read_state, remove, write_state
+from agentgit.system.locks import Lock
 from agentgit.workspace.workspace import Workspace
 
-MOST_ATTEMPTS = 100
-_MOST_REFUSALS = 3  # in a row with the remote unmoved; one alone may be another writer's lock
-_WHOLE_HISTORY = "--depth=2147483647"
+MAX_ATTEMPTS = 100
+_MAX_REFUSALS = 3  # in a row with the remote unmoved; one alone may be another writer's lock
+_LOCK_PATIENCE_S = 600
 _LONGEST_PAUSE_S = 30
-_MOST_CHECKED = 2000  # of a larger fetch, it is the index that finds what is malformed
-_FAILURE = "publish-failure.json"
+_MAX_CHECKED = 2000  # of a larger fetch, it is the index that finds what is malformed
+_LAST_FAILURE = "publish-failure.json"
 
 
 class Exchange:
@@ -38,13 +49,17 @@ class Exchange:
         chosen = workspace.choose_remote(remote)
         if chosen is None:
             raise AgentGitError("no remote is chosen; add one, then `git agent init --remote NAME`")
-        self.workspace, self.repo, self.remote = workspace, workspace.repo, chosen
+        self.workspace = workspace
+        self.repo = workspace.repo
+        self.remote = chosen
         self.retries = 0
         self.published: list[Addition] = []  # filled as it goes, so a failure can say how far
         self.held: list[Addition] = []  # as of the last `waiting` or `publish`
-        self.prefix = remote_prefix(workspace.uses_branches)
-        self.private = f"{PRIVATE}{chosen}/"
-        patience = 600 if time_limit is None else time_limit
+        # The ref `remote_prefix + stream` there is fetched to `view_prefix + stream` here.
+        self.remote_prefix = remote_prefix(workspace.uses_branches)
+        self.view_prefix = f"{PRIVATE}{chosen}/"
+        self.refspec = f"+{self.remote_prefix}*:{self.view_prefix}*"
+        patience = _LOCK_PATIENCE_S if time_limit is None else time_limit
         self.lock = Lock(workspace.shared_file("exchange.lock"), patience)
         self._time_limit = time_limit
 
@@ -54,39 +69,41 @@ class Exchange:
         transport = Transport(self.repo, self.remote, self._time_limit)
         with self.lock:
             try:
-                before = fold(self.workspace)
+                before = merge_fetched(self.workspace)
             except GitError:  # damage here, which this very fetch may mend
                 before = record_refs(self.repo)
             try:
-                after = self.look(transport)
+                after = self.fetch_and_merge(transport)
             except GitError as error:
                 raise AgentGitError(
-                    f"could not fetch records from {self.remote}: {masked(error)}; "
+                    f"could not fetch records from {self.remote}: {without_secrets(error)}; "
                     "check the remote, then run `git agent fetch`"
                 ) from None
-        pack_when_due(self.repo, self.workspace.shared_file("packed"))
+        pack_when_due(self.workspace)
         return sum(self._count_new(stream, before, after) for stream in STREAMS)
 
     def has_news(self) -> bool:
         """Whether a fetch would bring commits that are not here. Writes nothing."""
         transport = Transport(self.repo, self.remote, self._time_limit)
         try:
-            tips = transport.list_refs(*(self.prefix + stream for stream in STREAMS))
+            tips = transport.list_refs(*(self.remote_prefix + stream for stream in STREAMS))
         except GitError as error:
-            cause = f"could not reach {self.remote}: {masked(error)}"
+            cause = f"could not reach {self.remote}: {without_secrets(error)}"
             raise AgentGitError(f"{cause}; check the remote") from None
-        return not set(tips.values()) <= set(record_refs(self.repo).values())
+        return not set(tips.values()).issubset(record_refs(self.repo).values())
 
     def waiting(self) -> list[Addition]:
         """What a push would send, as the remote was last seen. No network, and no writes."""
-        plan = Plan(self.workspace, self.remote, record_refs(self.repo))
+        plan = PublishPlan(self.workspace, self.remote, record_refs(self.repo))
         self.held = plan.held
         return plan.waiting
 
-    def publish(self, look_first: bool = True, kind: str | None = None) -> list[Addition]:
+    def publish(
+        self, fetch_first: bool = True, kind: str | None = None, look_first: bool = True
+    ) -> list[Addition]:
         """Send what the remote lacks, or only the records of one `kind`, and read it back.
 
-        Without `look_first`, trust the last view of the remote until it turns a push down.
+        Without `fetch_first`, trust the last view of the remote until it turns a push down.
         """
         self.workspace.require_writable()
         if self.workspace.publish_mode == "false":
@@ -97,160 +114,187 @@ class Exchange:
         transport = Transport(self.repo, self.remote, self._time_limit, pushing=True)
         with self.lock:
             try:
-                self._publish(transport, look_first, kind)
+                self._push_until_accepted(transport, fetch_first and look_first, kind)
             except GitError as error:
                 sent = f" after sending {len(self.published)}" if self.published else ""
                 raise AgentGitError(
-                    f"could not publish records to {self.remote}{sent}: {masked(error)}; "
+                    f"could not publish records to {self.remote}{sent}: {without_secrets(error)}; "
                     "the rest is safe here, and `git agent push` tries again"
                 ) from None
-        remove(self.workspace.shared_file(_FAILURE))
+        remove(self.workspace.shared_file(_LAST_FAILURE))
         return self.published
 
-    def look(self, transport: Transport) -> dict[str, str]:
-        """Fetch and fold, under `lock`. Returns the refs as they then stand."""
+    def fetch_and_merge(self, transport: Transport) -> RecordRefs:
+        """Fetch, and merge into the local refs. Returns all the refs. Call it under `lock`."""
         for stream in STREAMS:
-            clear_dead_lock(self.repo, self.private + stream)
+            clear_dead_lock(self.repo, self.view_prefix + stream)
             clear_dead_lock(self.repo, f"{TRACKING}{self.remote}/{stream}")
-        refspec = f"+{self.prefix}*:{self.private}*"
-        transport.fetch(refspec)
-        if self._is_cut_short():
-            transport.fetch(refspec, _WHOLE_HISTORY)
+        transport.fetch(self.refspec)
+        if self._history_is_cut_short():
+            transport.fetch_whole_history(self.refspec)
             self.workspace.drop_derived()  # built without the sealed trees
-        write_state(self.workspace.shared_file("fetched.json"), {"time": int(time.time())})
-        return fold(self.workspace)
+        note_fetch(self.workspace)
+        return merge_fetched(self.workspace)
 
-    def _is_cut_short(self) -> bool:
+    def _history_is_cut_short(self) -> bool:
         """The user's own `fetch --depth` cuts our history too, and with it the sealed trees."""
-        try:
-            with open(os.path.join(self.repo.common_dir, "shallow")) as file:
-                ends = set(file.read().split())
-        except FileNotFoundError:
+        if not self.repo.is_shallow:
             return False
-        tips = [tip for ref, tip in record_refs(self.repo).items() if ref.startswith(self.private)]
-        roots = self.repo.git("rev-list", "--max-parents=0", *tips).text if tips else ""
-        return not ends.isdisjoint(roots.split())
+        refs = record_refs(self.repo)
+        tips = [tip for ref, tip in refs.items() if ref.startswith(self.view_prefix)]
+        return is_cut_short(self.repo, tips)
 
-    def _publish(self, transport: Transport, looked: bool, kind: str | None) -> None:
-        refs = self.look(transport) if looked else fold(self.workspace)
-        refusals, started = 0, time.monotonic()
-        for self.retries in range(MOST_ATTEMPTS):
-            plan = Plan(self.workspace, self.remote, refs, looked)
+    def _push_until_accepted(
+        self, transport: Transport, fetch_first: bool, kind: str | None
+    ) -> None:
+        refs = self.fetch_and_merge(transport) if fetch_first else merge_fetched(self.workspace)
+        just_fetched = fetch_first
+        refusals_in_a_row = 0
+        started = time.monotonic()
+        for attempt in range(MAX_ATTEMPTS):
+            self.retries = attempt
+            plan = PublishPlan(self.workspace, self.remote, refs, just_fetched)
             self.held = plan.held
             if kind:
                 plan.narrow_to(kind)
-            if not plan.streams or not (refused := self._send(transport, plan)):
+            refused = self._push_once(transport, plan) if plan.streams else {}
+            if not refused:
                 return
-            if looked:  # an old view explains a refusal, and that is no reason to wait
+            if just_fetched:  # an old view explains a refusal, and that is no reason to wait
                 self._back_off(time.monotonic() - started, transport)
             started = time.monotonic()
-            refs, looked = self.look(transport), True
-            unmoved = [s for s in refused if refs.get(self.private + s) == plan.bases[s].commit]
-            refusals = refusals + 1 if unmoved else 0
-            if refusals == _MOST_REFUSALS:
-                raise GitError(self._refusal(unmoved[0], refused[unmoved[0]], refs))
-        raise GitError(f"other clones got in first {MOST_ATTEMPTS} times")
+            refs = self.fetch_and_merge(transport)
+            just_fetched = True
+            unmoved = [
+                stream
+                for stream in refused
+                if refs.get(self.view_prefix + stream) == plan.bases[stream].commit
+            ]
+            refusals_in_a_row = refusals_in_a_row + 1 if unmoved else 0
+            if refusals_in_a_row == _MAX_REFUSALS:
+                raise GitError(self._explain_refusal(unmoved[0], refused[unmoved[0]], refs))
+        raise GitError(f"other clones got in first {MAX_ATTEMPTS} times")
 
     def _back_off(self, attempt_s: float, transport: Transport) -> None:
         """Of the attempts that overlap, one wins; so spread them over many attempts' length."""
-        spread = min(attempt_s * min(2**self.retries, 16), _LONGEST_PAUSE_S)
-        left = transport.time_left()
-        time.sleep(min(spread, spread if left is None else left / 2) * os.urandom(1)[0] / 255)
+        longest = min(attempt_s * min(2**self.retries, 16), _LONGEST_PAUSE_S)
+        time_left = transport.time_left()
+        if time_left is not None:
+            longest = min(longest, time_left / 2)
+        sleep_at_random(longest)
 
-    def _refusal(self, stream: str, reason: str, refs: dict[str, str]) -> str:
-        ref, private = self.prefix + stream, self.private + stream
-        if private not in refs and self.repo.refs(private):
+    def _explain_refusal(self, stream: str, reason: str, refs: RecordRefs) -> str:
+        ref = self.remote_prefix + stream
+        view = self.view_prefix + stream
+        if view not in refs and self.repo.refs(view):
             return f"its {ref} is not a commit (delete it: `git push {self.remote} :{ref}`)"
-        hint = " (if it takes only branches, set agent.branches and run `git agent init`)"
-        return f"it refuses {ref} {reason}{hint if self.prefix == LOCAL else ''}"
+        message = f"it refuses {ref} {reason}"
+        if self.remote_prefix == LOCAL:
+            message += " (if it takes only branches, set agent.branches and run `git agent init`)"
+        return message
 
-    def _send(self, transport: Transport, plan: Plan) -> dict[str, str]:
-        """Push once. Returns the reason for each stream that was turned down."""
+    def _push_once(self, transport: Transport, plan: PublishPlan) -> dict[str, str]:
+        """Commit and push what the plan says. Returns the reason for each refused stream."""
         commits = {}
         for stream in plan.streams:
-            base, added = plan.bases[stream], plan.to_send[stream]
-            require_writer(base)
-            commit = extend(self.workspace, base, added, True, transport.time_left())
-            commits[self.prefix + stream] = commit
+            base = plan.bases[stream]
+            require_known_format(base)
+            commit = commit_for_publishing(base, plan.to_send[stream], transport.time_left())
+            commits[self.remote_prefix + stream] = commit
         refused = transport.push(commits)
         accepted = {ref: commit for ref, commit in commits.items() if ref not in refused}
-        seen = transport.list_refs(*accepted) if accepted else {}
+        remote_tips = transport.list_refs(*accepted) if accepted else {}
         for ref, commit in accepted.items():
-            stream = ref.removeprefix(self.prefix)
-            if seen.get(ref) == commit:
-                self._settle(stream, commit, plan)
-            else:  # another clone has published since, or the remote dropped ours
-                tip = self.look(transport).get(self.private + stream)
-                if not tip or not self.repo.is_ancestor(commit, tip):
-                    raise CollisionError(
-                        f"{self.remote} took {ref} but does not hold it; the records are safe "
-                        "here, so check the server's hooks and run `git agent push`"
-                    )
-                take_in(self.workspace, stream, tip, published=True)
+            stream = ref.removeprefix(self.remote_prefix)
+            if remote_tips.get(ref) == commit:
+                self._move_refs_to_published(stream, commit, plan)
+            else:
+                self._confirm_by_fetching(transport, stream, commit)
             self.published += plan.to_send[stream]
             warn_of_conflicts(self.workspace, plan.to_send[stream])
-        return {ref.removeprefix(self.prefix): reason for ref, reason in refused.items()}
+        return {ref.removeprefix(self.remote_prefix): reason for ref, reason in refused.items()}
 
-    def _settle(self, stream: str, commit: str, plan: Plan) -> None:
-        """Note that the remote is at `commit`, and stand the local ref on it."""
-        private, local = self.private + stream, LOCAL + stream
-        if plan.is_whole(stream):
+    def _move_refs_to_published(self, stream: str, commit: CommitId, plan: PublishPlan) -> None:
+        """Note that the remote is at `commit`, and rebuild the local ref on it."""
+        view = self.view_prefix + stream
+        if plan.sends_everything(stream):
+            moves = [RefMove(ref, commit, plan.refs.get(ref)) for ref in (view, LOCAL + stream)]
             with self.workspace.store_lock:
-                moves = {ref: (commit, plan.refs.get(ref)) for ref in (private, local)}
                 if move_refs(self.repo, moves):
                     return
-        move_ref(self.repo, private, commit, self.repo.refs(private).get(private))
-        take_in(self.workspace, stream, commit, published=True)
+        move_ref(self.repo, view, commit, self.repo.refs(view).get(view))
+        merge_commit(self.workspace, stream, commit, just_published=True)
 
-    def _count_new(self, stream: str, before: dict[str, str], after: dict[str, str]) -> int:
-        old, new = before.get(LOCAL + stream), after.get(LOCAL + stream)
-        count = skipped = 0
-        if old != new:
-            for files in Snapshot(self.repo, new).batches_beyond(Snapshot(self.repo, old)):
-                count += len(files)
-                found = read_files(self.repo, stream, files if count <= _MOST_CHECKED else [])
-                skipped += sum(not isinstance(record, Record) for _, _, record in found)
-        if skipped:
+    def _confirm_by_fetching(self, transport: Transport, stream: str, commit: CommitId) -> None:
+        """The remote is not at `commit`: another clone has published since, or it dropped ours."""
+        tip = self.fetch_and_merge(transport).get(self.view_prefix + stream)
+        if not tip or not self.repo.is_ancestor(commit, tip):
+            raise CollisionError(
+                f"{self.remote} took {self.remote_prefix}{stream} but does not hold it; the "
+                "records are safe here, so check the server's hooks and run `git agent push`"
+            )
+        merge_commit(self.workspace, stream, tip, just_published=True)
+
+    def _count_new(self, stream: str, before: RecordRefs, after: RecordRefs) -> int:
+        """How many records the local ref has gained. It warns of files that are none."""
+        if before.local(stream) == after.local(stream):
+            return 0
+        old = Snapshot(self.repo, before.local(stream))
+        new = Snapshot(self.repo, after.local(stream))
+        count = 0
+        malformed = 0
+        for batch in new.batches_beyond(old):
+            count += len(batch)
+            if count <= _MAX_CHECKED:
+                files = read_files(self.repo, stream, batch)
+                malformed += sum(not isinstance(file.record, Record) for file in files)
+        if malformed:
             self.workspace.warn(
-                f"skipped {skipped} of the files in {self.remote}'s {stream} as malformed; "
+                f"skipped {malformed} of the files in {self.remote}'s {stream} as malformed; "
                 "`git agent doctor` lists them"
             )
-        return count - skipped
+        return count - malformed
 
 
-def require_writer(base: Snapshot) -> None:
-    if base.manifest["min_writer"] > FORMAT_VERSION:
+def require_known_format(base: Snapshot) -> None:
+    """Refuse to publish on a commit whose manifest asks for a later release."""
+    if base.manifest.min_writer > FORMAT_VERSION:
         raise GitError("its records need a newer agentgit to write them, so upgrade")
 
 
-def masked(error: Exception) -> str:
-    """Git's complaint may quote a URL, password and all."""
+def without_secrets(error: Exception) -> str:
+    """An error's message, masked: git's complaint may quote a URL, password and all."""
     return str(Redactor().mask(str(error), []))
+
+
+def sleep_at_random(longest_s: float) -> None:
+    time.sleep(longest_s * os.urandom(1)[0] / 255)
 
 
 def publish_quietly(workspace: Workspace, with_push: bool = False) -> int:
     """Publish if the settings say so, in limited time. Returns how many records went.
 
-    A failure is a warning, given once until a publish succeeds.
+    `with_push` says that the user is pushing. A failure is a warning, given once until a publish
+    succeeds.
     """
     try:
-        wanted = workspace.publish_mode in (("true", "push") if with_push else ("true",))
-        if not wanted or not workspace.remote or workspace.read_only:
+        mode = workspace.publish_mode
+        is_wanted = mode == "true" or (mode == "push" and with_push)
+        if not is_wanted or not workspace.remote or workspace.read_only:
             return 0
-        return len(Exchange(workspace, None, workspace.time_limit).publish(look_first=False))
+        return len(Exchange(workspace, None, workspace.time_limit).publish(fetch_first=False))
     except AgentGitError as error:
         failure = str(error)
     except OSError as error:
         failure = f"could not publish records: {error.strerror}; mend that, then `git agent push`"
     if not last_failure(workspace):
         workspace.warn(failure)
-    try:
-        if not workspace.read_only:
-            write_state(workspace.shared_file(_FAILURE), {"error": failure})
-    except OSError:  # a full disk: the warning comes again
-        pass
+    if not workspace.read_only:
+        with suppress(OSError):  # a full disk: the warning comes again
+            write_state(workspace.shared_file(_LAST_FAILURE), {"error": failure})
     return 0
 
 
 def last_failure(workspace: Workspace) -> str | None:
-    return read_state(workspace.shared_file(_FAILURE)).get("error")
+    """Why `publish_quietly` last failed, if nothing has been published since."""
+    return read_state(workspace.shared_file(_LAST_FAILURE)).get("error")

@@ -1,92 +1,122 @@
 """Holds keep records on this machine. They live in git's config, as values of `agent.hold`."""
 
-from __future__ import annotations
-
-import os
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from agentgit.errors import AgentGitError
-from agentgit.model.ids import session_slug
-from agentgit.model.record import Record
-from agentgit.store.append import DEBRIEF_BRANCHES
+from agentgit.model.ids import RecordId, session_slug
+from agentgit.model.record import (
+    DebriefRecord,
+    LinkRecord,
+    Record,
+    SessionRecord,
+    TombstoneRecord,
+)
+from agentgit.store.debrief_branches import debriefs_written_on
+from agentgit.workspace.session import is_later_debrief_name
 from agentgit.workspace.workspace import Workspace
 
-KEY = "agent.hold"
-SCOPES = ("record", "session", "branch")
-_RUN_LENGTH = 12
+_KEY = "agent.hold"
+_SCOPES = ("record", "session", "branch")
 
 
-def current_holds(workspace: Workspace) -> list[str]:
-    """Each as `record:ID`, `session:NAME` or `branch:NAME`."""
-    holds = list(dict.fromkeys(workspace.repo.config.get(KEY, [])))
-    for hold in holds:
-        if hold.partition(":")[0] not in SCOPES:  # to pass over it could publish what it meant
-            raise AgentGitError(
-                f"{KEY} is {hold!r}; make it record:ID, session:NAME or branch:NAME"
-            )
-    return holds
+class Hold(NamedTuple):
+    """A hold on one record, or on all those of a session or a branch."""
+
+    scope: str  # record, session or branch
+    name: str  # the record's id, or the session's or the branch's name
+
+    def __str__(self) -> str:
+        return f"{self.scope}:{self.name}"
+
+    def normalized(self) -> "Hold":
+        """The same for every way of writing one session's id."""
+        return Hold(self.scope, session_slug(self.name)) if self.scope == "session" else self
 
 
-def set_hold(workspace: Workspace, hold: str, held: bool) -> None:
+def current_holds(workspace: Workspace) -> list[Hold]:
+    return list(dict.fromkeys(map(_parse, workspace.repo.config.get(_KEY, []))))
+
+
+def add_hold(workspace: Workspace, hold: Hold) -> None:
     workspace.require_writable()
-    repo = workspace.repo
     with workspace.store_lock:
-        if held and hold not in current_holds(workspace):
-            repo.configure(KEY, hold, add=True)
-        elif not held:
-            repo.git("config", "--local", "--fixed-value", "--unset-all", KEY, hold)
-            repo.config[KEY] = [other for other in repo.config[KEY] if other != hold]
+        if hold not in current_holds(workspace):
+            workspace.repo.configure(_KEY, str(hold), add=True)
 
 
-def held_ids(workspace: Workspace, holds: Iterable[str], waiting: Sequence[Record]) -> set[str]:
+def remove_hold(workspace: Workspace, hold: Hold) -> None:
+    workspace.require_writable()
+    with workspace.store_lock:
+        for value in set(workspace.repo.config.get(_KEY, [])):
+            if _parse(value) == hold:
+                workspace.repo.unset_config(_KEY, value)
+
+
+def _parse(value: str) -> Hold:
+    scope, _, name = value.partition(":")
+    if scope not in _SCOPES:  # to pass over it could publish what it was meant to hold
+        raise AgentGitError(f"{_KEY} is {value!r}; make it record:ID, session:NAME or branch:NAME")
+    return Hold(scope, name)
+
+
+def held_ids(
+    workspace: Workspace, holds: Sequence[Hold], unpublished: Sequence[Record]
+) -> set[RecordId]:
     """Those of the unpublished records that `holds` cover, and those that would give them away."""
-    named: dict[str, set[str]] = {scope: set() for scope in SCOPES}
-    for scope, _, name in (hold.partition(":") for hold in holds):
-        named[scope].add(name)
-    records = [record for record in waiting if record.kind != "tombstone"]
-    slugs = {session_slug(name) for name in named["session"]}
-    # A debrief names no branch, and nor does an entry written in the middle of a rebase.
-    runs = named["session"] | {r.run for r in records if r.branch in named["branch"]}
-    ids = named["record"] | _debriefs_written_on(workspace, named["branch"])
-    held = {
-        record.id
-        for record in records
-        if record.id in ids
-        or record.branch in named["branch"]
-        or _in_sessions(record, slugs)
-        or record.run in (named["session"] if record.branch else runs - {""})
-    }
+    records = [record for record in unpublished if not isinstance(record, TombstoneRecord)]
+    ids = {hold.name for hold in holds if hold.scope == "record"}
+    sessions = {hold.name for hold in holds if hold.scope == "session"}
+    branches = {hold.name for hold in holds if hold.scope == "branch"}
+    held = {record.id for record in records if record.id in ids}
+    held |= _of_sessions(records, sessions)
+    held |= _of_branches(workspace, records, branches)
     return _with_dependants(held, records)
 
 
-def _in_sessions(record: Record, slugs: set[str]) -> bool:
-    name = record.session
-    if record.kind == "debrief" and name[:-_RUN_LENGTH] in {slug[:20] for slug in slugs}:
-        return True  # a later run's debrief goes by the session's name and its own
-    return bool(name) and session_slug(name) in slugs
-
-
-def _debriefs_written_on(workspace: Workspace, branches: set[str]) -> set[str]:
-    path = workspace.shared_file(DEBRIEF_BRANCHES)
-    if not branches or not os.path.exists(path):
-        return set()
-    with open(path, "rb") as file:
-        rows = [os.fsdecode(row).rstrip("\n").partition(" ") for row in file]
-    return {debrief for debrief, _, branch in rows if branch in branches}
-
-
-def _with_dependants(held: set[str], records: Sequence[Record]) -> set[str]:
-    """Add the records that link to a held one, and the debrief that a held note stands for."""
-    tied: dict[str, list[str]] = {}
+def _of_sessions(records: Sequence[Record], sessions: set[str]) -> set[RecordId]:
+    """The records of some sessions, each named by its id or by one of its runs."""
+    slugs = {session_slug(name) for name in sessions}
+    found = set()
     for record in records:
-        links = (target for targets in record.links.values() for target in targets)
-        for target in (*links, record.source, record.task):
-            tied.setdefault(target, []).append(record.id)
-        if record.kind in ("session", "link"):
-            tied.setdefault(record.id, []).append(record.source)
-    unpublished, pending = {record.id for record in records}, list(held)
+        if record.run and record.run in sessions:
+            found.add(record.id)
+        if record.session and session_slug(record.session) in slugs:
+            found.add(record.id)
+        if isinstance(record, DebriefRecord) and is_later_debrief_name(record.session, slugs):
+            found.add(record.id)
+    return found
+
+
+def _of_branches(
+    workspace: Workspace, records: Sequence[Record], branches: set[str]
+) -> set[RecordId]:
+    """The records that were written on some branches."""
+    on_branches = [record for record in records if record.branch in branches]
+    found = {record.id for record in on_branches}
+    # A debrief names no branch, and nor does an entry written in the middle of a rebase.
+    debriefs = debriefs_written_on(workspace, branches)
+    runs = {record.run for record in on_branches if record.run}
+    for record in records:
+        if record.id in debriefs or (not record.branch and record.run in runs):
+            found.add(record.id)
+    return found
+
+
+def _with_dependants(held: set[RecordId], records: Sequence[Record]) -> set[RecordId]:
+    """Add the records that link to a held one, and the debrief that a held note stands for."""
+    held_along_with: dict[RecordId, set[RecordId]] = defaultdict(set)
+    for record in records:
+        linked = [target for targets in record.links.values() for target in targets]
+        for target in (*linked, record.source, record.task):
+            held_along_with[target].add(record.id)
+        if isinstance(record, SessionRecord | LinkRecord):
+            held_along_with[record.id].add(record.source)
+    unpublished = {record.id for record in records}
+    pending = list(held)
     while pending:
-        more = (set(tied.get(pending.pop(), ())) & unpublished) - held
+        more = (held_along_with[pending.pop()] & unpublished) - held
         held |= more
         pending += more
     return held

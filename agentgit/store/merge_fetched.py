@@ -1,199 +1,184 @@
-"""Folding what a fetch brought into the local refs, where no prune can reach it."""
-
-from __future__ import annotations
+"""Merging what a fetch brought into the local refs, where no prune can reach it."""
 
 import os
+import time
+from collections.abc import Mapping
 
-from agentgit.git.cat_file import descends
-from agentgit.git.write_commits import drop_refs, move_ref
-from agentgit.store.refs import JOURNALS, LOCAL, PRIVATE, STREAMS, TRACKING
+from agentgit.git.move_refs import drop_refs, move_ref
+from agentgit.git.objects import missing_objects
+from agentgit.git.repo import Repo
+from agentgit.git.transport import Transport
+from agentgit.model.ids import CommitId
+from agentgit.store.refs import JOURNALS, LOCAL, STREAMS, RecordRefs
+from agentgit.store.refs import record_refs as record_refs  # old path
+from agentgit.store.snapshot import Snapshot
+from agentgit.store.tombstones import Tombstones
+from agentgit.store.tombstones import known_tombstones as known_tombstones  # old path
+from agentgit.store.union import (
+    additions,
+    commit_for_this_clone,
+    records_beyond,
+    warn_of_conflicts,
+)
+from agentgit.system.files import write_state
+from agentgit.workspace.workspace import Workspace
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from agentgit.git.repo import Repo
-    from agentgit.store.snapshot import Snapshot
-    from agentgit.store.tombstones import Tombstones
-    from agentgit.store.union import Addition
-    from agentgit.workspace.workspace import Workspace
-
+_LAST_FETCH = "fetched.json"
 _DEEPEST_TREE = 10
 
 
-def record_refs(repo: Repo) -> dict[str, str]:
-    """The commit at every ref that holds records, local or fetched."""
-    shape = "--format=%(objecttype) %(refname) %(objectname)"
-    listing = repo.git("for-each-ref", shape, LOCAL, TRACKING, PRIVATE).text
-    return {
-        ref: oid
-        for kind, ref, oid in (row.split(" ") for row in listing.split("\n") if row)
-        if kind == "commit" and ref.rpartition("/")[2] in STREAMS
-    }
-
-
-def fetched_tips(refs: dict[str, str], stream: str) -> dict[str, str]:
-    """Each distinct fetched commit of a stream, and the remote that it came from."""
-    return {
-        commit: ref.split("/", 2)[2].rpartition("/")[0]
-        for ref, commit in refs.items()
-        if ref.endswith(f"/{stream}") and not ref.startswith(LOCAL)
-    }
-
-
-def rough_count(repo: Repo, refs: dict[str, str]) -> int:
-    """Of the records in the local refs. Only a publisher counts them."""
-    from agentgit.store.snapshot import Snapshot
-
+def rough_count(repo: Repo, refs: Mapping[str, CommitId]) -> int:
+    """About how many records the local refs hold. Only a publisher counts them."""
     return sum(Snapshot(repo, refs.get(LOCAL + stream)).size() for stream in STREAMS)
 
 
-def never_fetched(workspace: Workspace, refs: dict[str, str]) -> bool:
+def note_fetch(workspace: Workspace) -> None:
+    """Remember that a remote was asked for records, even if it had none."""
+    write_state(workspace.shared_file(_LAST_FETCH), {"time": int(time.time())})
+
+
+def never_fetched(workspace: Workspace, refs: Mapping[str, str]) -> bool:
     """Whether there is a remote that nobody has asked for records."""
-    asked = os.path.exists(workspace.shared_file("fetched.json"))
-    mirror = any(workspace.repo.flag(f"remote.{name}.mirror") for name in workspace.repo.remotes())
-    fetched = mirror or any(not ref.startswith(LOCAL) for ref in refs)
-    return bool(workspace.repo.remotes()) and not asked and not fetched
+    repo = workspace.repo
+    if not repo.remotes() or os.path.exists(workspace.shared_file(_LAST_FETCH)):
+        return False
+    if any(repo.flag(f"remote.{name}.mirror") for name in repo.remotes()):
+        return False
+    return all(ref.startswith(LOCAL) for ref in refs)
 
 
-def known_tombstones(workspace: Workspace, refs: dict[str, str] | None = None) -> Tombstones:
-    """Those written here and those fetched, whether or not they are folded in yet."""
-    from agentgit.store.snapshot import Snapshot
-    from agentgit.store.tombstones import Tombstones
+def merge_fetched(
+    workspace: Workspace,
+    refs: Mapping[str, CommitId] | None = None,
+    merged_before: Mapping[str, CommitId] | None = None,
+) -> RecordRefs:
+    """Merge everything fetched so far into the local refs. Returns the refs as they then stand.
 
-    refs = record_refs(workspace.repo) if refs is None else refs
-    tips = {tip for ref, tip in refs.items() if ref.endswith(f"/{JOURNALS}")}
-    return Tombstones(*(Snapshot(workspace.repo, tip) for tip in tips))
-
-
-def fold(
-    workspace: Workspace, refs: dict[str, str] | None = None, settled: dict[str, str] | None = None
-) -> dict[str, str]:
-    """Take in everything fetched so far. Returns the refs as they then stand.
-
-    To save asking git again, give the `refs` if they are at hand, and as `settled` what an
-    earlier fold returned.
+    To save asking git again, give the `refs` if they are at hand, and as `merged_before` what an
+    earlier call returned.
     """
     repo = workspace.repo
-    refs = record_refs(repo) if refs is None else refs
-    seen = {stream: _still_folded(repo, stream, refs, settled or {}) for stream in STREAMS}
-    while waiting := [  # taking one in may read the refs again, and a fetch may have moved them
-        (stream, commit, remote)
-        for stream in STREAMS
-        for commit, remote in fetched_tips(refs, stream).items()
-        if commit not in seen[stream]
-    ]:
-        stream, commit, remote = waiting[0]
-        seen[stream].add(commit)
-        local = refs.get(LOCAL + stream)
-        if not (local and descends(repo, local, commit)):
-            complete_partial_fetch(workspace, remote, commit, local)
-            # The swap of the journals' ref shows if the tombstones were read from a stale one.
-            refs = take_in(workspace, stream, commit, refs=refs if stream == JOURNALS else None)
-    return refs
+    current = record_refs(repo) if refs is None else RecordRefs(refs)
+    earlier = RecordRefs(merged_before or {})
+    merged = {stream: _still_merged(repo, stream, current, earlier) for stream in STREAMS}
+    # Merging one commit may read the refs again, and a fetch may have moved them meanwhile.
+    while unmerged := _first_unmerged(current, merged):
+        stream, commit = unmerged
+        merged[stream].add(commit)
+        local = current.local(stream)
+        if local and repo.descends(local, commit):
+            continue
+        _complete_partial_fetch(workspace, current.fetched_tips(stream)[commit], commit, local)
+        # Tombstones lie on the journals' ref. Only its own swap shows that they were out of date,
+        # so for debriefs the refs are read again under the lock.
+        trusted = current if stream == JOURNALS else None
+        current = merge_commit(workspace, stream, commit, refs=trusted)
+    return current
 
 
-def _still_folded(
-    repo: Repo, stream: str, refs: dict[str, str], settled: dict[str, str]
-) -> set[str]:
-    """The fetched commits of `settled`, if the local ref has only grown since."""
-    then, now = settled.get(LOCAL + stream), refs.get(LOCAL + stream)
-    has_grown = then and now and descends(repo, now, then)
-    return set(fetched_tips(settled, stream)) if has_grown else set()
+fold = merge_fetched  # the old name, until nothing uses it
 
 
-def take_in(
+def fetched_tips(refs: Mapping[str, CommitId], stream: str) -> dict[CommitId, str]:  # old name
+    return RecordRefs(refs).fetched_tips(stream)
+
+
+def _still_merged(repo: Repo, stream: str, now: RecordRefs, earlier: RecordRefs) -> set[CommitId]:
+    """The commits that were merged `earlier`, if the local ref has only grown since."""
+    old_tip = earlier.local(stream)
+    new_tip = now.local(stream)
+    if old_tip and new_tip and repo.descends(new_tip, old_tip):
+        return set(earlier.fetched_tips(stream))
+    return set()
+
+
+def _first_unmerged(
+    refs: RecordRefs, merged: dict[str, set[CommitId]]
+) -> tuple[str, CommitId] | None:
+    """A stream and a fetched commit of it. Journals come first, as their tombstones rule both."""
+    for stream in STREAMS:
+        for commit in refs.fetched_tips(stream):
+            if commit not in merged[stream]:
+                return stream, commit
+    return None
+
+
+def merge_commit(
     workspace: Workspace,
     stream: str,
-    commit: str,
-    published: bool = False,
-    refs: dict[str, str] | None = None,
-) -> dict[str, str]:
+    commit: CommitId,
+    just_published: bool = False,
+    refs: RecordRefs | None = None,
+) -> RecordRefs:
     """Join `commit` and the local ref, keeping whatever only one has. Returns all the refs.
 
-    Unless we have just `published` it, a commit that brings nothing new is passed over: it may be
-    an old view of the remote. The first attempt goes by `refs`, if they are given.
+    Unless it was `just_published`, a commit that brings nothing new is passed over: it may be an
+    old view of the remote. The first attempt goes by `refs`, if they are given.
     """
-    from agentgit.store.snapshot import Snapshot
-    from agentgit.store.tombstones import Tombstones
-    from agentgit.store.union import additions, extend
-
-    repo, ref = workspace.repo, LOCAL + stream
+    repo = workspace.repo
     theirs = Snapshot(repo, commit)
     with workspace.store_lock:
+        refs = RecordRefs(refs or record_refs(repo))
         while True:
-            refs = dict(refs or record_refs(repo))
-            ours = Snapshot(repo, refs.get(ref))
-            other = commit if stream == JOURNALS else None
-            journals = {refs.get(LOCAL + JOURNALS), other}
-            tombstones = Tombstones(*(Snapshot(repo, tip) for tip in journals))
-            if not (published or _has_news(stream, theirs, ours, tombstones)):
+            ours = Snapshot(repo, refs.local(stream))
+            their_journals = commit if stream == JOURNALS else None
+            tombstones = Tombstones(repo, {refs.local(JOURNALS), their_journals})
+            if not just_published and not _has_news(stream, theirs, ours, tombstones):
                 return refs
-            base, source = (theirs, ours) if _is_fit(theirs, ours, tombstones) else (ours, theirs)
+            on_theirs = _can_build_on(theirs, ours, tombstones)
+            base, source = (theirs, ours) if on_theirs else (ours, theirs)
             added = additions(stream, source, base, tombstones)
-            joined = extend(workspace, base, added, publishing=False)
-            if joined == ours.commit or move_ref(repo, ref, joined, ours.commit):
+            joined = commit_for_this_clone(base, added)
+            if joined == ours.commit or move_ref(repo, LOCAL + stream, joined, ours.commit):
                 break
-            refs = None
-    refs[ref] = joined
-    warn_of_conflicts(workspace, added if base is theirs else [])
+            refs = record_refs(repo)
+    refs[LOCAL + stream] = joined
+    if on_theirs:
+        warn_of_conflicts(workspace, added)
     if ours.commit and base.epoch > ours.epoch:
-        _drop_views_from_before(workspace, refs, stream, base.epoch)
+        _drop_refs_from_before_purge(repo, refs, stream, base.epoch)
     return refs
 
 
 def _has_news(stream: str, theirs: Snapshot, ours: Snapshot, tombstones: Tombstones) -> bool:
-    from agentgit.store.union import records_beyond
-
     if not ours.commit or theirs.epoch > ours.epoch:
         return True
-    if theirs.commit and descends(ours.repo, theirs.commit, ours.commit):
+    if theirs.commit and ours.repo.descends(theirs.commit, ours.commit):
         return True
-    return any(not tombstones.bars(found) for _, _, found in records_beyond(stream, theirs, ours))
+    new_files = records_beyond(stream, theirs, ours)
+    return any(not tombstones.is_purged(file.record) for file in new_files)
 
 
-def _is_fit(theirs: Snapshot, ours: Snapshot, tombstones: Tombstones) -> bool:
-    """Whether the local ref may stand on `theirs`: it would lose nothing, and revive nothing."""
+def _can_build_on(theirs: Snapshot, ours: Snapshot, tombstones: Tombstones) -> bool:
+    """Whether the local ref may move onto `theirs`: it would lose nothing, and revive nothing."""
     if not ours.commit:
         return True
-    news = (blob for batch in theirs.batches_beyond(ours) for _, blob in batch)
-    if tombstones.blobs and not tombstones.blobs.isdisjoint(news):
+    new_blobs = (blob for batch in theirs.batches_beyond(ours) for _, blob in batch)
+    if tombstones.blobs and not tombstones.blobs.isdisjoint(new_blobs):
         return False
-    return set(theirs.strays(ours)) <= set(ours.missing)
+    return set(theirs.sealed_outside_history(ours)) <= set(ours.missing)
 
 
-def _drop_views_from_before(
-    workspace: Workspace, refs: dict[str, str], stream: str, epoch: int
-) -> None:
+def _drop_refs_from_before_purge(repo: Repo, refs: RecordRefs, stream: str, epoch: int) -> None:
     """After another clone's purge, an old view of the remote would keep the bytes reachable."""
-    from agentgit.store.snapshot import Snapshot
-
-    views = {r: tip for r, tip in refs.items() if r.endswith(f"/{stream}") and r != LOCAL + stream}
-    old = {r: tip for r, tip in views.items() if Snapshot(workspace.repo, tip).epoch < epoch}
-    drop_refs(workspace.repo, old)
-    for ref in old:
+    fetched = refs.fetched(stream)
+    outdated = {ref: tip for ref, tip in fetched.items() if Snapshot(repo, tip).epoch < epoch}
+    drop_refs(repo, outdated)
+    for ref in outdated:
         del refs[ref]
 
 
-def warn_of_conflicts(workspace: Workspace, added: list[Addition]) -> None:
-    for addition in added:
-        if addition.displaced:
-            workspace.warn(
-                "another debrief was published under the same identity first; "
-                f"yours is kept at {addition.path}"
-            )
-
-
-def complete_partial_fetch(
-    workspace: Workspace, remote: str, commit: str, local: str | None
+def _complete_partial_fetch(
+    workspace: Workspace, remote: str, commit: CommitId, local: CommitId | None
 ) -> None:
     """Fetch what a partial clone's filter left out. Git would ask for each blob singly."""
     repo = workspace.repo
-    remote = remote if remote in repo.remotes() else workspace.remote or remote
+    if remote not in repo.remotes():  # it has been renamed
+        remote = workspace.remote or remote
     if not repo.flag(f"remote.{remote}.promisor"):
         return
-    from agentgit.git.objects import missing_objects
-    from agentgit.git.transport import Transport
-
     for _ in range(_DEEPEST_TREE):
-        if not (missing := missing_objects(repo, commit, *([f"^{local}"] if local else []))):
+        missing = missing_objects(repo, commit, beyond=local)
+        if not missing:
             return
-        Transport(repo, remote, 6 * workspace.time_limit).fetch_objects(missing)
+        Transport(repo, remote, workspace.long_time_limit).fetch_objects(missing)

@@ -1,67 +1,68 @@
-"""What the tombstones on a ref say, read without the index."""
+"""What the tombstones on the journals' refs say, read without the index."""
 
-from __future__ import annotations
+from collections.abc import Iterable, Iterator
 
-from agentgit.git.cat_file import reader
-from agentgit.git.tree_walk import Walk
+from agentgit.git.repo import Repo
+from agentgit.git.tree_walk import TreeFile, Walk
 from agentgit.model.encoding import MAX_RECORD_BYTES, MalformedRecordError, decode, journal_path
-from agentgit.model.ids import is_hash
+from agentgit.model.ids import BlobId, CommitId, RecordId
+from agentgit.model.record import Record, TombstoneRecord
+from agentgit.store.refs import JOURNALS, RecordRefs, record_refs
+from agentgit.store.snapshot import Snapshot
+from agentgit.workspace.workspace import Workspace
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from agentgit.model.record import Record
-    from agentgit.store.snapshot import Snapshot
-
-FOLDER = "tombstones"
+TOMBSTONE_FOLDER = "tombstones"
 
 
 class Tombstones:
-    """The ids that are `forgotten`, and those of them that are `purged` too.
+    """The tombstones of some commits of the journals, taken together."""
 
-    `blobs` and `bodies` name purged content: by git's id, and by a debrief's `content_sha256`.
-    """
+    def __init__(self, repo: Repo, journal_tips: Iterable[CommitId | None]) -> None:
+        self.forgotten: set[RecordId] = set()
+        self.purged: set[RecordId] = set()  # those of the forgotten whose bytes must go too
+        self.blobs: set[BlobId] = set()  # of the purged records
+        self.bodies: set[str] = set()  # the `content_sha256` of each purged debrief
+        for tombstone in _read_tombstones(repo, journal_tips):
+            self.forgotten.update(tombstone.forgets)
+            if tombstone.is_purge:
+                self.purged.update(tombstone.forgets)
+                self.blobs.update(tombstone.purged_blobs)
+                self.bodies.update(tombstone.purged_bodies)
 
-    def __init__(self, *journals: Snapshot) -> None:
-        self.forgotten: set[str] = set()
-        self.purged: set[str] = set()
-        self.blobs: set[str] = set()
-        self.bodies: set[str] = set()
-        if not journals:
-            return
-        files = _files(journals)
-        found = reader(journals[0].repo).each([blob for _, blob in files], "blob", MAX_RECORD_BYTES)
-        for (path, _), data in zip(files, found, strict=True):
-            try:
-                record = decode(data or b"")
-            except MalformedRecordError:
-                continue
-            if path == journal_path(record):
-                self._add(record)
-
-    def _add(self, tombstone: Record) -> None:
-        targets = tombstone.links.get("forgets", [])
-        self.forgotten.update(targets)
-        if isinstance(purge := tombstone.fields.get("purge"), dict):
-            self.purged.update(targets)
-            self.blobs.update(_hashes(purge.get("blobs")))
-            self.bodies.update(_hashes(purge.get("bodies")))
-
-    def bars(self, record: Record) -> bool:
-        """Whether a union must leave `record` out. Nothing removes a tombstone."""
-        return record.id in self.purged and record.kind != "tombstone"
+    def is_purged(self, record: Record) -> bool:
+        """Whether a merge must leave `record` out. Nothing removes a tombstone."""
+        return record.id in self.purged and not isinstance(record, TombstoneRecord)
 
 
-def _files(journals: Sequence[Snapshot]) -> list[tuple[str, str]]:
+def known_tombstones(workspace: Workspace, refs: RecordRefs | None = None) -> Tombstones:
+    """Those written here and those fetched, whether or not they are merged yet."""
+    if refs is None:
+        refs = record_refs(workspace.repo)
+    return Tombstones(workspace.repo, refs.tips(JOURNALS))
+
+
+def _read_tombstones(repo: Repo, tips: Iterable[CommitId | None]) -> Iterator[TombstoneRecord]:
+    files = _tombstone_files(repo, {tree for tip in tips for tree in Snapshot(repo, tip).trees})
+    if not files:
+        return
+    contents = repo.reader.each([blob for _, blob in files], "blob", MAX_RECORD_BYTES)
+    for (path, _), data in zip(files, contents, strict=True):
+        try:
+            record = decode(data or b"")
+        except MalformedRecordError:
+            continue
+        if isinstance(record, TombstoneRecord) and path == journal_path(record):
+            yield record
+
+
+def _tombstone_files(repo: Repo, commits: set[CommitId]) -> list[TreeFile]:
     """Every push comes here, so one question passes over all the trees that have no tombstone."""
-    repo = journals[0].repo
-    places = list({f"{tree}:{FOLDER}" for snapshot in journals for tree in snapshot.trees})
-    found = {oid for oid in reader(repo).ids(places) if oid}
-    folders = found.intersection(reader(repo).ids([f"{oid}^{{tree}}" for oid in found]))
-    files = (file for folder in folders for file in Walk(repo).files(folder))
-    return list({(f"{FOLDER}/{path}", blob) for path, blob in files})
-
-
-def _hashes(value: object) -> list[str]:
-    return list(filter(is_hash, value)) if isinstance(value, list) else []
+    if not commits:
+        return []
+    places = [f"{commit}:{TOMBSTONE_FOLDER}" for commit in commits]
+    found = {oid for oid in repo.reader.ids(places) if oid}
+    folders = found.intersection(repo.reader.ids([f"{oid}^{{tree}}" for oid in found]))
+    files = set()
+    for folder in folders:
+        files |= {(f"{TOMBSTONE_FOLDER}/{path}", blob) for path, blob in Walk(repo).files(folder)}
+    return list(files)

@@ -5,13 +5,13 @@ lock on its status file meanwhile, and writes its progress there. The lock dies 
 so a job that was killed never looks busy. Deleting the file asks the job to stop.
 """
 
-import fcntl
 import os
 import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
+from agentgit.system.locks import try_lock
 from agentgit.system.process import spawn_orphan
 
 FOLDER = "jobs"
@@ -21,6 +21,8 @@ _LOCK_ATTEMPTS = 5
 
 
 class JobProgress(NamedTuple):
+    """How far a running job has come."""
+
     stage: int = 0  # a job with several stages counts them from 0
     done: int = 0
     total: int = 1
@@ -56,7 +58,7 @@ class Job:
         """How far it has come. None if it is not running, or if it is this very process."""
         try:
             with open(self._path, "rb") as file:
-                if _try_lock(file.fileno(), fcntl.LOCK_SH):
+                if try_lock(file.fileno(), shared=True):
                     return None
                 numbers = [int(word) for word in file.read().split()]
         except (OSError, ValueError):
@@ -111,15 +113,7 @@ class ThisJob:
 def _lock_for_job(descriptor: int) -> bool:
     """Another process may hold the lock for an instant, only to see whether the job runs."""
     for _ in range(_LOCK_ATTEMPTS):
-        if _try_lock(descriptor, fcntl.LOCK_EX):
+        if try_lock(descriptor):
             return True
         time.sleep(0.002)
     return False
-
-
-def _try_lock(descriptor: int, mode: int) -> bool:
-    try:
-        fcntl.flock(descriptor, mode | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True

@@ -29,6 +29,20 @@ def remove(path: str) -> None:
         os.unlink(path)
 
 
+def remove_tree(path: str) -> None:
+    """Delete a file, or a folder with all that it holds. Symbolic links are not followed.
+
+    `shutil.rmtree` would load three compression libraries into every hook.
+    """
+    if os.path.islink(path) or not os.path.isdir(path):
+        remove(path)
+        return
+    with suppress(FileNotFoundError):
+        for name in os.listdir(path):
+            remove_tree(os.path.join(path, name))
+        os.rmdir(path)
+
+
 def read_state(path: str) -> dict[str, Any]:
     """Read a JSON object that the caller can do without. A missing or damaged file is empty."""
     try:

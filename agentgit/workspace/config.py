@@ -1,18 +1,12 @@
 """The team's `.agentgit.yaml`, with errors that name the file, the line and the key."""
 
-from __future__ import annotations
-
 import os
+from collections.abc import Collection
+from difflib import get_close_matches
+from typing import Any
 
 from agentgit.errors import AgentGitError
 from agentgit.system.cache import Cache
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection
-    from typing import Any
-
-    from agentgit.model.record import Json
 
 CONFIG_NAME = ".agentgit.yaml"
 MAX_CONFIG_BYTES = 1 << 20
@@ -22,31 +16,33 @@ SECTIONS = ("records", "hooks", "redact", "search", "clients")
 class Section:
     """A mapping in the config. Each getter checks the type of what it returns."""
 
-    def __init__(self, values: Json, lines: dict[str, int], name: str = "") -> None:
-        self.values, self._lines, self._name = values, lines, name
+    def __init__(self, values: dict[str, Any], lines: dict[str, int], name: str = "") -> None:
+        self.values = values
+        self._lines = lines  # of the whole file, by dotted key
+        self._name = name  # its own dotted key
 
     def error(self, key: str, problem: str) -> AgentGitError:
-        name = self._child(key) if key else self._name
+        """An error that names the file, the line and the key. An empty key means the section."""
+        name = self._dotted(key) if key else self._name
         line = self._lines.get(name) or self._lines.get(self._name, 1)
         return AgentGitError(f"{CONFIG_NAME}:{line}: {name}: {problem}")
 
-    def only(self, keys: Collection[str]) -> Section:
+    def only(self, keys: Collection[str]) -> "Section":
         """Refuse any other key, naming the nearest valid one."""
         for key in self.values:
             if key not in keys:
                 raise self.error(key, f"unknown key; {_suggestion(key, keys)}")
         return self
 
-    def section(self, key: str) -> Section:
+    def section(self, key: str) -> "Section":
         values = self._typed(key, dict, "a mapping of `key: value` lines") or {}
-        return Section(values, self._lines, self._child(key))
+        return Section(values, self._lines, self._dotted(key))
 
-    def sections(self, key: str) -> list[Section]:
+    def sections(self, key: str) -> list["Section"]:
         items = self._typed(key, list, "a list of `- key: value` items") or []
-        listed = Section(
-            {str(n): item for n, item in enumerate(items)}, self._lines, self._child(key)
-        )
-        return [listed.section(n) for n in listed.values]
+        numbered = {str(n): item for n, item in enumerate(items)}
+        listed = Section(numbered, self._lines, self._dotted(key))
+        return [listed.section(number) for number in numbered]
 
     def text(self, key: str, default: str = "") -> str:
         return str(self._typed(key, str, "text, in quotes if need be") or default)
@@ -84,33 +80,33 @@ class Section:
             raise self.error(key, f"wrong type; write {description}")
         return value
 
-    def _child(self, key: str) -> str:
+    def _dotted(self, key: str) -> str:
         return f"{self._name}.{key}" if self._name else key
 
 
 def _suggestion(typed: str, valid: Collection[str]) -> str:
-    from difflib import get_close_matches
-
     near = get_close_matches(typed.lower(), list(valid), n=1)
     return f"did you mean {near[0]!r}?" if near else f"use one of {', '.join(valid)}"
 
 
 def load_config(root: str | None, cache: Cache | None) -> Section:
-    """Read the config. The parse is cached, since importing yaml costs more than a write."""
+    """Read the config of the worktree at `root`. With no worktree or no file, it is empty."""
+    if root is None:
+        return Section({}, {})
     try:
-        with open(os.path.join(root or os.devnull, CONFIG_NAME), "rb") as file:
+        with open(os.path.join(root, CONFIG_NAME), "rb") as file:
             data = file.read(MAX_CONFIG_BYTES + 1)
     except (FileNotFoundError, NotADirectoryError):
         return Section({}, {})
     if len(data) > MAX_CONFIG_BYTES:
         raise AgentGitError(f"{CONFIG_NAME} is over 1 MiB; shorten it")
-    name = f"config {root}"
-    parsed = cache.get(name, data) if cache else None
-    if parsed is None:
-        from agentgit.workspace.yaml_file import parse_yaml
+    cache_name = f"config {root}"
+    if cache and (cached := cache.get(cache_name, data)):
+        return Section(*cached)
+    # Imported late: yaml costs more than a whole write, which is why the parse is cached.
+    from agentgit.workspace.yaml_file import parse_yaml
 
-        parsed = parse_yaml(data, CONFIG_NAME)
-        if cache:
-            cache.put(name, data, parsed)
-    values, lines = parsed
+    values, lines = parse_yaml(data, CONFIG_NAME)
+    if cache:
+        cache.put(cache_name, data, (values, lines))
     return Section(values, lines)

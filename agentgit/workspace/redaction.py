@@ -1,39 +1,44 @@
 """The `redact` section of the team's config."""
 
-from __future__ import annotations
-
 import re
 
-from agentgit.model.redact import Redactor
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from agentgit.git.repo import Repo
-    from agentgit.workspace.config import Section
+from agentgit.git.repo import Repo
+from agentgit.model.redact import ProjectPattern, Redactor
+from agentgit.workspace.config import Section
 
 MAX_PATTERNS = 1000
 
 
 def configured_redactor(repo: Repo, config: Section) -> Redactor:
+    """A redactor with the built-in rules and the team's own."""
     section = config.section("redact").only(("patterns", "allow", "home"))
     allowed = [_compile(section, "allow", text) for text in _texts(section, "allow")]
-    if isinstance(section.values.get("patterns"), dict):
-        named = section.section("patterns")
-        sources = [(named, name, _rule_name(name), named.text(name)) for name in named.values]
-    else:
-        sources = [(section, "patterns", "project", text) for text in _texts(section, "patterns")]
-    if len(sources) > MAX_PATTERNS:
-        raise section.error("patterns", f"over {MAX_PATTERNS} patterns; join some with |")
-    patterns = [(name, _compile(where, key, text)) for where, key, name, text in sources]
+    patterns = _project_patterns(section)
     home = repo.env.get("HOME", "").rstrip("/") if section.flag("home", True) else None
     return Redactor(patterns, allowed, home, repo.root)
+
+
+def _project_patterns(section: Section) -> list[ProjectPattern]:
+    """`patterns` is a list, or a mapping that gives each a name."""
+    given = section.values.get("patterns")
+    if isinstance(given, list | dict) and len(given) > MAX_PATTERNS:
+        raise section.error("patterns", f"over {MAX_PATTERNS} patterns; join some with |")
+    if isinstance(given, dict):
+        named = section.section("patterns")
+        return [
+            ProjectPattern(_rule_name(key), _compile(named, key, named.text(key))) for key in given
+        ]
+    texts = _texts(section, "patterns")
+    return [ProjectPattern("project", _compile(section, "patterns", text)) for text in texts]
 
 
 def _texts(section: Section, key: str) -> list[str]:
     items = section.values.get(key)
     if isinstance(items, list) and any(isinstance(item, dict) for item in items):
-        named = ", or `name: pattern` lines with no dash" if key == "patterns" else ""
-        raise section.error(key, f"an item is a mapping; write `- 'pattern'`{named}")
+        problem = "an item is a mapping; write `- 'pattern'`"
+        if key == "patterns":
+            problem += ", or `name: pattern` lines with no dash"
+        raise section.error(key, problem)
     return section.texts(key)
 
 
@@ -45,9 +50,8 @@ def _compile(section: Section, key: str, text: str) -> re.Pattern[str]:
     try:
         pattern = re.compile(text)
     except (re.error, OverflowError, RecursionError) as error:
-        raise section.error(
-            key, f"{text[:60]!r} is no regular expression ({error}); mend it"
-        ) from None
+        problem = f"{text[:60]!r} is no regular expression ({error}); mend it"
+        raise section.error(key, problem) from None
     if pattern.fullmatch(""):
         raise section.error(key, f"{text[:60]!r} matches empty text; make it more exact")
     return pattern

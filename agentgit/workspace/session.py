@@ -1,18 +1,46 @@
 """A writer's session in this worktree."""
 
-from __future__ import annotations
-
 import os
+from collections.abc import Collection
+from typing import Any, NamedTuple
 
 from blake3 import blake3
 
-from agentgit.model.ids import session_slug
+from agentgit.model.ids import RecordId, RunId, SessionId, session_slug
 from agentgit.system.files import read_state, write_state
+from agentgit.workspace.workspace import Workspace
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from agentgit.model.record import Json, Record
-    from agentgit.workspace.workspace import Workspace
+_RUN_LENGTH = 12
+# A debrief's session has at most 32 characters, and a later run's ends with the run's id.
+_ROOM_BEFORE_RUN = 32 - _RUN_LENGTH
+
+
+class _State(NamedTuple):
+    """What a session's private file holds. The default is a session that has written nothing."""
+
+    run: RunId = RunId("")
+    opened: str = ""  # the time of the run's first record
+    records: int = 0  # how many the run has written
+    closed: bool = False
+    prev: RecordId = RecordId("")  # the session's last record
+    follows: RunId = RunId("")  # the run before this one
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "_State":
+        count = stored.get("count")
+        return cls(
+            run=RunId(str(stored.get("run", ""))),
+            opened=str(stored.get("opened", "")),
+            records=count if isinstance(count, int) else 0,
+            closed=bool(stored.get("closed")),
+            prev=RecordId(str(stored.get("prev", ""))),
+            follows=RunId(str(stored.get("follows", ""))),
+        )
+
+    def as_json(self) -> dict[str, Any]:
+        texts = {"run": self.run, "opened": self.opened, "prev": self.prev, "follows": self.follows}
+        stored = {name: text for name, text in texts.items() if text}
+        return {**stored, "count": self.records, "closed": self.closed}
 
 
 class Session:
@@ -26,7 +54,7 @@ class Session:
         self.writer = workspace.writer
         key = blake3(os.fsencode(f"{self.writer.agent}\0{self.writer.session}")).hexdigest(12)
         self._path = workspace.worktree_file("sessions", f"{key}.json")
-        self.state = read_state(self._path)
+        self._state = _State.from_json(read_state(self._path))
         # What a coding client's hooks keep for this session.
         self.hooks_folder = workspace.worktree_file("clients", key)
 
@@ -37,52 +65,74 @@ class Session:
 
     @property
     def is_open(self) -> bool:
-        return "run" in self.state and not self.state.get("closed")
+        return bool(self.run) and not self._state.closed
 
     @property
-    def run(self) -> str:
+    def run(self) -> RunId:
         """The open run, or else the last one; empty if the session has written nothing."""
-        return str(self.state.get("run", ""))
+        return self._state.run
 
     @property
-    def name(self) -> str:
-        """The client's id. A writer that has none goes by its run."""
-        return self.writer.session or self.run
+    def opened(self) -> str:
+        """The time of that run's first record; empty if the session has written nothing."""
+        return self._state.opened
+
+    @property
+    def record_count(self) -> int:
+        """How many records that run has written."""
+        return self._state.records
+
+    @property
+    def state(self) -> dict[str, Any]:  # the old way, until nothing uses it
+        return self._state.as_json()
+
+    @property
+    def name(self) -> SessionId:
+        """The client's id for the session. A writer that has none goes by its run."""
+        return SessionId(self.writer.session or self.run)
 
     @property
     def debrief_name(self) -> str:
-        """This run's `session` in a debrief. Each successor needs a path of its own."""
-        if self.writer.session and "follows" in self.state:
-            return session_slug(self.name)[: 32 - len(self.run)] + self.run
-        return session_slug(self.name)
+        """This run's `session` in a debrief. Each later run needs a path of its own."""
+        slug = session_slug(self.name)
+        if self.writer.session and self._state.follows:
+            return slug[:_ROOM_BEFORE_RUN] + self.run
+        return slug
 
     def open(self, time: str) -> None:
+        """Start a new run, unless one is open."""
         if not self.is_open:
-            follows = {"follows": self.run} if self.run else {}
-            last = {"prev": self.state["prev"]} if "prev" in self.state else {}
-            self.state = {"run": os.urandom(6).hex(), "opened": time, "count": 0, **follows, **last}
+            run = RunId(os.urandom(_RUN_LENGTH // 2).hex())
+            self._state = _State(run, opened=time, prev=self._state.prev, follows=self.run)
 
-    def stamp(self) -> Json:
+    def stamp(self) -> dict[str, str]:
         """The fields that tie the next record to this session."""
         fields = {
             "agent": self.writer.agent,
             "runtime": self.writer.runtime,
-            "model": self.writer.model or self._model_seen(),
+            "model": self.writer.model or self._model_seen_by_hooks(),
             "author": self.writer.author,
             "session": self.name,
             "run": self.run,
-            "prev": self.state.get("prev"),
-            "follows": None if self.state.get("count") else self.state.get("follows"),
+            "prev": self._state.prev,
         }
+        if not self.record_count:
+            fields["follows"] = self._state.follows
         return {name: value for name, value in fields.items() if value}
 
-    def _model_seen(self) -> str:
+    def advance(self, written: RecordId, closing: bool = False) -> None:
+        """Count a record as the session's latest."""
+        count = self.record_count + 1
+        self._state = self._state._replace(prev=written, records=count, closed=closing)
+
+    def save(self) -> None:
+        write_state(self._path, self._state.as_json())
+
+    def _model_seen_by_hooks(self) -> str:
         """A client tells its hooks the model, and not its shell."""
         return str(read_state(os.path.join(self.hooks_folder, "model.json")).get("model", ""))
 
-    def advance(self, record: Record, closing: bool = False) -> None:
-        count = self.state.get("count", 0) + 1
-        self.state |= {"prev": record.id, "count": count, "closed": closing}
 
-    def save(self) -> None:
-        write_state(self._path, self.state)
+def is_later_debrief_name(name: str, session_slugs: Collection[str]) -> bool:
+    """Whether `name` could be the `debrief_name` of a later run of one of these sessions."""
+    return any(name[:-_RUN_LENGTH] == slug[:_ROOM_BEFORE_RUN] for slug in session_slugs)

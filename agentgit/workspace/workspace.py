@@ -1,31 +1,38 @@
 """A repository as agentgit sees it. Nearly every function takes one."""
 
-from __future__ import annotations
-
 import os
 from functools import cached_property
+from glob import glob
+from typing import Literal
 
 from agentgit.errors import AgentGitError
 from agentgit.git.repo import Discovery, Repo
+from agentgit.model.redact import Redactor
 from agentgit.system import background, cache
 from agentgit.system.background import Job
 from agentgit.system.cache import Cache
-from agentgit.system.files import Lock, remove
+from agentgit.system.files import remove_tree
+from agentgit.system.locks import Lock
 from agentgit.workspace.config import CONFIG_NAME, Section, load_config
+from agentgit.workspace.redaction import configured_redactor
 from agentgit.workspace.writer import Writer, current_writer
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from agentgit.model.redact import Redactor
+PublishMode = Literal["true", "push", "false"]
 
 _OFF = ("", "0", "false", "no", "off")
+_ON = ("1", "true", "yes", "on")
+_INDEX_PATIENCE_S = 600
 # Private files that may quote a record. A purge deletes them, so list any new one here.
-# The mark of a job comes before what the job writes, since deleting it is what stops the job.
-_DERIVED = (background.FOLDER, cache.FOLDER, "*.sqlite*", "recall.json*", "blame.ahead", "blame")
+# A job's status file comes before what the job writes, since deleting it is what stops the job.
+_DERIVED = (background.FOLDER, cache.FOLDER, "*.sqlite*")
+_DERIVED_BY_RELEASE_0_1 = ("blame.ahead", "blame", "recall.json*")
 
 
 class Workspace:
-    """Settings and private files. Set `writer` to write on behalf of someone else."""
+    """Settings and private files. Set `writer` to write on behalf of someone else.
+
+    It reads each setting once, so make a new one for each piece of work.
+    """
 
     def __init__(self, folder: str | Discovery | None = None) -> None:
         self.repo = Repo(folder)
@@ -40,6 +47,7 @@ class Workspace:
         return os.path.join(self.repo.common_dir, "agentgit", *parts)
 
     def worktree_file(self, *parts: str) -> str:
+        """The path of a private file that belongs to this worktree alone."""
         return os.path.join(self.repo.git_dir, "agentgit", *parts)
 
     @property
@@ -53,19 +61,15 @@ class Workspace:
 
     def drop_derived(self) -> None:
         """Delete the index, and every cache that is built from the records, in all worktrees."""
-        from glob import glob
-        from shutil import rmtree
-
-        common = self.repo.common_dir
-        places = [
-            place + name for place in ("agentgit/", "worktrees/*/agentgit/") for name in _DERIVED
-        ]
-        with Lock(self.shared_file("index.lock"), 600):
-            for name in (name for pattern in places for name in glob(pattern, root_dir=common)):
-                path = os.path.join(common, name)
-                (rmtree if os.path.isdir(path) else remove)(path)
+        common_dir = self.repo.common_dir
+        with Lock(self.shared_file("index.lock"), _INDEX_PATIENCE_S):
+            for folder in ("agentgit", "worktrees/*/agentgit"):
+                for pattern in (*_DERIVED, *_DERIVED_BY_RELEASE_0_1):
+                    for name in glob(f"{folder}/{pattern}", root_dir=common_dir):
+                        remove_tree(os.path.join(common_dir, name))
 
     def warn(self, message: str) -> None:
+        """Add a warning, unless it is there already."""
         if message not in self.warnings:
             self.warnings.append(message)
 
@@ -91,16 +95,16 @@ class Workspace:
 
     @cached_property
     def config(self) -> Section:
+        """The team's `.agentgit.yaml`."""
         return load_config(self.repo.root, self.cache)
 
     @cached_property
     def redactor(self) -> Redactor:
-        from agentgit.workspace.redaction import configured_redactor
-
         return configured_redactor(self.repo, self.config)
 
     @property
     def team_settings(self) -> Section:
+        """The `records` section of the config."""
         return self.config.section("records").only(("remote", "branches", "project"))
 
     @property
@@ -110,36 +114,48 @@ class Workspace:
         `git remote rename` leaves agent.remote behind, but our refspec goes with the remote.
         """
         chosen = self.repo.setting("agent.remote") or None
-        ours = f":refs/agent-remotes/{chosen}/*"
-        heirs = [
-            name
-            for name in self.repo.remotes()
-            if any(spec.endswith(ours) for spec in self.repo.config.get(f"remote.{name}.fetch", ()))
-        ]
-        return heirs[0] if heirs and chosen not in heirs else chosen
+        refspec_end = f":refs/agent-remotes/{chosen}/*"
+        with_our_refspec = []
+        for name in self.repo.remotes():
+            refspecs = self.repo.config.get(f"remote.{name}.fetch", ())
+            if any(refspec.endswith(refspec_end) for refspec in refspecs):
+                with_our_refspec.append(name)
+        if with_our_refspec and chosen not in with_our_refspec:
+            return with_our_refspec[0]
+        return chosen
 
     def choose_remote(self, named: str | None = None) -> str | None:
         """The remote to use: as named, as chosen before, the team's, or the obvious one."""
+        if named:
+            return self._existing_remote(named, "")
+        if chosen := self.remote:
+            return self._existing_remote(chosen, " (agent.remote)")
+        if teams := self.team_settings.text("remote"):
+            return self._existing_remote(teams, f" ({CONFIG_NAME})")
         remotes = self.repo.remotes()
-        name = named or self.remote or self.team_settings.text("remote")
-        if not name:
-            return "origin" if "origin" in remotes else remotes[0] if len(remotes) == 1 else None
-        if name not in remotes:
-            source = "" if named else " (agent.remote)" if self.remote else f" ({CONFIG_NAME})"
+        if "origin" in remotes:
+            return "origin"
+        return remotes[0] if len(remotes) == 1 else None
+
+    def _existing_remote(self, name: str, named_by: str) -> str:
+        if name not in self.repo.remotes():
             raise AgentGitError(
-                f"there is no remote {name!r}{source}; add it with `git remote add {name} URL`, "
+                f"there is no remote {name!r}{named_by}; add it with `git remote add {name} URL`, "
                 "or choose another with `git agent init --remote NAME`"
             )
         return name
 
     @property
-    def publish_mode(self) -> str:
+    def publish_mode(self) -> PublishMode:
         """`true`: with each push and each close. `push`: only with a push. `false`: never."""
-        value = (self.repo.setting("agent.publish") or "true").lower()
-        if value in _OFF or self.repo.setting("agent.publish") == "":
+        setting = self.repo.setting("agent.publish")
+        value = "true" if setting is None else setting.lower()
+        if value in _ON:
+            return "true"
+        if value in _OFF:
             return "false"
-        if value in ("true", "yes", "on", "1", "push"):
-            return "push" if value == "push" else "true"
+        if value == "push":
+            return "push"
         raise AgentGitError(f"agent.publish is {value!r}; set it to true, push or false")
 
     @property

@@ -1,27 +1,38 @@
 """Who is writing: an agent in a session, or the person."""
 
-from __future__ import annotations
-
 import os
+import unicodedata
+from typing import NamedTuple
 
+from blake3 import blake3
+
+from agentgit.git.repo import Repo
+from agentgit.model.ids import SessionId
 from agentgit.system.files import read_state
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from agentgit.git.repo import Repo
 
-# A client's session variable, and the agent and runtime that it stands for.
+class ClientNames(NamedTuple):
+    """What a coding client is called in the records that it writes."""
+
+    agent: str
+    runtime: str
+
+
+# By the variable in which the client gives its shell the session's id.
 CLIENT_SESSIONS = {
-    "CLAUDE_CODE_SESSION_ID": ("claude", "claude-code"),
-    "CODEX_SESSION_ID": ("codex", "codex-cli"),
-    "GEMINI_SESSION_ID": ("gemini", "gemini-cli"),
+    "CLAUDE_CODE_SESSION_ID": ClientNames("claude", "claude-code"),
+    "CODEX_SESSION_ID": ClientNames("codex", "codex-cli"),
+    "GEMINI_SESSION_ID": ClientNames("gemini", "gemini-cli"),
 }
-# Clients that only mark their shell as theirs.
-CLIENT_SHELLS = {"GEMINI_CLI": ("gemini", "gemini-cli"), "CURSOR_AGENT": ("cursor", "cursor")}
+# By a variable that only marks a shell as the client's.
+CLIENT_SHELLS = {
+    "GEMINI_CLI": ClientNames("gemini", "gemini-cli"),
+    "CURSOR_AGENT": ClientNames("cursor", "cursor"),
+}
 
 
 class Writer:
-    """`session` is the client's own id, or empty. `author` is the person, as `Name <email>`."""
+    """Whoever a record is written as. With no agent and no session, it is the person."""
 
     def __init__(
         self,
@@ -31,30 +42,43 @@ class Writer:
         session: str = "",
         model: str = "",
     ) -> None:
-        self.author, self.session, self.model = author, session, model
+        self.author = author  # the person, as `Name <email>`
+        self.session = SessionId(session)  # the client's own id, or empty
+        self.model = model
         self.is_agent = bool(agent or session)
-        self.agent = name_slug(agent) if agent else name_slug(author.partition("<")[0].lower())
+        self.agent = name_slug(agent or author.partition("<")[0].lower())
         self.runtime = name_slug(runtime or "cli")
 
 
 def current_writer(repo: Repo) -> Writer:
-    for variable, (agent, runtime) in CLIENT_SESSIONS.items():
+    """The writer that the environment names."""
+    for variable, client in CLIENT_SESSIONS.items():
         if session := repo.env.get(variable, "").strip():
-            return client_writer(repo, agent, runtime, session)
-    for variable, (agent, runtime) in CLIENT_SHELLS.items():
-        noted = read_state(shell_owner_file(repo, agent)) if repo.env.get(variable) else {}
-        if "session" in noted:
-            return client_writer(repo, agent, runtime, str(noted["session"]))
+            return client_writer(repo, client.agent, client.runtime, session)
+    for variable, client in CLIENT_SHELLS.items():
+        if not repo.env.get(variable):
+            continue
+        owner = read_state(shell_owner_file(repo, client.agent))
+        if "session" in owner:
+            return client_writer(repo, client.agent, client.runtime, str(owner["session"]))
     return client_writer(repo)
 
 
 def client_writer(
     repo: Repo, agent: str = "", runtime: str = "", session: str = "", model: str = ""
 ) -> Writer:
-    """A client's session, but for what the `AGENTGIT_` variables say."""
-    given = {"agent": agent, "runtime": runtime, "session": session, "model": model}
-    said = {name: repo.env.get(f"AGENTGIT_{name.upper()}", "").strip() for name in given}
-    return Writer(identity(repo, "author"), **{name: said[name] or given[name] for name in given})
+    """The writer for a client's session. Each `AGENTGIT_` variable overrides its part."""
+
+    def override(variable: str) -> str:
+        return repo.env.get(variable, "").strip()
+
+    return Writer(
+        identity(repo, "author"),
+        agent=override("AGENTGIT_AGENT") or agent,
+        runtime=override("AGENTGIT_RUNTIME") or runtime,
+        session=override("AGENTGIT_SESSION") or session,
+        model=override("AGENTGIT_MODEL") or model,
+    )
 
 
 def shell_owner_file(repo: Repo, agent: str) -> str:
@@ -64,26 +88,25 @@ def shell_owner_file(repo: Repo, agent: str) -> str:
 
 def identity(repo: Repo, role: str) -> str:
     """Git's `Name <email>` for the author or the committer, found without starting git."""
+    name = _identity_part(repo, role, "name") or repo.env.get("USER") or "unknown"
+    email = _identity_part(repo, role, "email") or repo.env.get("EMAIL") or "unknown@localhost"
+    return f"{name} <{email}>"
 
-    def part(name: str) -> str:
-        given = repo.env.get(f"GIT_{role}_{name}".upper()) or repo.setting(f"{role}.{name}")
-        value = os.fsencode(given or repo.setting(f"user.{name}") or "").decode(errors="replace")
-        return "".join(c for c in value if c not in "<>\n").strip()
 
-    name = part("name") or repo.env.get("USER") or "unknown"
-    return f"{name} <{part('email') or repo.env.get('EMAIL') or 'unknown@localhost'}>"
+def _identity_part(repo: Repo, role: str, part: str) -> str:
+    given = (
+        repo.env.get(f"GIT_{role}_{part}".upper())
+        or repo.setting(f"{role}.{part}")
+        or repo.setting(f"user.{part}")
+    )
+    text = os.fsencode(given or "").decode(errors="replace")
+    return "".join(c for c in text if c not in "<>\n").strip()
 
 
 def name_slug(name: str) -> str:
     """Any name as `[A-Za-z0-9][A-Za-z0-9._-]{0,63}`."""
-    plain = name
-    if not name.isascii():
-        import unicodedata
-
-        plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
-    words = "".join(c if c.isalnum() or c in "._-" else " " for c in plain).split()
+    unaccented = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
+    words = "".join(c if c.isalnum() or c in "._-" else " " for c in unaccented).split()
     if slug := "-".join(words).lstrip("._-")[:64]:
         return slug
-    from blake3 import blake3
-
     return "user-" + blake3(os.fsencode(name.strip())).hexdigest(4)

@@ -18,7 +18,7 @@ from agentgit.model.debrief import Debrief, debrief_record, parse_debrief
 from agentgit.model.encoding import decode, encode, journal_path, parse_json
 from agentgit.model.redact import Redactor
 from agentgit.model.times import parse_bound, parse_instant
-from agentgit.store.manifest import encode_manifest, new_manifest, parse_manifest
+from agentgit.store.manifest import Manifest, parse_manifest
 from agentgit.system.cache import Cache
 from agentgit.workspace.config import CONFIG_NAME, load_config
 from agentgit.workspace.redaction import configured_redactor
@@ -60,7 +60,7 @@ def debrief(data):
 def manifest(data):
     if (found := parse_manifest(data, 40)) is None:
         raise AgentGitError("not a manifest")
-    assert parse_manifest(encode_manifest(found), 40) == found
+    assert vars(parse_manifest(found.encode(), 40)) == vars(found)
 
 
 def config(data):
@@ -98,7 +98,7 @@ TIMES = (b"2026-03-01T09:00:00+02:00", b"0001-01-01T00:00:00Z", b"2 weeks ago", 
 PARSERS = {
     record: ([encode(RECORD)], NESTED),
     debrief: ([DEBRIEF], (DEBRIEF + b"x" * HUGE, b"---\nschema_version: 1\n" + b"a\n" * HUGE)),
-    manifest: ([encode_manifest(new_manifest() | {"sealed": ["a" * 40], "count": 1})], NESTED),
+    manifest: ([Manifest().replace(sealed=["a" * 40], count=1).encode()], NESTED),
     config: ([CONFIG], (b"a: " + b"[" * 5000, b"#" * HUGE, LAUGHS.encode())),
     time: (TIMES, (b"1" * HUGE,)),
     anchor: ([encode(ANCHOR)], NESTED),

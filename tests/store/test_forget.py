@@ -158,7 +158,7 @@ def test_a_purge_reaches_into_a_sealed_tree(world, repo, monkeypatch):
     push(repo)
     repo.agent("forget", gone, "--purge")
     tip = Snapshot(opened(world.origin).repo, world.origin.git("rev-parse", JOURNALS))
-    assert (len(tip.trees), tip.epoch, tip.strays(Snapshot(tip.repo, None))) == (4, 1, [])
+    assert (len(tip.trees), tip.epoch, tip.sealed_outside_history()) == (4, 1, [])
     assert WORD not in reachable(world.origin)
     assert world.clone("fresh").ids() == kept
 

@@ -1,12 +1,13 @@
 from agentgit.index.index import Index
 from agentgit.index.queries import find
-from agentgit.store.provenance import provenance
+from agentgit.store.provenance import find_publication
 from agentgit.workspace.workspace import Workspace
 
 
 def origin_of(clone, record):
     workspace = Workspace(str(clone.path))
-    return provenance(workspace, find(Index(workspace), record))
+    found = find_publication(workspace, find(Index(workspace), record))
+    return found.as_json() if found else None
 
 
 def test_the_publisher_is_whoever_pushed_the_record(world, repo):

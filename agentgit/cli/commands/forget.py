@@ -7,11 +7,11 @@ lists the places that it cannot reach. If it stops short, run it again. A secret
 published must still be rotated.
 """
 
-from __future__ import annotations
-
 from agentgit.cli.output import emit, say
 from agentgit.cli.parser import Call, Parser
 from agentgit.errors import AgentGitError
+from agentgit.model.ids import short_id
+from agentgit.service.forget import Forgotten, forget
 
 WRITES = True
 
@@ -24,28 +24,30 @@ def configure(parser: Parser) -> None:
 
 
 def run(call: Call) -> None:
-    from agentgit.writing.forget import forget
-
     if call.remote and not call.purge:
         raise AgentGitError("--remote is for a purge; add --purge, or drop it")
-    done = forget(call.index, call.ids, call.reason, call.purge, call.remote, call.dry_run)
-    names = " ".join(key[:10] for key in done.ids)
+    result = forget(call.caller, call.ids, call.reason, call.purge, call.remote, call.dry_run)
+    names = " ".join(map(short_id, result.ids))
     if call.json:
-        purged = call.purge and not call.dry_run and not done.failures
-        emit(vars(done) | {"purged": purged, "dry_run": call.dry_run})
-    elif call.dry_run:
-        say(f"Would {'purge' if call.purge else 'forget'} {names}")
-    elif not call.purge:
-        again = f"{names}: already forgotten"
-        say(
-            f"Forgot {names}; other clones follow after your next push" if done.tombstone else again
-        )
-    elif not done.failures:
-        say(f"Purged {names} here" + (f" and on {done.remote}" if done.remote else ""))
-    if done.unreached and not call.json:
-        say("Out of reach:", *(f"  {place}" for place in done.unreached))
-    if done.failures:
+        emit(result.as_json())
+    else:
+        _show(result, names, call.purge)
+    if result.failures:
         raise AgentGitError(
-            f"{names} is hidden here, but the purge is partial: {', and '.join(done.failures)}; "
+            f"{names} is hidden here, but the purge is partial: {', and '.join(result.failures)}; "
             "mend that and run this again"
         )
+
+
+def _show(result: Forgotten, names: str, purge: bool) -> None:
+    if result.dry_run:
+        say(f"Would {'purge' if purge else 'forget'} {names}")
+    elif result.purged:
+        where = f"here and on {result.remote}" if result.remote else "here"
+        say(f"Purged {names} {where}")
+    elif not purge and result.tombstone:
+        say(f"Forgot {names}; other clones follow after your next push")
+    elif not purge:
+        say(f"{names}: already forgotten")
+    if result.unreached:
+        say("Out of reach:", *(f"  {place}" for place in result.unreached))

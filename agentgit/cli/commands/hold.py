@@ -4,10 +4,10 @@ A hold on a session or a branch covers its later records too, and any hold cover
 link to a held one. `git agent push --dry-run` lists what would still go.
 """
 
-from __future__ import annotations
-
 from agentgit.cli.output import emit, plural, say
 from agentgit.cli.parser import Call, Parser
+from agentgit.model.ids import short_id
+from agentgit.service.holds import HeldRecords, HoldNames, hold, list_holds
 
 WRITES = True
 
@@ -22,27 +22,28 @@ def configure(parser: Parser) -> None:
 
 
 def run(call: Call) -> None:
-    from agentgit.store.holds import current_holds
-    from agentgit.writing.hold import covered, hold
-
-    if holds := named_holds(call):
-        hold(call.index, holds, call.dry_run)
-    verb = "Would hold" if holds and call.dry_run else "Holding"
-    listed = holds or current_holds(call.workspace)
-    for each in listed:
-        scope, _, name = each.partition(":")
-        ids = [record.id for record in covered(call.workspace, [each])]
-        if call.json:
-            emit({"scope": scope, "name": name, "records": ids, "dry_run": call.dry_run})
-        else:
-            shown = name[:10] if scope == "record" else name
-            say(f"{verb} {scope} {shown}: {plural(len(ids), 'unpublished record')}")
-    if not listed and not call.json:
+    names = hold_names(call)
+    if names.is_empty:
+        listed = list_holds(call.caller)
+        verb = "Holding"
+    else:
+        listed = hold(call.caller, names, call.dry_run)
+        verb = "Would hold" if call.dry_run else "Holding"
+    if call.json:
+        for held in listed:
+            emit(held.as_json() | {"dry_run": call.dry_run})
+    elif listed:
+        say(*(f"{verb} {_describe(held)}" for held in listed))
+    else:
         say("Nothing is held")
 
 
-def named_holds(call: Call) -> list[str]:
-    from agentgit.writing.hold import name_holds
+def hold_names(call: Call) -> HoldNames:
+    return HoldNames(call.ids, call.session or [], call.branch or [])
 
-    named = (call.ids, call.session or [], call.branch or [])
-    return name_holds(call.index, *named) if any(named) else []
+
+def _describe(held: HeldRecords) -> str:
+    scope, name = held.hold
+    if scope == "record":
+        name = short_id(name)
+    return f"{scope} {name}: {plural(len(held.records), 'unpublished record')}"

@@ -1,11 +1,10 @@
 """Lift holds, so that the records go with the next push."""
 
-from __future__ import annotations
-
 from agentgit.cli.commands import hold
 from agentgit.cli.output import emit, plural, say
 from agentgit.cli.parser import Call, Parser
 from agentgit.errors import AgentGitError
+from agentgit.service.holds import release
 
 WRITES = True
 
@@ -16,19 +15,13 @@ def configure(parser: Parser) -> None:
 
 
 def run(call: Call) -> None:
-    from agentgit.store.holds import current_holds
-    from agentgit.writing.hold import release
-
-    if not call.dry_run:
-        call.workspace.require_writable()
-    if call.all and (call.ids or call.session or call.branch):
+    names = hold.hold_names(call)
+    if call.all and not names.is_empty:
         raise AgentGitError("--all would lift more than you named; give it alone, or drop it")
-    holds = current_holds(call.workspace) if call.all else hold.named_holds(call)
-    if not holds and not call.all:
-        raise AgentGitError("nothing is named; give an ID, --session, --branch or --all")
-    freed = release(call.workspace, holds, call.dry_run)
+    released = release(call.caller, None if call.all else names, call.dry_run)
     if call.json:
-        emit({"released": holds, "records": freed, "dry_run": call.dry_run})
-    else:
-        verb = "Would release" if call.dry_run else "Released"
-        say(f"{verb} {plural(len(holds), 'hold')}: {plural(len(freed), 'record')} can be published")
+        emit(released.as_json() | {"dry_run": call.dry_run})
+        return
+    verb = "Would release" if call.dry_run else "Released"
+    records = plural(len(released.records), "record")
+    say(f"{verb} {plural(len(released.holds), 'hold')}: {records} can be published")

@@ -1,0 +1,21 @@
+"""Hiding records in every clone, and purging their bytes."""
+
+from collections.abc import Sequence
+
+from agentgit.service.caller import Caller
+from agentgit.service.opening import open_index
+from agentgit.writing.forget import Forgotten, forget_records
+
+__all__ = ["Forgotten", "forget"]
+
+
+def forget(
+    caller: Caller,
+    ids: Sequence[str],
+    reason: str = "",
+    purge: bool = False,
+    remote: str | None = None,
+    dry_run: bool = False,
+) -> Forgotten:
+    """Forget the records whose ids start so. With `purge`, erase them here and on the remote."""
+    return forget_records(open_index(caller, dry_run), ids, reason, purge, remote, dry_run)
