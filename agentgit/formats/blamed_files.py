@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from agentgit.authorship.written_lines import MAX_FILE_BYTES, hand_written
+from agentgit.authorship.working_files import MAX_FILE_BYTES
 from agentgit.blame.annotate import Blame, blame
 from agentgit.blame.writer_shares import tracked_files
 from agentgit.errors import AgentGitError
 from agentgit.git.commit_search import files_changed_under_trailer
+from agentgit.git.generated_files import hand_written_files
 from agentgit.model.ids import RepoPath
 from agentgit.status.view import RevisionView
 
@@ -27,7 +28,7 @@ def blamed_files(
     """Yields the hand-written text files under `paths`. Only those that need it are blamed."""
     if not view.commit:
         return
-    files = hand_written(view.index.workspace, _files_under(view, paths))
+    files = hand_written_files(view.repo, _files_under(view, paths))
     # Blame falls back on this trailer for a session that has no record here.
     with_trailer = files_changed_under_trailer(view.repo, view.commit, "Agent-Session")
     for done, path in enumerate(files, 1):

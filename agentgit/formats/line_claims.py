@@ -7,7 +7,7 @@ from typing import NamedTuple
 from agentgit.anchors.create import Anchorer
 from agentgit.anchors.line_hashes import split_lines
 from agentgit.anchors.line_ranges import runs
-from agentgit.authorship.written_lines import MAX_FILE_BYTES
+from agentgit.authorship.working_files import MAX_FILE_BYTES
 from agentgit.formats.items import NothingToImportError, key_of
 from agentgit.git.commit_details import Commit
 from agentgit.git.history import changed_files
