@@ -4,8 +4,7 @@ from agentgit.index.filtered import FilteredIndex
 from agentgit.index.index import Index
 from agentgit.service.caller import Caller
 from agentgit.service.opening import open_index
-from agentgit.store.holds import current_holds
-from agentgit.writing.hold import covered
+from agentgit.store.publish_plan import held_records
 
 
 def open_outgoing_index(caller: Caller, with_held: bool, dry_run: bool = False) -> Index:
@@ -14,7 +13,7 @@ def open_outgoing_index(caller: Caller, with_held: bool, dry_run: bool = False) 
     if with_held:
         return index
     workspace = index.workspace
-    held = {record.id for record in covered(workspace, current_holds(workspace))}
+    held = {record.id for record in held_records(workspace)}
     if not held:
         return index
     workspace.warn(f"left out {len(held)} held record(s); pass --held to include them")
