@@ -5,7 +5,7 @@ from typing import NamedTuple
 from agentgit.clients.catalog import CLIENTS
 from agentgit.clients.connect import ABSENT, client_states
 from agentgit.clients.hook_failures import last_hook_failure
-from agentgit.guard.install import hook_states
+from agentgit.guard.install import HookState, hook_states
 from agentgit.index.index import Index
 from agentgit.index.queries import skipped
 from agentgit.index.store_totals import count_stored_records, displaced_debrief_paths
@@ -35,7 +35,7 @@ class CloneStatus(NamedTuple):
     remote: str | None
     publish: str  # the value of agent.publish
     last_failure: str | None  # of publishing
-    hooks: dict[str, str]  # the state of each git hook
+    hooks: dict[str, HookState]  # by the name of git's hook
     read_only: str | None  # why nothing may be written
     conflicts: list[str]  # where the debriefs lie whose own paths were taken
     skipped: int  # files on the refs that are not records
@@ -78,5 +78,5 @@ def _session_status(workspace: Workspace) -> SessionStatus:
         agent=session.writer.agent,
         run=RunId(session.run) or None,
         open=session.is_open,
-        records=session.state.get("count", 0) if session.is_open else 0,
+        records=session.record_count if session.is_open else 0,
     )

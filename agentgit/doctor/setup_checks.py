@@ -5,13 +5,14 @@ from functools import partial
 
 from agentgit.doctor.finding import ERROR, WARNING, Finding, first_few
 from agentgit.guard.install import hook_states, install_hooks
-from agentgit.guard.recovery import recover, run_lock, set_aside
+from agentgit.guard.recovery import recover, run_lock, stashed_files
 from agentgit.guard.settings import Settings
+from agentgit.guard.stash import ASIDE
 from agentgit.recall.opening_brief import check_prompt_settings
 from agentgit.store.exchange import Exchange, last_failure
 from agentgit.store.holds import current_holds
-from agentgit.store.merge_fetched import never_fetched, record_refs
-from agentgit.store.refs import fetch_refspec
+from agentgit.store.merge_fetched import never_fetched
+from agentgit.store.refs import fetch_refspec, record_refs
 from agentgit.store.remote_setup import connect_remote, stale_refspecs
 from agentgit.workspace.config import SECTIONS
 from agentgit.workspace.workspace import Workspace
@@ -56,8 +57,7 @@ def _refspec_problem(workspace: Workspace, remote: str) -> str | None:
     if chosen_name != remote:
         return f"the remote {chosen_name} was renamed to {remote}"
     if stale := stale_refspecs(workspace):
-        other_remote, _ = stale[0]
-        return f"{other_remote} fetches records under an old name"
+        return f"{stale[0].remote} fetches records under an old name"
     if wanted not in workspace.repo.config.get(f"remote.{remote}.fetch", ()):
         return f"`git fetch {remote}` brings no records"
     return None
@@ -83,12 +83,12 @@ def check_hooks(workspace: Workspace) -> Iterator[Finding]:
 def check_set_aside(workspace: Workspace) -> Iterator[Finding]:
     """No uncommitted work may be left where an interrupted hook stashed it."""
     groups: dict[tuple[str, str], list[str]] = {}
-    for file in set_aside(workspace):
-        groups.setdefault((file["state"], file["worktree"]), []).append(file["path"])
+    for file in stashed_files(workspace):
+        groups.setdefault((file.state, file.worktree), []).append(file.path)
     for (state, worktree), paths in groups.items():
         problem = f"a hook set aside your changes to {first_few(paths)}"
         remedy = f"run `git agent recover` in {worktree}"
-        if state == "aside" and worktree == workspace.repo.root:
+        if state == ASIDE and worktree == workspace.repo.root:
             yield Finding(ERROR, problem, remedy, partial(_put_back, workspace))
         else:
             yield Finding(ERROR, problem, remedy)

@@ -5,22 +5,22 @@ from collections.abc import Iterator
 from functools import partial
 
 from agentgit.doctor.finding import ERROR, WARNING, Finding, first_few
-from agentgit.git.erase_objects import reached
+from agentgit.git.erase_objects import blobs_in_history
+from agentgit.git.move_refs import drop_refs
 from agentgit.git.objects import missing_objects
 from agentgit.git.ref_locks import abandoned_ref_locks
 from agentgit.git.repo import Repo
-from agentgit.git.write_commits import drop_refs
 from agentgit.index.index import Index
 from agentgit.index.integrity import find_index_damage
 from agentgit.model.encoding import FORMAT_VERSION
 from agentgit.model.ids import short_id
 from agentgit.model.record import Record
-from agentgit.store.merge_fetched import fetched_tips, known_tombstones, record_refs
 from agentgit.store.purge import condemned_blobs, purge_here
-from agentgit.store.refs import LOCAL, PRIVATE, STREAMS, TRACKING
+from agentgit.store.record_files import read_files
+from agentgit.store.refs import LOCAL, PRIVATE, STREAMS, TRACKING, record_refs
 from agentgit.store.repair import damaged_objects, restore_objects
 from agentgit.store.snapshot import Snapshot
-from agentgit.store.union import read_files
+from agentgit.store.tombstones import known_tombstones
 from agentgit.system.files import remove
 from agentgit.workspace.workspace import Workspace
 
@@ -67,10 +67,10 @@ def check_refs(workspace: Workspace) -> Iterator[Finding]:
 def _check_manifest(ref: str, snapshot: Snapshot) -> Iterator[Finding]:
     if snapshot.damaged:
         yield Finding(WARNING, f"the manifest of {ref} is damaged", "run `git agent push`")
-    if snapshot.strays(Snapshot(snapshot.repo, None)):
+    if snapshot.sealed_outside_history():
         problem = f"{ref} names sealed records that are not in its history"
         yield Finding(WARNING, problem, "run `git agent sync`")
-    if snapshot.manifest["min_writer"] > FORMAT_VERSION:
+    if snapshot.manifest.min_writer > FORMAT_VERSION:
         yield Finding(ERROR, f"only a newer agentgit can publish to {ref}", "upgrade agentgit")
 
 
@@ -90,9 +90,9 @@ def _malformed_files(repo: Repo) -> dict[str, str]:
     refs = record_refs(repo)
     reasons: dict[str, str] = {}
     for stream in STREAMS:
-        local = Snapshot(repo, refs.get(LOCAL + stream))
+        local = Snapshot(repo, refs.local(stream))
         reasons |= _malformed_files_beyond(stream, local, Snapshot(repo, None))
-        for commit in fetched_tips(refs, stream):
+        for commit in refs.fetched_tips(stream):
             if commit != local.commit:
                 reasons |= _malformed_files_beyond(stream, Snapshot(repo, commit), local)
     return reasons
@@ -116,7 +116,7 @@ def check_purges(workspace: Workspace) -> Iterator[Finding]:
     yield Finding(ERROR, "purged records are still on this disk", fix=purge)
     refs = record_refs(workspace.repo)
     fetched = {commit for ref, commit in refs.items() if not ref.startswith(LOCAL)}
-    if fetched and reached(workspace.repo, blobs, *fetched):
+    if fetched and blobs_in_history(workspace.repo, blobs, *fetched):
         any_purged = short_id(min(known_tombstones(workspace).purged))
         problem = "a remote held purged records when it was last seen"
         yield Finding(WARNING, problem, f"run `git agent forget --purge {any_purged}`")

@@ -6,7 +6,7 @@ So an entry that the user added stays, and one that the user deleted stays delet
 import json
 from typing import Any
 
-from agentgit.clients.connect import version_cursor_hooks
+from agentgit.clients.client_entries import update_hooks_version
 from agentgit.clients.project_files import ProjectFiles
 from agentgit.clients.settings_file import SettingsFile, TextFile
 from agentgit.errors import AgentGitError
@@ -33,7 +33,7 @@ class RuleFiles(ProjectFiles):
         if cursor.RULES_FILE in files:
             _give_cursor_both_lists(self.settings(cursor.RULES_FILE), new)
         if cursor.HOOKS_FILE in files:
-            version_cursor_hooks(self.settings(cursor.HOOKS_FILE))
+            update_hooks_version(self.settings(cursor.HOOKS_FILE))
 
     def _merge_slot(
         self, slot: str, old: State, wanted_entries: list[Any], new: State, restore: bool

@@ -1,5 +1,7 @@
 """Show the current session, unpublished records, the hooks, and the clients connected."""
 
+from collections.abc import Mapping
+
 from agentgit.cli.output import emit, plural, say
 from agentgit.cli.parser import Call, Parser
 from agentgit.service.clone_status import ABSENT, CONNECTED, SessionStatus, clone_status
@@ -40,7 +42,7 @@ def _session_text(session: SessionStatus) -> str:
     return f"{session.agent}/{session.id or '-'} ({state})"
 
 
-def _hooks_text(states: dict[str, str]) -> str:
+def _hooks_text(states: Mapping[str, str]) -> str:
     faulty: dict[str, list[str]] = {}
     for name, state in states.items():
         if state != "installed":
