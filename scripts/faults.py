@@ -8,6 +8,7 @@ well: give it a small one of its own.
 
 import argparse
 import json
+import math
 import os
 import random
 import signal
@@ -37,13 +38,17 @@ for record in records:
 """
 _LIMITED = ("sh", "-c", 'ulimit -f "$0" && exec "$@"')
 _EXCHANGES = ("agent push", "agent fetch", "agent sync", "push -q", "fetch -q", "agent log -n1")
-_MOST_FILLED = 1 << 30
+_MAX_FILLED = 1 << 30
 _HANG_S = 600
 
 
 class Run:
+    """One trial: a remote, its clones, and what has happened to them so far."""
+
     def __init__(self, folder: Path, clones: int, batch: int, fill: bool = False) -> None:
-        self.lab, self.batch, self.fill = Lab(folder, folder, None, [], True), batch, fill
+        self.lab = Lab(folder, folder, None, [], True)
+        self.batch = batch
+        self.fill = fill
         self.origin = folder / "origin"
         self.clones = [folder / f"clone{n}" for n in range(clones)]
         self.acknowledged: set[str] = set()
@@ -60,7 +65,9 @@ class Run:
             git(clone, "agent", "init", "--no-guard")
 
     def work(self, clone: Path, records: int, seed: int) -> None:
-        rng, written = random.Random(f"{seed} {clone.name}"), 0
+        """Write and sync in one clone, until it has had `records` acknowledged."""
+        rng = random.Random(f"{seed} {clone.name}")
+        written = 0
         while written < records and not self.problems:
             name = rng.choice(("batch", "batch", "journal", "debrief"))
             argv = {
@@ -78,9 +85,14 @@ class Run:
     def _attempt(self, name: str, argv: list[str], clone: Path, rng: random.Random) -> str:
         """What the command printed before it ended, in whatever way."""
         fault = rng.choices(("none", "kill", "no disk"), (5, 4, 1))[0]
-        moment, blocks, fill = rng.random(), rng.choice((0, 1, 8)), rng.random() < 0.5
-        filler = self._fill_disk() if fault == "no disk" and self.fill and fill else None
-        argv = [*_LIMITED, str(blocks), *argv] if fault == "no disk" and not filler else argv
+        moment = rng.random()  # of a kill, as a share of the command's usual time
+        blocks = rng.choice((0, 1, 8))
+        really_fill = rng.random() < 0.5 and self.fill
+        filler = None
+        if fault == "no disk" and really_fill:
+            filler = self._fill_disk()
+        elif fault == "no disk":
+            argv = [*_LIMITED, str(blocks), *argv]
         env = self.lab.env | {"AGENTGIT_AGENT": "bot", "AGENTGIT_SESSION": rng.randbytes(4).hex()}
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
         started = time.monotonic()
@@ -106,12 +118,13 @@ class Run:
     def _fill_disk(self) -> Path:
         handle, name = tempfile.mkstemp(dir=self.lab.scratch)
         with suppress(OSError):
-            for _ in range(_MOST_FILLED >> 20):
+            for _ in range(_MAX_FILLED >> 20):
                 os.write(handle, bytes(1 << 20))
         os.close(handle)
         return Path(name)
 
     def verify(self) -> None:
+        """Sync without faults, and note any clone that lacks an acknowledged record."""
         git = self.lab.git
         for clone in self.clones:
             git(clone, "agent", "push")
@@ -125,23 +138,25 @@ class Run:
 
 
 def _kill_all(root: int) -> None:
+    """Kill a child and its descendants, but for the remote's side of a push."""
     with suppress(ProcessLookupError):
         os.kill(root, signal.SIGSTOP)  # so that it starts nothing more while we look
     listing = subprocess.run(["ps", "-Aww", "-o", "pid=,ppid=,args="], capture_output=True).stdout
     rows = [row.split(None, 2) for row in listing.splitlines()]
-    doomed = [root]
-    for parent in doomed:
+    family = [root]
+    for parent in family:
         children = (row for row in rows if int(row[1]) == parent)
-        doomed += [int(row[0]) for row in children if b"receive-pack" not in row[-1]]
-    for pid in doomed:
+        family += [int(row[0]) for row in children if b"receive-pack" not in row[-1]]
+    for pid in family:
         with suppress(ProcessLookupError):
             os.kill(pid, signal.SIGKILL)
 
 
 def run(folder: Path, clones: int, records: int, batch: int, seed: int, fill: bool = False) -> Run:
     trial = Run(folder, clones, batch, fill)
+    records_each = math.ceil(records / clones)
     with ThreadPoolExecutor(clones) as pool:
-        list(pool.map(lambda clone: trial.work(clone, -(-records // clones), seed), trial.clones))
+        list(pool.map(lambda clone: trial.work(clone, records_each, seed), trial.clones))
     trial.verify()
     return trial
 

@@ -40,18 +40,20 @@ _BARE_FORMS = ("It failed with {value} in the log", "Tried `{value}` first", "{v
 def from_go(pattern: str) -> str:
     """Go lets (?i) start anywhere, and it then holds to the end of its group."""
     pattern = pattern.replace("[[:alnum:]]", "[A-Za-z0-9]").replace(r"\z", r"\Z")
-    out, owed = [], [0]
+    out = []
+    unclosed = [0]  # for each open group, how many `(?i:` were opened inside it
     for piece in re.findall(r"\\.|\[(?:\\.|[^\]])*\]|\(\?i\)|.", pattern, re.DOTALL):
         if piece == "(?i)":
-            piece, owed[-1] = "(?i:", owed[-1] + 1
+            piece = "(?i:"
+            unclosed[-1] += 1
         elif piece == "(":
-            owed.append(0)
+            unclosed.append(0)
         elif piece == ")":
-            piece *= owed.pop() + 1
+            piece *= unclosed.pop() + 1
         elif piece == "|":
-            piece = ")" * owed[-1] + "|" + "(?i:" * owed[-1]
+            piece = ")" * unclosed[-1] + "|" + "(?i:" * unclosed[-1]
         out.append(piece)
-    return "".join(out) + ")" * owed[0]
+    return "".join(out) + ")" * unclosed[0]
 
 
 def draw(nodes: Any, rng: random.Random, any_case: bool = False) -> str:
@@ -68,16 +70,18 @@ def draw(nodes: Any, rng: random.Random, any_case: bool = False) -> str:
         elif op.name == "BRANCH":
             out.append(draw(rng.choice(value[1]), rng, any_case))
         elif op.name == "SUBPATTERN":
-            folded = bool(value[1] & re.I) or (any_case and not value[2] & re.I)
-            out.append(draw(value[3], rng, folded))
+            _, flags_on, flags_off, inner = value
+            ignores_case = bool(flags_on & re.I) or (any_case and not flags_off & re.I)
+            out.append(draw(inner, rng, ignores_case))
         elif op.name.endswith("_REPEAT"):
             least, most, item = value
-            times = rng.randint(least, min(most, least + 30)) if op.name[1] == "A" else least
+            times = rng.randint(least, min(most, least + 30)) if op.name == "MAX_REPEAT" else least
             out += [draw(item, rng, any_case) for _ in range(times)]
     return "".join(out)
 
 
 def _members(items: Any) -> str:
+    """The characters of a parsed character class."""
     letters = ""
     for op, value in items:
         if op.name == "LITERAL":
@@ -85,7 +89,9 @@ def _members(items: Any) -> str:
         elif op.name == "RANGE":
             letters += "".join(map(chr, range(value[0], value[1] + 1)))
         elif op.name == "CATEGORY":
-            letters += "".join(re.findall(_CATEGORIES[value.name[9:]], _PRINTABLE))
+            letters += "".join(
+                re.findall(_CATEGORIES[value.name.removeprefix("CATEGORY_")], _PRINTABLE)
+            )
     negated = items[0][0].name == "NEGATE"
     return "".join(c for c in _PRINTABLE if c not in letters) if negated else letters
 
@@ -111,8 +117,10 @@ def samples(rule: dict[str, Any], rng: random.Random, count: int) -> Iterator[tu
 
 def is_caught(text: str, secret: str) -> bool:
     start = text.find(secret)
-    spans = [(found.start, found.end) for found in Redactor().find(text)]
-    masked = sum(max(0, min(b, start + len(secret)) - max(a, start)) for a, b in spans)
+    end = start + len(secret)
+    masked = 0
+    for found in Redactor().find(text):
+        masked += max(0, min(found.end, end) - max(found.start, start))
     return masked >= 0.9 * len(secret)
 
 
@@ -120,20 +128,28 @@ def catch_rates(rules: list[dict[str, Any]], count: int) -> dict[str, dict[str, 
     """By group of rules, then by rule: whether each secret was caught."""
     rng = random.Random(1)
     results: dict[str, dict[str, list[bool]]] = {}
-    for rule in (rule for rule in rules if "regex" in rule):
-        name = rule["id"].replace("-", "_")
+    for rule in rules:
+        if "regex" not in rule:
+            continue
         for matched, secret in samples(rule, rng, count):
-            bare = rng.choice(_BARE_FORMS)
-            texts = {"known by shape": bare.format(value=matched)}
-            if _ASSIGNMENT in rule["regex"]:
-                named = rng.choice(_NAMED_FORMS).format(name=name, NAME=name.upper(), value=secret)
-                public = name.endswith(("_id", "_pub_key", "_pub_api_key"))
-                texts = {"public ids, named": named} if public else {"secrets, named": named}
-                texts |= {} if public else {"the same, with no name": bare.format(value=secret)}
-            for group, text in texts.items():
+            for group, text in _texts_to_try(rule, matched, secret, rng).items():
                 caught = results.setdefault(group, {}).setdefault(rule["id"], [])
                 caught.append(is_caught(text, secret))
     return results
+
+
+def _texts_to_try(
+    rule: dict[str, Any], matched: str, secret: str, rng: random.Random
+) -> dict[str, str]:
+    """The secret as it might be written in a record, by the group that the result counts in."""
+    bare = rng.choice(_BARE_FORMS)
+    if _ASSIGNMENT not in rule["regex"]:
+        return {"known by shape": bare.format(value=matched)}
+    name = rule["id"].replace("-", "_")
+    named = rng.choice(_NAMED_FORMS).format(name=name, NAME=name.upper(), value=secret)
+    if name.endswith(("_id", "_pub_key", "_pub_api_key")):
+        return {"public ids, named": named}
+    return {"secrets, named": named, "the same, with no name": bare.format(value=secret)}
 
 
 def false_alarms(repo: Path) -> tuple[int, list[str]]:
@@ -141,8 +157,12 @@ def false_alarms(repo: Path) -> tuple[int, list[str]]:
     log = subprocess.run(["git", "log", "-z", "--format=%B"], cwd=repo, capture_output=True)
     log.check_returncode()
     messages = log.stdout.decode(errors="replace").split("\0")[:-1]
-    found = ((text, Redactor().find(text)) for text in messages)
-    alarms = [f"{s[0].rule}: {t[max(0, s[0].start - 25) : s[0].end][:90]!r}" for t, s in found if s]
+    alarms = []
+    for text in messages:
+        if secrets := Redactor().find(text):
+            first = secrets[0]
+            context = text[max(0, first.start - 25) : first.end]
+            alarms.append(f"{first.rule}: {context[:90]!r}")
     return len(messages), alarms
 
 
@@ -156,7 +176,8 @@ def main() -> None:
     warnings.simplefilter("ignore", FutureWarning)
     rules = tomllib.loads(args.rules.read_text())["rules"] if args.rules else []
     for group, by_rule in catch_rates(rules, args.samples).items():
-        caught, total = sum(map(sum, by_rule.values())), sum(map(len, by_rule.values()))
+        caught = sum(map(sum, by_rule.values()))
+        total = sum(map(len, by_rule.values()))
         print(f"{group:24} {len(by_rule):4} rules {caught:6}/{total:<6} {caught / total:6.1%}")
         weak = [f"{name} {sum(r)}/{len(r)}" for name, r in by_rule.items() if sum(r) < 0.9 * len(r)]
         if args.verbose and weak:

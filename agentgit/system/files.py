@@ -1,13 +1,9 @@
 """Small private files: atomic writes, and state kept as JSON."""
 
 import json
-import marshal
 import os
 from contextlib import suppress
 from typing import Any
-
-from agentgit.system.locks import BusyError as BusyError
-from agentgit.system.locks import Lock as Lock
 
 
 def write_atomically(path: str, data: bytes, mode: int = 0o666) -> None:
@@ -55,17 +51,3 @@ def read_state(path: str) -> dict[str, Any]:
 
 def write_state(path: str, state: dict[str, Any]) -> None:
     write_atomically(path, json.dumps(state).encode())
-
-
-def read_cache(path: str) -> dict[str, Any]:
-    try:
-        with open(path, "rb") as file:
-            cached = marshal.loads(file.read())
-    except (OSError, EOFError, ValueError, TypeError):
-        return {}
-    return cached if isinstance(cached, dict) else {}
-
-
-def write_cache(path: str, cached: dict[str, Any]) -> None:
-    with suppress(OSError):
-        write_atomically(path, marshal.dumps(cached))

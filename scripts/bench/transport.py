@@ -19,7 +19,8 @@ _FETCH = ["git", "fetch", "-q"]
 
 def run(lab: Lab) -> None:
     for size in lab.sizes:
-        work, plain = lab.store(size), lab.scratch / f"plain-{size}"
+        work = lab.store(size)
+        plain = lab.scratch / f"plain-{size}"
         bare = plain.with_suffix(".git")
         lab.git(lab.scratch, "clone", "-q", "--bare", (work.parent / "origin").as_uri(), bare)
         lab.git(lab.scratch, "clone", "-q", bare.as_uri(), plain)

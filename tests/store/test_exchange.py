@@ -35,6 +35,7 @@ def test_a_lock_left_by_a_killed_git_is_cleared(repo):
     for ref in (JOURNALS, "refs/agent-sync/origin/journals"):
         os.utime(repo.write(f".git/{ref}.lock", ""), (0, 0))
     records |= write(repo, "Second")
+    assert (repo.path / ".git/agentgit/jobs/pack").exists()
     assert push(repo) == records
 
 
@@ -117,9 +118,10 @@ def test_loose_objects_are_packed_unasked_unless_maintenance_is_off(repo, monkey
     (repo.path / ".git/objects/17").mkdir(exist_ok=True)
     repo.git("config", "maintenance.auto", "false")
     records = write(repo, "First")
-    assert not (repo.path / ".git/agentgit/packed").exists()
+    assert not (repo.path / ".git/agentgit/jobs/pack").exists()
     repo.git("config", "maintenance.auto", "true")
     records |= write(repo, "Second")
+    assert (repo.path / ".git/agentgit/jobs/pack").exists()
     for _ in range(600):
         if repo.git("count-objects").startswith("0 "):
             break

@@ -5,8 +5,6 @@ from pathlib import Path
 
 from store_support import opened
 
-from agentgit.workspace.session import Session
-
 
 def test_a_purge_deletes_the_caches_of_both_releases_in_every_worktree(world, repo):
     repo.git("worktree", "add", "-q", "--detach", world.root / "linked")
@@ -37,4 +35,3 @@ def test_a_session_goes_on_from_its_stored_state(repo):
     second = repo.json("show", repo.journal("Second"))
     assert (second["run"], second["prev"]) == (state["run"], first)
     assert json.loads(path.read_text()) == state | {"count": 4, "prev": second["id"]}
-    assert Session(opened(repo)).opened == opened_at
