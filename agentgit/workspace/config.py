@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Collection
-from difflib import get_close_matches
 from typing import Any
 
 from agentgit.errors import AgentGitError
@@ -85,6 +84,9 @@ class Section:
 
 
 def _suggestion(typed: str, valid: Collection[str]) -> str:
+    # Imported late: only an error needs it, and every hook loads this module.
+    from difflib import get_close_matches
+
     near = get_close_matches(typed.lower(), list(valid), n=1)
     return f"did you mean {near[0]!r}?" if near else f"use one of {', '.join(valid)}"
 
