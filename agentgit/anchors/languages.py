@@ -1,7 +1,5 @@
 """What counts as layout in each family of languages. These rules are part of the stored format."""
 
-from __future__ import annotations
-
 _DOUBLE = r'"(?:[^"\\\n]|\\[\s\S])*+"'
 _SINGLE = r"'(?:[^'\\\n]|\\[\s\S])*+'"
 _CHARACTER = r"'(?:[^'\\\n]|\\[^\n][^'\n]{0,8})'"
@@ -29,9 +27,9 @@ class Language:
         self.literals = f"(?P<comment>{comments or '(?!)'})|{strings or '(?!)'}"
         self.atoms = atoms
         self.is_code = atoms == _CODE  # brackets nest, and a comma before a closer is optional
-        self.either_quote = either_quote
-        self.line_breaks = line_breaks or indentation
-        self.indentation = indentation
+        self.either_quote = either_quote  # single and double quotes mean the same
+        self.line_breaks = line_breaks or indentation  # a line break ends a statement
+        self.indentation = indentation  # indentation marks blocks
 
 
 PYTHON = Language(
@@ -50,7 +48,7 @@ PROSE = Language("", "", _WORDS)
 # For shell and anything unknown, only the width of a gap is layout.
 CAUTIOUS = Language(f"{_DOUBLE}|{_SINGLE}", "", _WORDS, line_breaks=True)
 
-_EXTENSIONS = (
+_LANGUAGES = (
     (PYTHON, "py pyi pyw pyx bzl star"),
     (SCRIPT, "js jsx mjs cjs ts tsx mts cts"),
     (BRACES, "c h cc cpp cxx hh hpp m mm cs java kt kts scala go rs swift zig proto json jsonc"),
@@ -62,5 +60,9 @@ _EXTENSIONS = (
 
 
 def language_of(path: str) -> Language:
-    ending = path.rpartition("/")[2].rpartition(".")[2].lower()
-    return next((family for family, names in _EXTENSIONS if ending in names.split()), CAUTIOUS)
+    """The family that a file's extension suggests."""
+    extension = path.rpartition("/")[2].rpartition(".")[2].lower()
+    for language, extensions in _LANGUAGES:
+        if extension in extensions.split():
+            return language
+    return CAUTIOUS

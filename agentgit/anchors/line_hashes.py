@@ -1,24 +1,28 @@
 """Lines, and the hashes by which anchors know them. These rules are part of the stored format."""
 
-from __future__ import annotations
-
 from blake3 import blake3
-
-from agentgit.workspace.text import encoding_of
 
 _SPACE = b" \t\r\n\f\v"
 _ONE_QUOTE = bytes.maketrans(b"'", b'"')
 _LAYOUT = _SPACE + b"'\"(),;\\"
 _BOM = b"\xef\xbb\xbf"
-_SNIFFED_BYTES = 8000  # as git decides what is binary
+_WIDE_ENCODINGS = (  # by their byte-order marks; the longer marks must come first
+    (b"\xff\xfe\0\0", "utf-32"),
+    (b"\0\0\xfe\xff", "utf-32"),
+    (b"\xff\xfe", "utf-16"),
+    (b"\xfe\xff", "utf-16"),
+)
+SNIFFED_BYTES = 8000  # as git decides what is binary
 TELLING = 16  # a line this long is unlikely to recur by chance
 
 
 def split_lines(data: bytes) -> list[bytes] | None:
     """A file's lines as UTF-8 without their endings; None if it is binary."""
-    if (encoding := encoding_of(data)) != "utf-8-sig":
-        data = data.decode(encoding, errors="replace").encode()
-    if b"\0" in data[:_SNIFFED_BYTES]:
+    for mark, encoding in _WIDE_ENCODINGS:
+        if data.startswith(mark):
+            data = data.decode(encoding, errors="replace").encode()
+            break
+    if b"\0" in data[:SNIFFED_BYTES]:
         return None
     lines = data.split(b"\n")
     if not lines[-1]:
@@ -57,10 +61,12 @@ def bare(line: bytes) -> bytes:
 
 def line_key(line: bytes) -> str:
     """The hash that stands for a line; empty for a blank one."""
-    return digest(dense, 4) if (dense := bare(line)) else ""
+    dense = bare(line)
+    return digest(dense, 4) if dense else ""
 
 
 def telling_keys(lines: list[bytes]) -> set[str]:
+    """The hashes of those lines that are too long to be likely to recur by chance."""
     return {digest(dense, 4) for dense in map(bare, lines) if len(dense) >= TELLING}
 
 
@@ -70,4 +76,5 @@ def flowed(line: bytes) -> bytes:
 
 
 def digest(data: bytes, size: int = 8) -> str:
+    """A hash of `size` bytes, in hex."""
     return blake3(data).hexdigest(size)

@@ -1,10 +1,6 @@
 """Line numbers, gathered into ranges."""
 
-from __future__ import annotations
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
+from collections.abc import Iterable
 
 
 def runs(numbers: Iterable[int], step: int = 1) -> list[range]:

@@ -1,14 +1,14 @@
 """A file's past: its changes along the first-parent line, and git's own blame."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
+from agentgit.git.command import GitError, GitProcess
+from agentgit.git.objects import look_up
 from agentgit.git.repo import Repo
-from agentgit.system.process import GitError, Process
+from agentgit.model.ids import CommitId, RepoPath, SessionId
 
 # Each of these overrides something that a user's configuration may change.
 PLAIN_DIFF = (
@@ -22,56 +22,88 @@ _MANY_DIFFS = BUFFERED | {
     "MALLOC_TRIM_THRESHOLD_": str(256 << 20),
     "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
 }
+# Asking a partial clone about a commit that it lacks would otherwise go to the network.
+_OFFLINE = {"GIT_NO_LAZY_FETCH": "1"}
+
 # Compiled when first used: a repeated blame needs none of them.
-_HUNK = rb"\n@@ -(\d+)(?:,(\d+))? \+[^\n]*"
-_BLAMED = rb"\n([0-9a-f]{40,64}) \d+ \d+ (\d+)\n"  # the head of a run of lines
-_ABOUT = (
+_HUNK_HEADER = rb"\n@@ -(\d+)(?:,(\d+))? \+[^\n]*"
+_BLAMED_RUN = rb"\n([0-9a-f]{40,64}) \d+ \d+ (\d+)\n"
+_BLAMED_COMMIT = (
     rb"\n([0-9a-f]{40,64}) [\d ]+\nauthor (.*)\nauthor-mail .*\nauthor-time (-?\d+)\n"
     rb"author-tz .*\n(?:committer.*\n)*summary (.*)"
 )
 
-
 # Where it starts in the older version (from 0), how many lines it removes, and those that it adds.
+# It is a plain tuple so that a history of many thousands can be cached as it is.
 Hunk = tuple[int, int, list[bytes]]
 
 
 class Change(NamedTuple):
-    commit: str
-    path: str
+    """What one commit did to one file."""
+
+    commit: CommitId
+    path: RepoPath
     hunks: list[Hunk] | None  # None where git would not diff the file as text
 
 
-def file_changes(repo: Repo, commit: str, path: str, horizon: str | None = None) -> list[Change]:
+class FileChange(NamedTuple):
+    """A changed file's path on each side; None where it does not exist."""
+
+    old: RepoPath | None
+    new: RepoPath | None
+
+
+class CommitSummary(NamedTuple):
+    author: str
+    time: int
+    subject: str
+
+
+class BlamedFile(NamedTuple):
+    line_commits: list[CommitId]
+    commits: dict[CommitId, CommitSummary]
+
+
+def file_changes(
+    repo: Repo, tip: CommitId, path: RepoPath, cutoff: CommitId | None = None
+) -> list[Change]:
     """The changes to one file, oldest first, followed through renames.
 
     They go back to the commit that created it, since an earlier file of that name is another. If
-    it is older than `horizon`, the first is that commit, with no hunks.
+    it is older than `cutoff`, the first is that commit, with no hunks.
     """
+    if tip == cutoff:
+        return [Change(tip, path, None)]
     walk = ("--first-parent", "--diff-merges=first-parent", "--root", "--no-follow")
     shape = ("--format=commit %H", "--no-show-signature", "-p", *PLAIN_DIFF)
-    limit = [f"^{horizon}"] if horizon else []
-    changes: list[Change] = []
-    if commit == horizon:
-        return [Change(commit, path, None)]
+    limit = [f"^{cutoff}"] if cutoff else []
+    newest_first: list[Change] = []
+    start: str = tip
     while True:
-        process = repo.start("log", *walk, *shape, commit, *limit, "--", path, env=_MANY_DIFFS)
-        for entry in _entries(process):
-            commit = entry[: entry.index(b"\n")].decode()
+        process = repo.start("log", *walk, *shape, start, *limit, "--", path, env=_MANY_DIFFS)
+        created_in = None
+        for entry in _log_entries(process):
+            commit = CommitId(entry[: entry.index(b"\n")].decode())
             patch = entry[entry.rfind(b"\ndiff --git ") + 1 :]
-            changes.append(Change(commit, path, _hunks(patch)))
+            newest_first.append(Change(commit, path, _hunks(patch)))
             if b"\nnew file mode " in patch[: patch.find(b"\n@@")]:
+                created_in = commit
                 break
-        else:
-            return [*([Change(horizon, path, None)] if horizon else []), *reversed(changes)]
+        if created_in is None:
+            if cutoff:
+                newest_first.append(Change(cutoff, path, None))
+            return newest_first[::-1]
         process.stop()
-        if (older := renamed_from(repo, path, f"{commit}^", commit)) is None:
-            return changes[::-1]
-        patch = repo.git("diff", *PLAIN_DIFF, f"{commit}^:{older}", f"{commit}:{path}").out
-        changes[-1] = Change(commit, path, _hunks(patch))
-        commit, path = f"{commit}^", older
+        old_path = _renamed_from(repo, created_in, path)
+        if old_path is None:
+            return newest_first[::-1]
+        start = f"{created_in}^"
+        patch = repo.git("diff", *PLAIN_DIFF, f"{start}:{old_path}", f"{created_in}:{path}").out
+        newest_first[-1] = Change(created_in, path, _hunks(patch))
+        path = old_path
 
 
-def _entries(process: Process) -> Iterator[bytes]:
+def _log_entries(process: GitProcess) -> Iterator[bytes]:
     """Each commit's part of the log. No line of a patch can start with `commit`."""
     mark = b"\ncommit "
     buffer = bytearray(b"\n")
@@ -89,56 +121,131 @@ def _entries(process: Process) -> Iterator[bytes]:
 
 
 def _hunks(patch: bytes) -> list[Hunk] | None:
-    header, *parts = re.split(_HUNK, patch)
+    header, *parts = re.split(_HUNK_HEADER, patch)
     if b"\nBinary files " in header:
         return None
     hunks = []
-    for start, count, body in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
+    for number, count, body in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
         removed = 1 if count is None else int(count)
+        # A hunk that removes nothing is numbered by the line before it.
+        start = int(number) - 1 if removed else int(number)
         added = body.split(b"\n+")[1:]
         if added:
             added[-1] = added[-1].partition(b"\n")[0]
-        hunks.append((int(start) - bool(removed), removed, added))
+        hunks.append((start, removed, added))
     return hunks
 
 
-class FileChange(NamedTuple):
-    """One side's path is None for a file that was added or deleted."""
+def changed_files(repo: Repo, old: str, new: str) -> list[FileChange]:
+    """The files that differ between two commits or trees, with renames paired."""
+    # `git diff` would read the whole staging area, even between two commits.
+    return _changed_files(repo, "diff-tree", "-r", old, new)
 
-    old: str | None
-    new: str | None
+
+def uncommitted_changes(repo: Repo, commit: CommitId | None, only_staged: bool) -> list[FileChange]:
+    """The files in which the worktree, or the staging area, differs from a commit."""
+    base = commit or empty_tree(repo)
+    if only_staged:
+        return _changed_files(repo, "diff", "--cached", base)
+    return _changed_files(repo, "diff", base)
 
 
-def changed_files(repo: Repo, *compared: str) -> list[FileChange]:
-    """The files that `git diff COMPARED` would show, with renames paired."""
+def _changed_files(repo: Repo, command: str, *arguments: str) -> list[FileChange]:
     options = ("--name-status", "-z", "-M", "--no-relative", "--ignore-submodules")
-    # Between two commits, `git diff` would still read the whole staging area.
-    between_commits = len(compared) == 2 and not compared[0].startswith("-")
-    command = ("diff-tree", "-r") if between_commits else ("diff",)
-    rows = iter(os.fsdecode(repo.git(*command, *options, *compared, "--").out).split("\0")[:-1])
+    listing = repo.git(command, *options, *arguments, "--").out
+    words = iter(os.fsdecode(listing).split("\0")[:-1])
     changes = []
-    for status in rows:
-        old = next(rows)
-        new = next(rows) if status[0] in "RC" else old
-        changes.append(FileChange(None if status == "A" else old, None if status == "D" else new))
+    for status in words:
+        path = RepoPath(next(words))
+        if status[0] in "RC":
+            changes.append(FileChange(path, RepoPath(next(words))))
+        elif status == "A":
+            changes.append(FileChange(None, path))
+        elif status == "D":
+            changes.append(FileChange(path, None))
+        else:
+            changes.append(FileChange(path, path))
     return changes
 
 
-def renamed_from(repo: Repo, path: str, *compared: str) -> str | None:
+def _renamed_from(repo: Repo, commit: CommitId, path: RepoPath) -> RepoPath | None:
     try:
-        return next((c.old for c in changed_files(repo, *compared) if c.new == path), None)
+        changes = changed_files(repo, f"{commit}^", commit)
     except GitError:  # a root commit, or the edge of a shallow clone, has no parent
         return None
+    return next((change.old for change in changes if change.new == path), None)
 
 
 def empty_tree(repo: Repo) -> str:
     return repo.git("hash-object", "-t", "tree", "--stdin").text
 
 
+def has_file(repo: Repo, commit: CommitId, path: RepoPath) -> bool:
+    """Whether a commit has a file, and not a folder, at `path`."""
+    if "\n" in path:  # cat-file cannot be asked about such a name
+        return bool(repo.git("ls-tree", commit, "--", path).out)
+    found, folder = look_up(repo, [f"{commit}:{path}", f"{commit}:{path}/"])
+    return bool(found and not folder)
+
+
+def last_change(repo: Repo, tip: CommitId, path: RepoPath) -> CommitId | None:
+    """The last commit along first parents to add, change or remove `path`, if any."""
+    found = repo.git("rev-list", "-1", "--first-parent", tip, "--", path).text
+    return CommitId(found) if found else None
+
+
+def first_parent_commits(repo: Repo, tip: CommitId, count: int) -> list[CommitId]:
+    """Up to `count` commits along first parents, starting with `tip`."""
+    listing = repo.git("rev-list", "--first-parent", f"-{count}", tip, "--", env=BUFFERED)
+    return _commit_ids(listing.text)
+
+
+def first_parent_difference(repo: Repo, one: CommitId, other: CommitId) -> list[CommitId] | None:
+    """The commits on the first-parent line of only one of two tips; None if either is missing."""
+    walk = ("rev-list", "--first-parent", "--exclude-first-parent-only")
+    one_only = repo.start(*walk, one, f"^{other}", "--", env=BUFFERED | _OFFLINE)
+    other_only = repo.start(*walk, other, f"^{one}", "--", env=BUFFERED | _OFFLINE)
+    results = [one_only.finish(), other_only.finish()]
+    if any(result.code for result in results):
+        return None
+    return [commit for result in results for commit in _commit_ids(result.text)]
+
+
+def present_commits(repo: Repo, commits: Iterable[CommitId]) -> set[CommitId]:
+    """Those of `commits` that are in this clone. They may be any text, and nothing is fetched."""
+    plain = [commit for commit in commits if commit.isascii() and commit.isalnum()]
+    check = ("cat-file", "--batch-check=%(objectname) %(objecttype)")
+    rows = repo.git(*check, stdin=_one_a_line(plain), env=_OFFLINE, check=False).text.split("\n")
+    return {CommitId(row.removesuffix(" commit")) for row in rows if row.endswith(" commit")}
+
+
+def merged_by(repo: Repo, commits: Collection[CommitId]) -> dict[CommitId, list[CommitId]]:
+    """For each of `commits` that is a merge, the commits that it brought in."""
+    merges = repo.git("rev-list", "--no-walk", "--merges", "--stdin", stdin=_one_a_line(commits))
+    return {
+        merge: _commit_ids(repo.git("rev-list", f"{merge}^..{merge}").text)
+        for merge in _commit_ids(merges.text)
+    }
+
+
+def session_trailers(repo: Repo, commits: Collection[CommitId]) -> dict[CommitId, SessionId]:
+    """Each commit's `Agent-Session:`. Several mean a squash, of which no line can be told."""
+    if not commits:
+        return {}
+    shape = "--format=%H %(trailers:key=Agent-Session,valueonly,unfold,separator=%x20)"
+    walk = ("rev-list", "--no-walk", "--stdin", shape)
+    sessions = {}
+    for row in repo.git(*walk, stdin=_one_a_line(commits), env=BUFFERED).text.split("\n"):
+        words = row.split()
+        if len(words) == 2 and words[0] != "commit":
+            sessions[CommitId(words[0])] = SessionId(words[1])
+    return sessions
+
+
 class GitBlame:
     """`git blame` of a committed file, started at once."""
 
-    def __init__(self, repo: Repo, commit: str, path: str) -> None:
+    def __init__(self, repo: Repo, commit: CommitId, path: RepoPath) -> None:
         # Git dies on a configured ignore file that this repository lacks.
         ignoring = [f"--ignore-revs-file={file}" for file in _ignore_files(repo)]
         # Not --incremental: git would fill the pipe early, and stall while the caller works.
@@ -150,55 +257,44 @@ class GitBlame:
     def stop(self) -> None:
         self._process.stop()
 
-    def finish(self) -> tuple[list[str], dict[str, tuple[str, int, str]]]:
-        """Each line's commit, and each commit's author, time and subject."""
-        done = self._process.finish()
-        if done.code:
-            raise GitError(f"git blame failed: {done.complaint}; mend that and try again")
-        out = b"\n" + done.out
-        about = {
-            commit.decode(): (
-                name.decode(errors="replace"),
-                int(time),
-                title.decode(errors="replace"),
+    def finish(self) -> BlamedFile:
+        out = b"\n" + self._process.finish().checked("blame").out
+        commits = {}
+        for commit, author, time, subject in re.findall(_BLAMED_COMMIT, out):
+            commits[CommitId(commit.decode())] = CommitSummary(
+                author.decode(errors="replace"), int(time), subject.decode(errors="replace")
             )
-            for commit, name, time, title in re.findall(_ABOUT, out)
-        }
-        blamed: list[str] = []
-        for commit, count in re.findall(_BLAMED, out):
-            blamed += [commit.decode()] * int(count)
-        return blamed, about
+        line_commits: list[CommitId] = []
+        for commit, count in re.findall(_BLAMED_RUN, out):
+            line_commits += [CommitId(commit.decode())] * int(count)
+        return BlamedFile(line_commits, commits)
 
 
-def session_trailers(repo: Repo, commits: Iterable[str]) -> dict[str, str]:
-    """Each commit's `Agent-Session:`. Several mean a squash, of which no line can be told."""
-    if not (asked := "".join(f"{commit}\n" for commit in set(commits)).encode()):
-        return {}
-    shape = "--format=%H %(trailers:key=Agent-Session,valueonly,unfold,separator=%x20)"
-    listing = repo.git("rev-list", "--no-walk", "--stdin", shape, stdin=asked, env=BUFFERED).text
-    rows = map(str.split, listing.split("\n"))
-    return {row[0]: row[1] for row in rows if len(row) == 2 and row[0] != "commit"}
-
-
-def merged_by(repo: Repo, commits: Collection[str]) -> dict[str, list[str]]:
-    """The commits that each of these brought in, if it is a merge."""
-    asked = "".join(f"{commit}\n" for commit in commits).encode()
-    merges = repo.git("rev-list", "--no-walk", "--merges", "--stdin", stdin=asked).text.split()
-    return {merge: repo.git("rev-list", f"{merge}^..{merge}").text.split() for merge in merges}
-
-
-def ignored_revisions(repo: Repo) -> set[str]:
+def ignored_revisions(repo: Repo) -> set[CommitId]:
     """The commits that `blame.ignoreRevsFile` says changed only layout."""
-    commits: set[str] = set()
+    commits = set()
     for path in _ignore_files(repo):
         with open(path, encoding="utf-8", errors="replace") as file:
-            commits.update(line.partition("#")[0].strip().lower() for line in file)
-    return commits - {""}
+            for line in file:
+                if commit := line.partition("#")[0].strip().lower():
+                    commits.add(CommitId(commit))
+    return commits
 
 
 def _ignore_files(repo: Repo) -> list[str]:
     files: list[str] = []
     for name in repo.config.get("blame.ignorerevsfile", []):
-        path = os.path.expanduser(name.removeprefix(":(optional)"))
-        files = [*files, os.path.join(repo.root or repo.cwd, path)] if name else []
+        if name:
+            path = os.path.expanduser(name.removeprefix(":(optional)"))
+            files.append(os.path.join(repo.root or repo.cwd, path))
+        else:  # as in git, an empty value drops those before it
+            files.clear()
     return [file for file in files if os.path.isfile(file)]
+
+
+def _commit_ids(listing: str) -> list[CommitId]:
+    return [CommitId(word) for word in listing.split()]
+
+
+def _one_a_line(commits: Iterable[CommitId]) -> bytes:
+    return "".join(f"{commit}\n" for commit in commits).encode()

@@ -1,71 +1,95 @@
 """Which lines differ between two sequences, in this process."""
 
-from __future__ import annotations
-
 from collections import Counter
+from collections.abc import Hashable, Sequence
+from difflib import SequenceMatcher
 from itertools import pairwise
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Hashable, Sequence
+from typing import NamedTuple
 
 # Below this many line pairs difflib is done before pygit2 has been imported.
 _SMALL = 40_000
 
 
-def changed_ranges(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[tuple[range, range]]:
-    """Each run of `old` that was replaced, with the run of `new` in its place. Zero-based."""
-    most = min(len(old), len(new))
-    head = next((n for n in range(most) if old[n] != new[n]), most)
-    tail = next((n for n in range(most - head) if old[-1 - n] != new[-1 - n]), most - head)
-    old, new = old[head : len(old) - tail], new[head : len(new) - tail]
-    if set(old).isdisjoint(new):
-        spans = [(0, len(old), 0, len(new))] if old or new else []
-    elif len(old) * len(new) <= _SMALL:
-        from difflib import SequenceMatcher
+class ChangedRange(NamedTuple):
+    """A run of the old lines, and the run of new ones in its place. Both count from 0."""
 
-        steps = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
-        spans = [step[1:] for step in steps if step[0] != "equal"]
-    else:
-        spans = _spans_between_landmarks(old, new) or _libgit2_spans(old, new)
-    return [(range(head + a, head + b), range(head + c, head + d)) for a, b, c, d in spans]
+    old: range
+    new: range
+
+    def shifted(self, old_by: int, new_by: int) -> "ChangedRange":
+        old = range(self.old.start + old_by, self.old.stop + old_by)
+        new = range(self.new.start + new_by, self.new.stop + new_by)
+        return ChangedRange(old, new)
 
 
-def _spans_between_landmarks(
-    old: Sequence[Hashable], new: Sequence[Hashable]
-) -> list[tuple[int, int, int, int]]:
-    """Edits far apart in a file, split at the lines that each side has once. Empty if any moved."""
-    places_before, places_after = _single_places(old), _single_places(new)
-    marks = [(n, places_after[line]) for line, n in places_before.items() if line in places_after]
-    if 4 * len(marks) < min(len(old), len(new)) or any(a[1] > b[1] for a, b in pairwise(marks)):
+def changed_ranges(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[ChangedRange]:
+    """The changes that lead from `old` to `new`, in order."""
+    shorter = min(len(old), len(new))
+    head = next((n for n in range(shorter) if old[n] != new[n]), shorter)
+    tail = next((n for n in range(shorter - head) if old[-1 - n] != new[-1 - n]), shorter - head)
+    old = old[head : len(old) - tail]
+    new = new[head : len(new) - tail]
+    if not old and not new:
         return []
+    if set(old).isdisjoint(new):
+        changes = [ChangedRange(range(len(old)), range(len(new)))]
+    elif len(old) * len(new) <= _SMALL:
+        changes = _by_difflib(old, new)
+    else:
+        changes = _between_unique_lines(old, new) or _by_libgit2(old, new)
+    return [change.shifted(head, head) for change in changes]
+
+
+def _by_difflib(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[ChangedRange]:
+    steps = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
     return [
-        (was + 1 + a.start, was + 1 + a.stop, now + 1 + b.start, now + 1 + b.stop)
-        for (was, now), (old_end, new_end) in pairwise([(-1, -1), *marks, (len(old), len(new))])
-        if (before := old[was + 1 : old_end]) != (after := new[now + 1 : new_end])
-        for a, b in changed_ranges(before, after)
+        ChangedRange(range(old_start, old_stop), range(new_start, new_stop))
+        for operation, old_start, old_stop, new_start, new_stop in steps
+        if operation != "equal"
     ]
 
 
-def _single_places(lines: Sequence[Hashable]) -> dict[Hashable, int]:
+def _between_unique_lines(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[ChangedRange]:
+    """Edits far apart in a file, split at the lines that each side has once. Empty if any moved."""
+    in_old = _unique_positions(old)
+    in_new = _unique_positions(new)
+    pairs = [(position, in_new[line]) for line, position in in_old.items() if line in in_new]
+    new_positions = [position for _, position in pairs]
+    if 4 * len(pairs) < min(len(old), len(new)) or new_positions != sorted(new_positions):
+        return []
+    changes = []
+    bounds = [(-1, -1), *pairs, (len(old), len(new))]
+    for (old_above, new_above), (old_below, new_below) in pairwise(bounds):
+        old_part = old[old_above + 1 : old_below]
+        new_part = new[new_above + 1 : new_below]
+        if old_part != new_part:
+            for change in changed_ranges(old_part, new_part):
+                changes.append(change.shifted(old_above + 1, new_above + 1))
+    return changes
+
+
+def _unique_positions(lines: Sequence[Hashable]) -> dict[Hashable, int]:
     counts = Counter(lines)
-    return {line: place for place, line in enumerate(lines) if counts[line] == 1}
+    return {line: position for position, line in enumerate(lines) if counts[line] == 1}
 
 
-def _libgit2_spans(
-    old: Sequence[Hashable], new: Sequence[Hashable]
-) -> list[tuple[int, int, int, int]]:
+def _by_libgit2(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[ChangedRange]:
+    # Imported late: it takes longer to load than nearly any diff takes without it.
     import pygit2
 
     numbers: dict[Hashable, int] = {}
-    before, after = (
-        b"".join(b"%d\n" % numbers.setdefault(line, len(numbers)) for line in side)
-        for side in (old, new)
-    )
-    spans = []
-    for hunk in pygit2.Patch.create_from(before, after, context_lines=0).hunks:
-        # An empty side is numbered by the line before it.
-        was = hunk.old_start - bool(hunk.old_lines)
-        now = hunk.new_start - bool(hunk.new_lines)
-        spans.append((was, was + hunk.old_lines, now, now + hunk.new_lines))
-    return spans
+
+    def as_text(lines: Sequence[Hashable]) -> bytes:
+        return b"".join(b"%d\n" % numbers.setdefault(line, len(numbers)) for line in lines)
+
+    patch = pygit2.Patch.create_from(as_text(old), as_text(new), context_lines=0)
+    return [
+        ChangedRange(_span(hunk.old_start, hunk.old_lines), _span(hunk.new_start, hunk.new_lines))
+        for hunk in patch.hunks
+    ]
+
+
+def _span(number: int, count: int) -> range:
+    """One side of a hunk. An empty side is numbered by the line before it."""
+    start = number - 1 if count else number
+    return range(start, start + count)

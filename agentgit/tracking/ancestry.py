@@ -1,89 +1,97 @@
-"""The line of history that leads to a revision, and where other commits stand to it."""
-
-from __future__ import annotations
+"""The first-parent line of history that leads to a revision, and where other commits meet it."""
 
 from collections.abc import Iterable
 from functools import cached_property
+from typing import NamedTuple
 
-from agentgit.git.history import BUFFERED, ignored_revisions
+from agentgit.git.history import first_parent_commits, ignored_revisions, present_commits
 from agentgit.git.repo import Repo
+from agentgit.model.ids import CommitId
 from agentgit.model.record import Record
 from agentgit.tracking.revision import Revision
 
-# Asking a partial clone about a commit that it lacks would otherwise go to the network.
-_OFFLINE = {"GIT_NO_LAZY_FETCH": "1"}
+
+class Forks(NamedTuple):
+    """The oldest and the newest commit on the line that a record says its writer had."""
+
+    oldest: CommitId | None
+    newest: CommitId | None
 
 
 class Ancestry:
     """Without `history`, it knows of no commit."""
 
     def __init__(self, repo: Repo, revision: Revision, history: bool) -> None:
-        self.repo, self.revision = repo, revision
-        self._tip = revision.commit if history else None
-        self._expected: set[str] = set()
-        self._partings: dict[str, str | None] = {}  # None: here, but not yet worked out
+        self.repo = repo
+        self.revision = revision
+        self.tip = revision.commit if history else None
         self._ages: dict[str, int] = {}
-        self._forks: dict[tuple[str, str], tuple[str | None, str | None]] = {}
-        self._next = self._tip  # where the walk goes on
+        self._next_to_read = self.tip
+        self._forks: dict[tuple[CommitId, CommitId], Forks] = {}
+        self._expected: set[CommitId] = set()
+        self._is_present: dict[CommitId, bool] = {}
+        self._merge_bases: dict[CommitId, CommitId | None] = {}
 
     @cached_property
-    def ignored_commits(self) -> set[str]:
+    def ignored_commits(self) -> set[CommitId]:
         return ignored_revisions(self.repo)
 
     @cached_property
     def branch(self) -> str | None:
-        commit, branch = self.repo.head()
-        return branch if commit == self.revision.commit else None
+        """The branch that is checked out, if the revision is at its tip."""
+        head = self.repo.head()
+        return head.branch if head.commit == self.revision.commit else None
 
     def age(self, commit: str, walk: bool = True) -> int | None:
         """0 for the tip, -1 for its first parent, and so on; None for a commit off that line.
 
         History is read only as far as it must be, and without `walk` no further than it has been.
         """
-        if commit == self._tip:
+        if commit == self.tip:
             return 0
-        while walk and commit and commit not in self._ages and self._next:
-            batch = ("--first-parent", "--parents", f"-{64 + 4 * len(self._ages)}", self._next)
-            for row in self.repo.git("rev-list", *batch, "--", env=BUFFERED).text.split("\n"):
-                name, *parents = row.split(" ")
-                self._ages[name], self._next = -len(self._ages), next(iter(parents), None)
+        while walk and commit and commit not in self._ages and self._next_to_read:
+            count = 64 + 4 * len(self._ages)
+            commits = first_parent_commits(self.repo, self._next_to_read, count + 1)
+            self._next_to_read = commits.pop() if len(commits) > count else None
+            for older in commits:
+                self._ages[older] = -len(self._ages)
         return self._ages.get(commit)
 
-    def forks(self, record: Record) -> tuple[str | None, str | None]:
-        """The oldest and the newest commit on this line that a record says its writer had."""
-        return self.forks_of(hints(record))
+    def forks(self, record: Record) -> Forks:
+        return self.forks_of(record.base, record.head)
 
-    def forks_of(self, hinted: tuple[str, str]) -> tuple[str | None, str | None]:
-        if hinted not in self._forks:
-            base, head = hinted
-            has_base = self.age(base) is not None
-            has_head = self.age(head, walk=not has_base) is not None  # no older than the base
-            known = [commit for commit, found in ((base, has_base), (head, has_head)) if found]
-            self._forks[hinted] = (known[0], known[-1]) if known else (None, None)
-        return self._forks[hinted]
+    def forks_of(self, base: CommitId, head: CommitId) -> Forks:
+        """As `forks`, given the record's `base` and `head`."""
+        if (base, head) not in self._forks:
+            on_line = []
+            if self.age(base) is not None:
+                on_line.append(base)
+            if self.age(head, walk=not on_line) is not None:  # it is no older than the base
+                on_line.append(head)
+            self._forks[base, head] = Forks(on_line[0], on_line[-1]) if on_line else _NO_FORKS
+        return self._forks[base, head]
 
-    def expect(self, commits: Iterable[str]) -> None:
-        """Name commits that `parting` may be asked about, so that git is asked once for all."""
+    def expect(self, commits: Iterable[CommitId]) -> None:
+        """Name commits that `has_commit` may be asked about, so that git is asked once for all."""
         self._expected.update(commits)
 
-    def parting(self, commit: str) -> str:
-        """The last commit that this line shares with another; empty if that one is not here."""
-        if not self._tip:
-            return ""
-        if commit not in self._partings:
-            asked = {commit, *self._expected}.difference(self._partings)
-            ids = "".join(f"{name}\n" for name in asked if name.isascii() and name.isalnum())
-            check = ("cat-file", "--batch-check=%(objectname) %(objecttype)")
-            rows = self.repo.git(*check, stdin=ids.encode(), env=_OFFLINE, check=False).text
-            here = {row.removesuffix(" commit") for row in rows.split("\n")}
-            self._partings |= {name: None if name and name in here else "" for name in asked}
-        if self._partings[commit] is None:
-            self._partings[commit] = self.repo.git(
-                "merge-base", commit, self._tip, check=False
-            ).text
-        return self._partings[commit] or ""
+    def has_commit(self, commit: CommitId) -> bool:
+        """Whether a commit is in this clone, on any branch or none."""
+        if not self.tip:
+            return False
+        if commit not in self._is_present:
+            asked = {commit, *self._expected}.difference(self._is_present)
+            present = present_commits(self.repo, asked)
+            self._is_present |= {each: each in present for each in asked}
+        return self._is_present[commit]
+
+    def merge_base(self, commit: CommitId) -> CommitId | None:
+        """The last commit that the revision shares with another, if that one is here."""
+        if not self.tip or not self.has_commit(commit):
+            return None
+        if commit not in self._merge_bases:
+            self._merge_bases[commit] = self.repo.merge_base(commit, self.tip)
+        return self._merge_bases[commit]
 
 
-def hints(record: Record) -> tuple[str, str]:
-    """Where a record's branch left the trunk, and the commit that its writer was on."""
-    return record.base, record.head
+_NO_FORKS = Forks(None, None)

@@ -1,6 +1,7 @@
-"""What a placement rests on, so that it can outlive a change elsewhere in the file."""
+"""Decides whether a record's cached placement is still valid after the file changes.
 
-from __future__ import annotations
+A position here counts all the lines of a version, from 0.
+"""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -9,94 +10,122 @@ from agentgit.anchors.line_ranges import runs
 from agentgit.model.anchor import CONTEXT
 from agentgit.tracking.line_history import LineHistory
 from agentgit.tracking.locate import DISTINCT
-from agentgit.tracking.rewrapped_text import REWRAP_REACH, Flow, Flows
+from agentgit.tracking.rewrapped_text import REWRAP_REACH, RewrapFinder, UnwrappedHash
+from agentgit.tracking.surroundings_check import SurroundingsCheck
 
-_REACH = REWRAP_REACH + CONTEXT  # no line further from an anchor's own has a say in its placing
-_DROPPED = -1  # in place of the id of a line from a version that is no longer in the history
-
-Spans = Sequence[tuple[int, int]]
-Fields = tuple[int, Spans, str, Sequence[Flow]]  # a footing as the cache holds it
+_REACH = REWRAP_REACH + CONTEXT  # no line further from an anchor's own affects where it is found
+_DROPPED = -1  # in place of the id or position of a line that is no longer in the history
 
 
-class Footing(NamedTuple):
-    """A record whose state turns on more than this, such as the blocks above it, has none."""
+class Dependencies(NamedTuple):
+    """The parts of a file that a placement depends on. Its fields are types that can be cached."""
 
     version: int  # the last that brought, changed or removed any of its lines
-    spans: Spans  # the first and last place of what is left of each anchor
-    keys: str  # of lines that would bear on it, were they to come or go anywhere in the file
-    flows: Sequence[Flow]  # of anchors that may yet land, wrapped anew
+    keys: str = ""  # of lines that would affect it, were they to come or go anywhere in the file
+    spans: Sequence[tuple[int, int]] = ()  # the first and last position of each anchor's remains
+    awaited: Sequence[UnwrappedHash] = ()  # of anchors that may yet arrive, wrapped anew
+    # The start and stop of each fresh anchor, and the fingerprint of its surroundings.
+    surroundings: Sequence[tuple[int, int, str]] = ()
 
 
-def joined(parts: Sequence[Footing]) -> Footing:
-    return Footing(
+def combined(parts: Sequence[Dependencies]) -> Dependencies:
+    """The dependencies of a record with several anchors."""
+    return Dependencies(
         max(part.version for part in parts),
-        [span for part in parts for span in part.spans],
         " ".join(part.keys for part in parts),
-        [flow for part in parts for flow in part.flows],
+        [span for part in parts for span in part.spans],
+        [text for part in parts for text in part.awaited],
+        [around for part in parts for around in part.surroundings],
     )
 
 
-class Drift:
-    """How the file has changed since it was the lines `was`, which had the hashes `keys`.
+class ChangesSinceCached:
+    """How the file has changed since it had the lines `old_lines`, whose keys were `old_keys`.
 
-    The weave of that time had the first `shared` versions in common with this one.
+    The history of that time had its first `shared_versions` in common with this one.
     """
 
     def __init__(
-        self, weave: LineHistory, shared: int, was: Sequence[int], keys: Sequence[str]
+        self,
+        history: LineHistory,
+        surroundings: SurroundingsCheck | None,
+        shared_versions: int,
+        old_lines: Sequence[int],
+        old_keys: Sequence[str],
     ) -> None:
-        self._weave, self._shared, self._flows = weave, shared, Flows(weave)
-        first_new = weave.born_by(shared)
-        self._was = [line if line < first_new else _DROPPED for line in was]
-        self._now = list(weave.versions[-1].lines)
-        place = {line: n for n, line in enumerate(self._now)}
-        self._places = [place.get(line, _DROPPED) for line in self._was]
-        kept = place.keys() & self._was
-        self._stirred = set(weave.keys(range(first_new, len(weave.text))))
-        self._stirred.update(keys[n] for n in self._near_changes(self._was, kept))
-        near = {self._now[n] for n in self._near_changes(self._now, kept)}
-        self._stirred.update(weave.keys(near))
-        self._near = runs(n for n, line in enumerate(weave.versions[-1].filled) if line in near)
+        self._history = history
+        self._surroundings = surroundings
+        self._shared_versions = shared_versions
+        self._rewraps = RewrapFinder(history)
+        first_new = history.first_line_after(shared_versions)
+        self._old = [line if line < first_new else _DROPPED for line in old_lines]
+        self._new = list(history.versions[-1].lines)
+        position_of = {line: position for position, line in enumerate(self._new)}
+        self._new_positions = [position_of.get(line, _DROPPED) for line in self._old]
 
-    def carry(self, version: int, spans: Spans, keys: str, flows: Sequence[Flow]) -> Fields | None:
-        """A footing in the file as it is, or None if its record must be placed again."""
-        if version > self._shared or not self._stirred.isdisjoint(keys.split()):
-            return None
-        if not spans and not flows:
-            return version, spans, keys, flows
-        places, newest = self._places, self._weave.newest
-        if not all(self._is_untouched(*span) for span in spans) or any(
-            self._flows.find(flow, newest, self._near) for flow in flows
-        ):
-            return None
-        return version, [(places[a], places[b]) for a, b in spans], keys, flows
+        kept = position_of.keys() & self._old
+        near_changes = {self._new[position] for position in self._near_changes(self._new, kept)}
+        self._affected_keys = set(history.keys(range(first_new, len(history.text))))
+        self._affected_keys.update(history.keys(near_changes))
+        for position in self._near_changes(self._old, kept):
+            self._affected_keys.add(old_keys[position])
+        filled = enumerate(history.versions[-1].filled)
+        self._changed_spans = runs(position for position, line in filled if line in near_changes)
 
-    def renumber(self, lines: Iterable[int]) -> list[int]:
-        """Lines within a footing that was carried, counted from 1."""
-        places = self._places
-        return [places[line - 1] + 1 for line in lines]
+    def carry_over(self, old: Dependencies) -> Dependencies | None:
+        """The same dependencies in the file as it is; None if the record must be placed again."""
+        if old.version > self._shared_versions:
+            return None
+        if not self._affected_keys.isdisjoint(old.keys.split()):
+            return None
+        if not old.spans and not old.awaited:
+            return old
+        if not all(self._is_untouched(first, last) for first, last in old.spans):
+            return None
+        for text in old.awaited:
+            if self._rewraps.find(text, self._history.newest, self._changed_spans):
+                return None
+        moved_to = self._new_positions
+        surroundings = []
+        for start, stop, fingerprint in old.surroundings:
+            span = range(moved_to[start], moved_to[start] + stop - start)
+            if not self._surroundings or self._surroundings.fingerprint(span) != fingerprint:
+                return None
+            surroundings.append((span.start, span.stop, fingerprint))
+        spans = [(moved_to[first], moved_to[last]) for first, last in old.spans]
+        return Dependencies(old.version, old.keys, spans, old.awaited, surroundings)
+
+    def renumber(self, numbers: Iterable[int]) -> list[int]:
+        """The new line numbers, counted from 1, of a placement that was carried over."""
+        moved_to = self._new_positions
+        return [moved_to[number - 1] + 1 for number in numbers]
 
     def _is_untouched(self, first: int, last: int) -> bool:
-        if (now := self._places[first]) == _DROPPED:
+        new_first = self._new_positions[first]
+        if new_first == _DROPPED:
             return False
-        before = self._was[max(0, first - _REACH) : last + _REACH]
-        return before == self._now[max(0, now - _REACH) : now + last - first + _REACH]
+        new_last = new_first + last - first
+        old = self._old[max(0, first - _REACH) : last + _REACH]
+        return old == self._new[max(0, new_first - _REACH) : new_last + _REACH]
 
     def _near_changes(self, lines: list[int], kept: set[int]) -> set[int]:
-        """The places of lines that came or went, and around them as far as a distinct line.
+        """The positions of lines that came or went, and around them as far as a distinct line.
 
         So an anchor that a change completes, or gives context, has a distinct line among them.
         """
-        weave = self._weave
-        changed = [n for n, line in enumerate(lines) if line not in kept]
+        history = self._history
+        changed = [position for position, line in enumerate(lines) if line not in kept]
         near = set(changed)
         for start in changed:
             for step in (-1, 1):
-                place, filled = start + step, 0
-                while 0 <= place < len(lines) and lines[place] in kept:
-                    near.add(place)
-                    weight = weave.weight[weave.symbol[lines[place]]]
+                position = start + step
+                filled = 0
+                while 0 <= position < len(lines) and lines[position] in kept:
+                    near.add(position)
+                    weight = history.weight[history.symbol[lines[position]]]
                     if filled >= CONTEXT and weight >= DISTINCT:
                         break
-                    place, filled = place + step, filled + bool(weight)
+                    position += step
+                    if weight:
+                        filled += 1
         return near

@@ -1,104 +1,116 @@
-"""One file's history, read from git into a weave. What was read earlier is not read again."""
+"""Reading one file's history from git. What was read earlier is not read again."""
 
-from __future__ import annotations
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from agentgit.anchors.line_hashes import TELLING, split_lines
-from agentgit.git.history import Change, file_changes
+from agentgit.git.history import Change, Hunk, file_changes
 from agentgit.git.objects import read_blob
-from agentgit.model.ids import printable
-from agentgit.model.record import Json
-from agentgit.tracking.ancestry import Ancestry
-from agentgit.tracking.cache_validity import Drift
-from agentgit.tracking.line_history import LineHistory
+from agentgit.model.ids import CommitId, RepoPath, printable
+from agentgit.tracking.ancestry import Ancestry, Forks
+from agentgit.tracking.line_history import LineHistory, Successors
 
 
-class Past:
-    """It ends in `lines`. With a `horizon`, the file as of that commit is its first version.
+class SavedHistory(NamedTuple):
+    """A file's history in types that can be cached."""
 
-    `earlier` is what `saved` gave for this path at any revision, or empty.
+    cutoff: CommitId | None
+    # Each committed version: its commit, the file's path there, its diff, and its successors.
+    versions: list[tuple[CommitId, RepoPath, Sequence[Hunk], Successors | None]]
+    last_lines: list[int]  # the ids of the lines in the newest version, committed or not
+    last_keys: list[str]
+
+
+class FileHistory:
+    """The history of a file whose content is now `content`.
+
+    With a `cutoff`, the file as of that commit is its first version. `earlier` is what `saved`
+    gave for this path, at any revision.
     """
 
     def __init__(
         self,
-        lineage: Ancestry,
-        path: str,
-        committed_path: str | None,
-        lines: list[bytes],
-        horizon: str | None,
-        earlier: Json,
+        ancestry: Ancestry,
+        path: RepoPath,
+        committed_path: RepoPath | None,
+        content: list[bytes],
+        cutoff: CommitId | None,
+        earlier: SavedHistory | None,
     ) -> None:
-        self._lineage, self.horizon = lineage, horizon
-        self._earlier = earlier if earlier and earlier["horizon"] == horizon else {}
-        self.weave = weave = LineHistory(path)
-        self._paths: list[str] = []  # in each committed version
-        self.shared = 0  # how many versions it has in common with the earlier reading
+        self._ancestry = ancestry
+        self._paths: list[RepoPath] = []  # in each committed version
+        self.cutoff = cutoff
+        self.lines = LineHistory(path)
+        self.shared_versions = 0  # how many it has in common with `earlier`
         if committed_path:
-            self._read(committed_path)
-        if not self._paths or weave.versions[1].commit != horizon:
-            self.horizon = None  # the file is younger than that, so this is all of it
-        self.names = set(map(printable, [path, *self._paths]))
-        weave.become(None, lines)
+            self._read(committed_path, earlier if earlier and earlier.cutoff == cutoff else None)
+        if not self._paths or self.lines.versions[1].commit != cutoff:
+            self.cutoff = None  # the file is younger than that, so this is all of it
+        self.names = {RepoPath(printable(name)) for name in (path, *self._paths)}
+        self.lines.add_content(None, content)
 
-    def _read(self, path: str) -> None:
-        lineage, weave = self._lineage, self.weave
-        known = list(self._earlier.get("versions", ()))
-        while known and lineage.age(known[-1][0]) is None:  # rewritten, or on another branch
-            known.pop()
-        seam = Change(known[-1][0], known[-1][1], None) if known else None
-        changes = self._changes(path, seam.commit if seam else self.horizon)
-        if seam and changes[0] == seam:
-            del changes[0]
-            self.shared = len(known)
-            for commit, name, hunks, heirs in known:
-                weave.apply(commit, hunks, heirs)
-                self._paths.append(name)
-        elif seam and changes[0].commit == seam.commit:  # another file has since taken the name
-            changes = self._changes(path, self.horizon)
-        for change in changes:
+    def saved(self) -> SavedHistory:
+        versions = [
+            (version.commit, path, version.hunks, version.successors)
+            for version, path in zip(self.lines.versions[1:], self._paths, strict=False)
+            if version.commit
+        ]
+        last_lines = list(self.lines.versions[-1].lines)
+        return SavedHistory(self.cutoff, versions, last_lines, self.lines.keys(last_lines))
+
+    def distinctive_keys(self) -> list[str]:
+        """The keys of all the long lines that the file has ever had."""
+        weight = self.lines.weight
+        return [key for key, each in self.lines.symbol_of_key.items() if weight[each] >= TELLING]
+
+    def reaches(self, forks: Forks) -> bool:
+        """Whether it goes back far enough to place a record with these forks."""
+        if self.cutoff is None:
+            return True
+        if forks.oldest is None:
+            return False
+        age = self._ancestry.age
+        return (age(forks.oldest) or 0) >= (age(self.cutoff) or 0)
+
+    def line_commits(self, blamed: Sequence[CommitId | None]) -> list[CommitId | None]:
+        """Each line's commit, given git's answer for the committed file."""
+        history = self.lines
+        committed = history.versions[len(self._paths)].lines
+        if len(blamed) != len(committed):  # git counts the lines of UTF-16 by its bytes
+            blamed = [history.versions[history.added_in[line]].commit for line in committed]
+        commit_of = dict(zip(committed, blamed, strict=True))
+        return [commit_of.get(line) for line in history.versions[-1].lines]
+
+    def _read(self, path: RepoPath, earlier: SavedHistory | None) -> None:
+        for change in self._replay(path, earlier):
             if change.hunks is None:
-                data = read_blob(lineage.repo, f"{change.commit}:{change.path}")
-                weave.become(change.commit, split_lines(data or b"") or [])
+                data = read_blob(self._ancestry.repo, f"{change.commit}:{change.path}")
+                self.lines.add_content(change.commit, split_lines(data or b"") or [])
             else:
-                weave.apply(change.commit, change.hunks)
+                self.lines.add_diff(change.commit, change.hunks)
             self._paths.append(change.path)
 
-    def _changes(self, path: str, since: str | None) -> list[Change]:
-        return file_changes(self._lineage.repo, self._lineage.revision.commit or "", path, since)
+    def _replay(self, path: RepoPath, earlier: SavedHistory | None) -> list[Change]:
+        """Take over the saved versions that are still in the history. Returns the changes left."""
+        known = list(earlier.versions) if earlier else []
+        while known:
+            last_commit, last_path, _, _ = known[-1]
+            if self._ancestry.age(last_commit) is not None:
+                break
+            known.pop()  # it was rewritten, or is on another branch
+        else:
+            return self._changes(path, self.cutoff)
+        changes = self._changes(path, last_commit)
+        if changes[0] == Change(last_commit, last_path, None):
+            for commit, name, hunks, successors in known:
+                self.lines.add_diff(commit, hunks, successors)
+                self._paths.append(name)
+            self.shared_versions = len(known)
+            return changes[1:]
+        if changes[0].commit == last_commit:  # another file has since taken the name
+            return self._changes(path, self.cutoff)
+        return changes
 
-    def saved(self) -> Json:
-        weave = self.weave
-        committed = zip(weave.versions[1:], self._paths, strict=False)
-        lines = weave.versions[-1].lines
-        return {
-            "horizon": self.horizon,
-            "versions": [(v.commit, path, v.hunks, v.heirs) for v, path in committed],
-            "lines": list(lines),
-            "keys": weave.keys(lines),
-        }
-
-    def drift(self) -> Drift:
-        """How it differs from the earlier reading, with which it must have versions in common."""
-        return Drift(self.weave, self.shared, self._earlier["lines"], self._earlier["keys"])
-
-    @property
-    def telling_keys(self) -> list[str]:
-        weave = self.weave
-        return [
-            key for key, symbol in weave.symbol_of_key.items() if weave.weight[symbol] >= TELLING
-        ]
-
-    def reaches(self, hinted: tuple[str, str]) -> bool:
-        """Whether it goes back far enough to place a record with these hints."""
-        if self.horizon is None:
-            return True
-        fork, age = self._lineage.forks_of(hinted)[0], self._lineage.age
-        return fork is not None and (age(fork) or 0) >= (age(self.horizon) or 0)
-
-    def commits(self, blamed: list[str]) -> list[str | None]:
-        """Each line's commit, given git's answer for the committed file."""
-        weave = self.weave
-        committed = next((v.lines for v in reversed(weave.versions) if v.commit), ())
-        if len(blamed) != len(committed):  # git counts the lines of UTF-16 by its bytes
-            blamed = [weave.versions[weave.born[line]].commit or "" for line in committed]
-        commit_of = dict(zip(committed, blamed, strict=True))
-        return [commit_of.get(line) for line in weave.versions[-1].lines]
+    def _changes(self, path: RepoPath, since: CommitId | None) -> list[Change]:
+        tip = self._ancestry.tip
+        return file_changes(self._ancestry.repo, tip, path, since) if tip else []

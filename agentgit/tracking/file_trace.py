@@ -1,67 +1,117 @@
-"""One file at one revision: the records placed on it and its lines' commits, both remembered."""
+"""One file at one revision: the records placed on it, and its lines' commits. Both are cached."""
 
-from __future__ import annotations
-
-import marshal
+import os
 from collections.abc import Collection, Iterable
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import Any, NamedTuple
 
-from agentgit.anchors.line_hashes import digest, split_lines, telling_keys
-from agentgit.git.history import GitBlame, merged_by, session_trailers
-from agentgit.index.queries import anchored_to, has_news, of_runs, records_by_id
-from agentgit.model.record import Json, Record, make_record
-from agentgit.tracking.ancestry import hints
+from agentgit.anchors.line_hashes import SNIFFED_BYTES, digest, split_lines, telling_keys
+from agentgit.git.history import (
+    BlamedFile,
+    CommitSummary,
+    GitBlame,
+    first_parent_difference,
+    merged_by,
+    session_trailers,
+)
+from agentgit.index.queries import anchored_to, has_news, records_by_id
+from agentgit.model.ids import CommitId, RecordId, RepoPath, SessionId
+from agentgit.model.record import ChangeRecord, Json, Record, make_record
+from agentgit.tracking.cache_validity import ChangesSinceCached, Dependencies
+from agentgit.tracking.file_history import FileHistory, SavedHistory
+from agentgit.tracking.outside_facts import Facts
+from agentgit.tracking.place_records import Placer
 from agentgit.tracking.placement import UNCOMMITTED, Placement
-from agentgit.tracking.trace_cache import cache_file, recall, remember
+from agentgit.tracking.trace_scope import TraceScope
+from agentgit.tracking.trace_state import CandidateSearch, Entry, TraceInputs, TraceState
 
-if TYPE_CHECKING:
-    from agentgit.tracking.cache_validity import Drift
-    from agentgit.tracking.file_history import Past
-    from agentgit.tracking.place_records import Placer
-    from agentgit.tracking.tracer import Tracer
+# The cache has three entries for a file, so that each question reads only what it needs.
+SUMMARY = "summary"
+_PLACEMENTS = "placements"
+_HISTORY = "history"
+CACHE_ENTRIES = (SUMMARY, _PLACEMENTS, _HISTORY)
 
-_OUTLINE = ("kind", "summary", "time", "agent", "session", "run")
+_OUTLINE_FIELDS = ("kind", "summary", "time", "agent", "session", "run")
 _BATCH = 2000
-_NO_PAST = marshal.dumps(({}, {}))
 
 
-class Commits(NamedTuple):
-    by_line: list[str | None]  # None for a line that is not committed
-    about: dict[str, tuple[str, int, str]]  # author, time and subject
-    sessions: dict[str, str]  # the one that a commit's trailer names
-    merged: dict[str, set[str]]  # which of them came with a merge that made a record stale
+class LineCommits(NamedTuple):
+    by_line: list[CommitId | None]  # None for a line that is not committed
+    summaries: dict[CommitId, CommitSummary]
+    trailer_sessions: dict[CommitId, SessionId]
+
+
+class _Reusable(NamedTuple):
+    """All that one placement depends on, in types that can be cached."""
+
+    dependencies: tuple[Any, ...]  # the fields of its `Dependencies`
+    base: CommitId
+    head: CommitId
+    forks: tuple[CommitId | None, ...]
+    facts: Facts
+
+
+def cache_name(entry: str, path: RepoPath, to_the_start: bool = False) -> str:
+    """The name in the cache of one of a file's `CACHE_ENTRIES`."""
+    return f"{entry} {to_the_start} {path}"
 
 
 class Trace:
-    """`lines` is empty for a binary file.
+    """Get one from `Tracer.trace`. `lines` is empty for a binary file."""
 
-    What is remembered of it, in `_known`, lasts for different times:
-
-    - `past`, its history and each record's footing, is built on at any revision;
-    - `blamed`, git's own answer, holds until a commit changes the file;
-    - the rest holds until any change, after which most of `placed` is carried over.
-    """
-
-    def __init__(self, tracer: Tracer, path: str, data: bytes) -> None:
-        self._tracer, self._repo, self.path = tracer, tracer.repo, path
+    def __init__(self, scope: TraceScope, path: RepoPath, data: bytes) -> None:
+        self._scope = scope
+        self._repo = scope.repo
+        self.path = path
         lines = split_lines(data)
-        self.is_binary, self.lines = lines is None, lines or []
+        self.is_binary = lines is None
+        self.lines = lines or []
         # Git takes UTF-16 for binary, and counts its lines by its bytes.
-        self._is_wide = not self.is_binary and b"\0" in data[:8000]
+        self._is_wide = not self.is_binary and b"\0" in data[:SNIFFED_BYTES]
         # Of its lines, so that a checkout with CRLF is the same file as the commit's.
         form = bytes([self.is_binary, self._is_wide])
         self._content = digest(b"\n".join([form, *self.lines]), 16)
-        self.cache = cache_file(tracer.workspace, path, tracer.to_the_start)
-        self._unsaved = self._commits_follow = False
+
+        self._is_unsaved = False
+        self._awaits_commits = False
         self._git_blame: GitBlame | None = None
-        self._past: Past | None = None
+        self._history: FileHistory | None = None
         self._placer: Placer | None = None
-        self._footings: Json = {}  # by id: the footing's fields, the record's hints, their forks
-        # The same from before the file last changed, until each is carried over or given up.
-        self._placed_earlier: Json = {}
-        self._footings_earlier: Json = {}
-        self._drift: Drift | None = None
+        self._summarized: dict[RecordId, Entry] = {}
+        self._reusable: dict[RecordId, tuple[Any, ...]] = {}  # the fields of each `_Reusable`
+
+        # From before the inputs last changed, until each entry is carried over or given up.
+        self._old_entries: dict[RecordId, Entry | None] = {}
+        self._old_reusable: dict[RecordId, tuple[Any, ...]] = {}
+        self._changes: ChangesSinceCached | None = None
+
+    def may_have_records(self, kinds: Collection[str] = ()) -> bool:
+        """A quick look that reads no history, for passing over most files of a large change."""
+        return bool(anchored_to(self._scope.index, [self.path], telling_keys(self.lines), kinds))
+
+    def placements(self, kinds: Collection[str] = ()) -> dict[RecordId, Placement]:
+        """Every record about the file (or those of some kinds), by id, oldest first."""
+        while True:
+            placed = self._place(self._candidates(kinds))
+            if self._state.search:  # else a record needed older history, which may show more
+                return placed
+
+    def place(self, ids: Collection[RecordId]) -> dict[RecordId, Placement]:
+        """The placements of those of the records `ids` that are about the file."""
+        summarized = self._summarized
+        if all(record_id in summarized for record_id in ids):
+            return {record_id: _placement_in(summarized[record_id]) for record_id in ids}
+        return self._place(ids)
+
+    def outline(self, record_id: RecordId) -> Record:
+        """A placed record with only its kind, summary, time and writer, and at no cost.
+
+        It is whole if its state also depends on other files or records.
+        """
+        entry = self._summarized.get(record_id) or self._state.entries[record_id]
+        assert entry, "the record is not about this file"
+        _, outline = entry
+        return make_record(record_id, outline)
 
     def adopt(self, begun: GitBlame) -> None:
         """Use a `git blame` that the caller started on this path and revision, and will stop."""
@@ -69,213 +119,315 @@ class Trace:
             self._git_blame = begun
 
     def start_git_blame(self) -> None:
-        """Let git work out each line's commit while the records are being placed."""
-        commit, self._commits_follow = self._tracer.revision.commit, True
-        if "blamed" not in self._known and not self._git_blame and commit and self._committed_path:
+        """Let git work out each line's commit while records are placed. Call `commits` later."""
+        self._awaits_commits = True
+        self._start_git_blame()
+
+    def commits(self) -> LineCommits:
+        by_line = self._line_commits()
+        self._awaits_commits = False
+        self._save()
+        return LineCommits(by_line, self._blamed().commits, self._state.trailer_sessions)
+
+    def cached_summary(self) -> Any:
+        """What `cache_summary` was last given, if it would be the same now; otherwise None.
+
+        This reads no history. Its entries then answer `place` and `outline` too.
+        """
+        cached = self._read_cache(SUMMARY)
+        if cached is None:
+            return None
+        inputs, search, entries, summary = cached
+        if self._still_hold(TraceInputs(*inputs)) and self._is_complete(CandidateSearch(*search)):
+            self._summarized = entries
+            return entries, summary
+        return None
+
+    def cache_summary(self, entries: dict[RecordId, Entry], summary: object) -> None:
+        """Keep a value that was made from `placements` and `commits`, and from nothing else."""
+        state = self._state
+        if state.search and state.search.extent:
+            self._write_cache(SUMMARY, (tuple(state.inputs), tuple(state.search), entries, summary))
+
+    # Placing records.
+
+    def _place(self, ids: Collection[RecordId]) -> dict[RecordId, Placement]:
+        scope = self._scope
+        entries = self._state.entries
+        if any(record_id not in entries for record_id in ids):
+            self._read_history()
+            self._carry_over(ids)
+            unplaced = [record_id for record_id in ids if record_id not in entries]
+            for start in range(0, len(unplaced), _BATCH):
+                self._place_anew(records_by_id(scope.index, unplaced[start : start + _BATCH]))
+                if scope.progress and len(unplaced) > _BATCH:
+                    scope.progress(min(start + _BATCH, len(unplaced)), len(unplaced))
+        placements = {key: _placement_in(entry) for key in ids if (entry := entries.get(key))}
+        self._name_merged_edits(placements)
+        if not self._awaits_commits:  # else both are saved at once
+            self._save()
+        return placements
+
+    def _place_anew(self, records: list[Record]) -> None:
+        state = self._state
+        ancestry = self._scope.lineage
+        outside = self._scope.outside
+        history = self._read_history()
+        if history.cutoff and not all(map(history.reaches, set(map(ancestry.forks, records)))):
+            history = self._read_history(to_the_start=True)
+            state.search = None
+        placer = self._placer_for(history)
+        ancestry.expect(record.head for record in records)
+        for record in records:
+            outside.consulted = {}
+            placement, dependencies = placer.place(record)
+            state.entries[record.id] = (tuple(placement), _outline(record)) if placement else None
+            state.inputs.named_commits.update((record.base, record.head))
+            state.inputs.facts.update(outside.consulted)
+            if dependencies:
+                forks = tuple(ancestry.forks(record))
+                reusable = _Reusable(
+                    tuple(dependencies), record.base, record.head, forks, outside.consulted
+                )
+                self._reusable[record.id] = tuple(reusable)
+        self._is_unsaved = True
+
+    def _placer_for(self, history: FileHistory) -> Placer:
+        if self._placer is None:
+            scope = self._scope
+            self._placer = Placer(scope.lineage, history.lines, history.names, scope.outside)
+        return self._placer
+
+    def _carry_over(self, ids: Iterable[RecordId]) -> None:
+        """Keep each placement that the changes since it was made cannot have altered."""
+        if self._changes is None:
+            return
+        scope = self._scope
+        state = self._state
+        for record_id in ids:
+            fields = self._old_reusable.pop(record_id, None)
+            if fields is None:
+                continue
+            old = _Reusable(*fields)
+            if scope.lineage.forks_of(old.base, old.head) != old.forks:
+                continue
+            if old.facts and not scope.outside.still_hold(old.facts):
+                continue
+            dependencies = self._changes.carry_over(Dependencies(*old.dependencies))
+            if dependencies is None:
+                continue
+            entry = self._old_entries[record_id]
+            if entry:
+                (lines, *other_fields), outline = entry
+                entry = ((self._changes.renumber(lines), *other_fields), outline)
+            state.entries[record_id] = entry
+            state.inputs.named_commits.update((old.base, old.head))
+            state.inputs.facts.update(old.facts)
+            self._reusable[record_id] = (tuple(dependencies), *fields[1:])
+            self._is_unsaved = True
+
+    def _name_merged_edits(self, placements: dict[RecordId, Placement]) -> None:
+        """History is read along first parents. Where a merge brought the edit, name the edit."""
+        state = self._state
+        stale = {
+            record_id: placement.changed_in
+            for record_id, placement in placements.items()
+            if placement.lines and placement.changed_in and placement.changed_in != UNCOMMITTED
+        }
+        if unknown := set(stale.values()).difference(state.merged_commits):
+            merges = merged_by(self._repo, unknown)
+            blamed = set(self._blamed().line_commits) if merges else set()
+            for commit in unknown:
+                state.merged_commits[commit] = blamed.intersection(merges.get(commit, ()))
+            self._is_unsaved = True
+        for record_id, commit in stale.items():
+            if merged := state.merged_commits[commit]:
+                placement = placements[record_id]
+                line_commits = self._line_commits()
+                on_its_lines = {line_commits[number - 1] for number in placement.lines}
+                edits = merged.intersection(on_its_lines)
+                if len(edits) == 1 and commit not in on_its_lines:
+                    placements[record_id] = placement._replace(stale_since=edits.pop())
+
+    # Finding the records that may be about the file.
+
+    def _candidates(self, kinds: Collection[str]) -> list[RecordId]:
+        """The records anchored in any of its names, or on a line that it ever had."""
+        state = self._state
+        index = self._scope.index
+        search = state.search
+        if search and state.searched_kinds == sorted(kinds) and self._is_complete(search):
+            return state.candidates
+        if search is None or search.cutoff not in (None, self._cutoff):
+            history = self._read_history()
+            keys = " ".join(history.distinctive_keys())
+            search = CandidateSearch(history.cutoff, sorted(history.names), keys, None)
+        state.search = search._replace(extent=index.extent())
+        state.searched_kinds = sorted(kinds)
+        state.candidates = anchored_to(index, search.names, search.keys.split(), kinds)
+        self._is_unsaved = True
+        return state.candidates
+
+    def _is_complete(self, search: CandidateSearch) -> bool:
+        """Whether the index would give the same candidates now."""
+        index = self._scope.index
+        if search.extent and search.extent == index.extent():
+            return True
+        if has_news(index, search.extent, search.names, search.keys.split()):
+            return False
+        return search.cutoff is None or search.cutoff == self._cutoff
+
+    # Reading from git.
+
+    @property
+    def _cutoff(self) -> CommitId | None:
+        return None if self._is_wide else self._scope.cutoff
+
+    @cached_property
+    def _committed_path(self) -> RepoPath | None:
+        if not self._scope.history or self.is_binary:
+            return None
+        return self._scope.revision.committed_path(self._repo, self.path)
+
+    @cached_property
+    def _last_change(self) -> CommitId | None:
+        path = self._committed_path
+        return self._scope.revision.last_change(self._repo, path) if path else None
+
+    def _read_history(self, to_the_start: bool = False) -> FileHistory:
+        if self._history and not to_the_start:
+            return self._history
+        state = self._state
+        saved = None
+        reusable = {}
+        if cached := self._read_cache(_HISTORY):
+            history_id, fields, cached_reusable = cached
+            saved = SavedHistory(*fields)
+            if history_id == state.history_id:  # else another process wrote one of the two
+                reusable = cached_reusable
+        is_whole = to_the_start or (saved and saved.cutoff is None)
+        cutoff = None if is_whole else self._cutoff
+        ancestry = self._scope.lineage
+        history = FileHistory(ancestry, self.path, self._committed_path, self.lines, cutoff, saved)
+        self._history = history
+        self._placer = None
+        self._changes = None
+        self._reusable = {}
+        self._old_reusable = {}
+        if saved and history.shared_versions and self._old_entries:
+            self._old_reusable = reusable
+            self._changes = ChangesSinceCached(
+                history.lines,
+                self._placer_for(history).surroundings,
+                history.shared_versions,
+                saved.last_lines,
+                saved.last_keys,
+            )
+        elif history.shared_versions:
+            self._reusable = {key: reusable[key] for key in reusable.keys() & state.entries.keys()}
+        return history
+
+    def _start_git_blame(self) -> None:
+        commit = self._scope.revision.commit
+        if not self._state.blamed and not self._git_blame and commit and self._committed_path:
             self._git_blame = GitBlame(self._repo, commit, self._committed_path)
 
-    def commits(self) -> Commits:
-        """Place the records first, so that git works meanwhile, and their culprits are named."""
-        known = self._known
-        if "commits" not in known:
-            self.start_git_blame()
-            past = self._read_past()
-            if "blamed" not in known:
-                blamed, about = self._git_blame.finish() if self._git_blame else ([], {})
-                known["blamed"] = blamed, about, session_trailers(self._repo, blamed), {}
-            known["commits"], self._unsaved = past.commits(known["blamed"][0]), True
-        blamed, about, sessions, merged = known["blamed"]
-        placements = (found[0] for found in known["placed"].values() if found)
-        culprits = {Placement._make(fields).stale_since or "" for fields in placements if fields[0]}
-        if unknown := culprits.difference(merged, ("", UNCOMMITTED)):
-            brought, on_lines = merged_by(self._repo, unknown), set(blamed)
-            merged |= {commit: on_lines.intersection(brought.get(commit, ())) for commit in unknown}
-            self._unsaved = True
-        self._git_blame, self._commits_follow = None, False
-        self._save()
-        return Commits(known["commits"], about, sessions, merged)
+    def _blamed(self) -> BlamedFile:
+        state = self._state
+        if state.blamed is None:
+            self._start_git_blame()
+            state.blamed = self._git_blame.finish() if self._git_blame else BlamedFile([], {})
+            state.trailer_sessions = session_trailers(self._repo, state.blamed.commits)
+            self._git_blame = None
+            self._is_unsaved = True
+        return state.blamed
 
-    def may_have_records(self, kinds: Collection[str] = ()) -> bool:
-        """A quick look that reads no history, for passing over most files of a large change."""
-        return bool(anchored_to(self._tracer.index, [self.path], telling_keys(self.lines), kinds))
+    def _line_commits(self) -> list[CommitId | None]:
+        state = self._state
+        if state.line_commits is None:
+            self._start_git_blame()
+            history = self._read_history()
+            state.line_commits = history.line_commits(self._blamed().line_commits)
+            self._is_unsaved = True
+        return state.line_commits
 
-    def placements(self, kinds: Collection[str] = ()) -> dict[str, Placement]:
-        """Every record about the file (or those of some kinds), by id, oldest first."""
-        while True:
-            placed = self.place(self._candidates(kinds))
-            if "reach" in self._known:  # else a record needed older history, which may show more
-                return placed
+    # The cache.
 
-    def place(self, ids: Collection[str]) -> dict[str, Placement]:
-        """Those of the records `ids` that are about the file."""
-        placed = self._known["placed"]
-        if any(record_id not in placed for record_id in ids):
-            self._read_past()
-            self._carry_over(ids)
-            unplaced = [record_id for record_id in ids if record_id not in placed]
-            for start in range(0, len(unplaced), _BATCH):
-                self._place(records_by_id(self._tracer.index, unplaced[start : start + _BATCH]))
-                if self._tracer.progress and len(unplaced) > _BATCH:
-                    self._tracer.progress(min(start + _BATCH, len(unplaced)), len(unplaced))
-        if not self._commits_follow:  # else both are saved at once
-            self._save()
-        return {key: Placement._make(found[0]) for key in ids if (found := placed.get(key))}
+    @cached_property
+    def _state(self) -> TraceState:
+        tip = self._scope.lineage.tip
+        cached = self._read_cache(_PLACEMENTS)
+        old = TraceState.from_cache(cached) if cached else None
+        if old and self._still_hold(old.inputs):
+            old.inputs = old.inputs._replace(tip=tip)
+            return old
+        inputs = TraceInputs(self._content, self._committed_path, self._last_change, tip, set(), {})
+        state = TraceState(inputs)
+        if old:
+            self._old_entries = old.entries
+            state.history_id = old.history_id
+        if old and self._has_same_commits(old.inputs):
+            state.blamed = old.blamed
+            state.trailer_sessions = old.trailer_sessions
+            state.merged_commits = old.merged_commits
+        return state
 
-    def outline(self, record_id: str) -> Record:
-        """A placed record with only its kind, summary, time and writer, and at no cost.
-
-        It is whole if its state also turns on other files or records.
-        """
-        return make_record(record_id, self._known["placed"][record_id][1])
-
-    def grounds(self) -> Json | None:
-        """All that its last `placements` and `commits` rest on; None if they must not be kept."""
-        if not self._may_keep or not self._known["extent"]:
-            return None
-        names = ("key", "content", "last_change", "reach", "extent")
-        commit = self._tracer.revision.commit if self._committed_path == self.path else None
-        return {name: self._known[name] for name in names} | {"commit": commit}
-
-    def stands_on(self, grounds: Json) -> bool:
-        """Whether they would be the same now. It reads no history, and nothing remembered."""
-        tracer = self._tracer
-        if not tracer.history or grounds["key"] != tracer.cache_key:
-            return False
-        is_same_commit = grounds["commit"] and grounds["commit"] == tracer.revision.commit
-        return (
-            grounds["content"] == self._content
-            and (is_same_commit or grounds["last_change"] == self._last_change)
-            and self._has_all_candidates(grounds)
-        )
-
-    def _has_all_candidates(self, known: Json) -> bool:
-        index, (horizon, names, telling) = self._tracer.index, known["reach"]
-        if known["extent"] and known["extent"] == index.extent():
+    def _has_same_commits(self, inputs: TraceInputs) -> bool:
+        """Whether the file's committed history is what it was."""
+        is_same_tip = inputs.tip == self._scope.lineage.tip
+        if is_same_tip and inputs.committed_path == self.path and not self.is_binary:
             return True
-        news = has_news(index, known["extent"], names, telling.split())
-        return not news and (horizon is None or horizon == self._horizon)
+        if inputs.committed_path != self._committed_path:
+            return False
+        return inputs.last_change == self._last_change
 
-    def _candidates(self, kinds: Collection[str]) -> list[str]:
-        """The records anchored in any of its names, or on a line that it ever had."""
-        known, index = self._known, self._tracer.index
-        was_asked = "reach" in known and known["kinds"] == sorted(kinds)
-        if was_asked and self._has_all_candidates(known):
-            return list(known["candidates"])
-        if "reach" not in known or known["reach"][0] not in (None, self._horizon):
-            past = self._read_past()
-            known["reach"] = past.horizon, sorted(past.names), " ".join(past.telling_keys)
-        _, names, telling = known["reach"]
-        known["kinds"], known["extent"], self._unsaved = sorted(kinds), index.extent(), True
-        known["candidates"] = found = anchored_to(index, names, telling.split(), kinds)
-        return found
-
-    def _place(self, records: list[Record]) -> None:
-        from agentgit.tracking.place_records import Placer
-
-        past, lineage, index = self._read_past(), self._tracer.lineage, self._tracer.index
-        if not all(map(past.reaches, set(map(hints, records)))):
-            past = self._read_past(to_the_start=True)
-            self._known.pop("reach", None)
-        if self._placer is None:
-            self._placer = Placer(lineage, past.weave, past.names, lambda r: of_runs(index, [r]))
-        lineage.expect(record.head for record in records)
-        placed = self._known["placed"]
-        for record in records:
-            placement, footing = self._placer.place(record)
-            placed[record.id] = placement and (tuple(placement), _outline(record))
-            if footing:
-                hinted = hints(record)
-                self._footings[record.id] = tuple(footing), hinted, lineage.forks_of(hinted)
-        self._unsaved = True
-
-    @property
-    def _horizon(self) -> str | None:
-        return None if self._is_wide else self._tracer.horizon
-
-    def _read_past(self, to_the_start: bool = False) -> Past:
-        if self._past is None or to_the_start:
-            from agentgit.tracking.file_history import Past
-
-            earlier, footings = marshal.loads(self._known.get("past", _NO_PAST))
-            whole = to_the_start or (earlier and earlier["horizon"] is None)
-            self._past = past = Past(
-                self._tracer.lineage,
-                self.path,
-                self._committed_path,
-                self.lines,
-                None if whole else self._horizon,
-                earlier,
-            )
-            self._placer, self._footings = None, {}
-            if past.shared and self._placed_earlier:
-                self._drift, self._footings_earlier = past.drift(), footings
-            else:
-                self._drift, self._footings_earlier = None, {}
-                if past.shared:
-                    self._footings = {
-                        k: v for k, v in footings.items() if k in self._known["placed"]
-                    }
-        return self._past
-
-    def _carry_over(self, ids: Iterable[str]) -> None:
-        """Keep each placement on which the changes since it was made can have no bearing."""
-        drift, forks_of = self._drift, self._tracer.lineage.forks_of
-        placed, footings = self._known["placed"], self._footings_earlier
-        for key in ids:
-            if drift and key in footings:
-                footing, hinted, forks = footings.pop(key)
-                if forks_of(hinted) == forks and (carried := drift.carry(*footing)):
-                    entry = self._placed_earlier[key]
-                    if entry and entry[0][0]:
-                        (lines, *rest), outline = entry
-                        entry = (drift.renumber(lines), *rest), outline
-                    placed[key], self._footings[key] = entry, (carried, hinted, forks)
-                    self._unsaved = True
-
-    @cached_property
-    def _known(self) -> Json:
-        if not self._tracer.history:
-            return {"placed": {}}
-        key, last_change = self._tracer.cache_key, self._last_change
-        now = {"key": key, "last_change": last_change, "content": self._content}
-        cached = recall(self.cache)
-        if now.items() <= cached.items():
-            return cached
-        known: Json = now | {"placed": {}}
-        if cached.get("key") == key:
-            lasting = ("past", "blamed") if cached["last_change"] == last_change else ("past",)
-            known |= {name: cached[name] for name in lasting if name in cached}
-            self._placed_earlier = cached["placed"]
-        return known
-
-    @cached_property
-    def _last_change(self) -> str:
-        path = self._committed_path
-        return f"{self._tracer.revision.last_change(self._repo, path)} {path}" if path else ""
-
-    @cached_property
-    def _committed_path(self) -> str | None:
-        if not self._tracer.history or self.is_binary:
-            return None
-        return self._tracer.revision.committed_path(self._repo, self.path)
-
-    @property
-    def _may_keep(self) -> bool:
-        turns_on_working_files = self._placer and self._placer.moves.read_working_files
-        return self._tracer.remembers and not turns_on_working_files
+    def _still_hold(self, inputs: TraceInputs) -> bool:
+        if inputs.content != self._content or not self._has_same_commits(inputs):
+            return False
+        tip = self._scope.lineage.tip
+        if inputs.tip != tip and inputs.named_commits:
+            # A commit that a record names may have joined the line of history, or left it.
+            if not inputs.tip or not tip:
+                return False
+            changed = first_parent_difference(self._repo, inputs.tip, tip)
+            if changed is None or not inputs.named_commits.isdisjoint(changed):
+                return False
+        return self._scope.outside.still_hold(inputs.facts)
 
     def _save(self) -> None:
-        if not self._unsaved or not self._may_keep:
+        if not self._is_unsaved or not self._scope.may_cache:
             return
-        self._carry_over(list(self._footings_earlier))
-        self._unsaved = False
-        if self._past:
-            self._known["past"] = marshal.dumps((self._past.saved(), self._footings))
-        remember(self.cache, self._known)
+        state = self._state
+        self._carry_over(list(self._old_reusable))
+        self._is_unsaved = False
+        if self._history:
+            state.history_id = os.urandom(8).hex()
+            saved = tuple(self._history.saved())
+            self._write_cache(_HISTORY, (state.history_id, saved, self._reusable))
+        self._write_cache(_PLACEMENTS, state.to_cache())
+
+    def _read_cache(self, entry: str) -> Any:
+        scope = self._scope
+        if not scope.history:
+            return None
+        name = cache_name(entry, self.path, scope.to_the_start)
+        return scope.workspace.cache.get(name, scope.cache_key)
+
+    def _write_cache(self, entry: str, value: object) -> None:
+        scope = self._scope
+        if scope.may_cache:
+            name = cache_name(entry, self.path, scope.to_the_start)
+            scope.workspace.cache.put(name, scope.cache_key, value)
+
+
+def _placement_in(entry: Entry) -> Placement:
+    fields, _ = entry
+    return Placement._make(fields)
 
 
 def _outline(record: Record) -> Json:
     fields = record.fields
-    if record.kind != "change" and (len(record.paths) > 1 or "depends_on" in record.links):
+    depends_on_more = len(record.paths) > 1 or "depends_on" in record.links
+    if depends_on_more and not isinstance(record, ChangeRecord):
         return fields
-    return {name: fields[name] for name in _OUTLINE if name in fields}
+    return {name: fields[name] for name in _OUTLINE_FIELDS if name in fields}

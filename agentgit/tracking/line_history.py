@@ -1,6 +1,13 @@
-"""Every line that a file has ever had, each with an id that lasts as long as the line does."""
+"""Every line that a file has ever had, each with an id that lasts as long as the line does.
 
-from __future__ import annotations
+Three terms recur in this package:
+
+- A line's *key* is the hash by which anchors know it.
+- Its *symbol* is one character that stands for that key. A version of the file is then a string,
+  in which `str.find` locates an anchor.
+- A symbol's *weight* is the length of its line without spaces: the longer a line, the less likely
+  it is to match by chance.
+"""
 
 from array import array
 from bisect import bisect_right
@@ -9,41 +16,51 @@ from functools import cached_property
 from itertools import compress, repeat
 
 from agentgit.anchors.line_hashes import TELLING, bare, clean, digest
+from agentgit.anchors.source_tokens import Source
 from agentgit.git.history import Hunk
 from agentgit.git.line_diff import changed_ranges
 from agentgit.model.anchor import WITHHELD
+from agentgit.model.ids import CommitId
 from agentgit.tracking.line_matching import Heir, Replacement, find_heirs
 
-ALIVE = 1 << 30  # as the version in which a line died
-BLANK, UNSEEN = "\0", "\1"
+NEVER = 1 << 30  # in place of the version that removed a line which is still there
+BLANK = "\0"  # the symbol of a blank line
+UNSEEN = "\1"  # the symbol of a key that no version has
 _FIRST_SYMBOL = 0x100
 _LAST_SYMBOL = 0x10FFFF
-_MOST_REMEMBERED_LINES = 30_000_000  # over all versions; the oldest are then no longer searched
+_MAX_KEPT_LINES = 30_000_000  # over all versions; the oldest are then no longer searched
 
-
-Heirs = dict[int, tuple[Sequence[int], bool, bool]]  # the fields of a `Heir`, by removed line
+# By the id of a removed line, the fields of its successor. Plain tuples can be cached as they are.
+Successors = dict[int, tuple[Sequence[int], bool, bool]]
 
 
 class Version:
     """The file after one change. `commit` is None for a change that is not committed."""
 
     def __init__(
-        self, commit: str | None, lines: array[int], symbols: str, hunks: Sequence[Hunk]
+        self, commit: CommitId | None, lines: "array[int]", symbols: str, hunks: Sequence[Hunk]
     ) -> None:
-        self.commit, self.lines, self.hunks = commit, lines, hunks
-        self.all_symbols = symbols  # one character for each line
+        self.commit = commit
+        self.lines = lines  # their ids
+        self.all_symbols = symbols  # one for each line
+        self.hunks = hunks
         self.replaced: list[Replacement] = []
-        self.heirs: Heirs | None = None
+        self.successors: Successors | None = None  # worked out when first needed
 
     @cached_property
     def symbols(self) -> str:
-        """One character for each line that is not blank, so that `str.find` locates an anchor."""
+        """The symbols of the lines that are not blank."""
         return self.all_symbols.replace(BLANK, "")
 
     @cached_property
-    def filled(self) -> array[int]:
-        """The id of the line at each place in `symbols`."""
+    def filled(self) -> "array[int]":
+        """The ids of the lines that are not blank, in step with `symbols`."""
         return array("I", compress(self.lines, map(ord, self.all_symbols)))
+
+    def drop_lines(self) -> None:
+        self.lines = array("I")
+        self.symbols = ""
+        self.all_symbols = ""
 
 
 class LineHistory:
@@ -52,99 +69,126 @@ class LineHistory:
     def __init__(self, path: str) -> None:
         self.path = path
         self.versions = [Version(None, array("I"), "", [])]
-        self.newest = self.oldest_searchable = 0
+        self.newest = 0
+        self.oldest_searchable = 0
+
+        # By a line's id.
         self.text: list[bytes] = []
         self.symbol: list[str] = []
-        self.born: list[int] = []
-        self.died: list[int] = []
+        self.added_in: list[int] = []
+        self.removed_in: list[int] = []
+
         self.symbol_of_key: dict[str, str] = {WITHHELD: WITHHELD}
         self.lines_of_symbol: dict[str, list[int]] = {BLANK: [], UNSEEN: [], WITHHELD: []}
         self.weight: dict[str, int] = {BLANK: 0, UNSEEN: 0, WITHHELD: 0}
         self._key_of_symbol = {BLANK: ""}
         self._symbol_of_text: dict[bytes, str] = {}
-        self._remembered = 0
+        self._kept_lines = 0
 
-    def apply(self, commit: str | None, hunks: Sequence[Hunk], heirs: Heirs | None = None) -> None:
-        """Add a version. `heirs` spares working them out again."""
-        last, number = self.versions[-1], len(self.versions)
-        first = len(self.text)
-        self._add([line for _, _, added in hunks for line in added], number)
-        lines, pieces, at = array("I"), [], 0
+    def add_diff(
+        self, commit: CommitId | None, hunks: Sequence[Hunk], successors: Successors | None = None
+    ) -> None:
+        """Add a version, given how it differs from the last. Pass `successors` if known."""
+        last = self.versions[-1]
+        number = len(self.versions)
+        next_id = len(self.text)
+        self._add_lines([line for _, _, added in hunks for line in added], number)
+        lines = array("I")
+        symbols = []
         replaced: list[Replacement] = []
+        position = 0
         for start, count, added in hunks:
-            old, new = last.lines[start : start + count], range(first, first + len(added))
+            old = last.lines[start : start + count]
+            new = range(next_id, next_id + len(added))
             for line in old:
-                self.died[line] = number
-            lines += last.lines[at:start]
+                self.removed_in[line] = number
+            lines += last.lines[position:start]
             lines.extend(new)
-            pieces.append(last.all_symbols[at:start])
-            pieces += self.symbol[first : new.stop]
+            symbols.append(last.all_symbols[position:start])
+            symbols += self.symbol[new.start : new.stop]
             replaced.append((old, new))
-            at, first = start + count, new.stop
-        lines += last.lines[at:]
-        version = Version(commit, lines, "".join(pieces) + last.all_symbols[at:], hunks)
-        version.replaced, version.heirs = replaced, heirs
+            position = start + count
+            next_id = new.stop
+        lines += last.lines[position:]
+        version = Version(commit, lines, "".join(symbols) + last.all_symbols[position:], hunks)
+        version.replaced = replaced
+        version.successors = successors
         self.versions.append(version)
         self.newest = number
-        self._remembered += len(lines)
-        while self._remembered > _MOST_REMEMBERED_LINES and self.oldest_searchable < number:
-            old_version = self.versions[self.oldest_searchable]
-            self._remembered -= len(old_version.lines)
-            old_version.lines, old_version.symbols, old_version.all_symbols = array("I"), "", ""
-            self.oldest_searchable += 1
+        self._kept_lines += len(lines)
+        self._drop_oldest_if_full()
 
-    def become(self, commit: str | None, lines: list[bytes]) -> None:
-        """Add a version given whole."""
+    def add_content(self, commit: CommitId | None, lines: list[bytes]) -> None:
+        """Add a version, given all of its lines."""
         current = [self.text[line] for line in self.versions[-1].lines]
         changes = changed_ranges(current, lines) if current != lines else []
         if changes or commit:
-            self.apply(commit, [(a.start, len(a), lines[b.start : b.stop]) for a, b in changes])
+            hunks = [(old.start, len(old), lines[new.start : new.stop]) for old, new in changes]
+            self.add_diff(commit, hunks)
 
-    def spell(self, keys: Sequence[str]) -> str:
-        """Line hashes as symbols."""
+    def source(self, version: int) -> Source:
+        return Source(self.path, [self.text[line] for line in self.versions[version].lines])
+
+    def holds(self, version: int, line: int) -> bool:
+        return self.added_in[line] <= version < self.removed_in[line]
+
+    def symbols_for(self, keys: Sequence[str]) -> str:
         return "".join(map(self.symbol_of_key.get, keys, repeat(UNSEEN)))
 
     def weigh(self, symbols: str) -> int:
-        """How many characters the distinct lines hold."""
+        """The total weight of some symbols, each counted once."""
         return sum(map(self.weight.__getitem__, set(symbols)))
 
-    def is_telling(self, line: int) -> bool:
+    def is_distinctive(self, line: int) -> bool:
+        """Whether a line is too long to be likely to recur by chance."""
         return self.weight[self.symbol[line]] >= TELLING
 
     def keys(self, lines: Iterable[int]) -> list[str]:
-        """The hashes of some lines; empty for a blank one."""
+        """The keys of some lines; empty for a blank one."""
         return [self._key_of_symbol[self.symbol[line]] for line in lines]
 
-    def born_by(self, version: int) -> int:
-        """How many lines it had had by then. They have the lowest ids."""
-        return bisect_right(self.born, version)
+    def first_line_after(self, version: int) -> int:
+        """The lowest id of a line that was added after a version. Ids only grow."""
+        return bisect_right(self.added_in, version)
 
-    def heir(self, line: int) -> Heir | None:
-        version = self.versions[self.died[line]]
-        if version.heirs is None:
+    def successor(self, line: int) -> Heir | None:
+        """What took the place of a line that was removed, if anything did."""
+        version = self.versions[self.removed_in[line]]
+        if version.successors is None:
             found = find_heirs(self.path, self.text, version.replaced)
-            version.heirs = {old: (new, same, many) for old, (new, same, many) in found.items()}
-        fields = version.heirs.get(line)
+            version.successors = {
+                old: (new.lines, new.same, new.regrouped) for old, new in found.items()
+            }
+        fields = version.successors.get(line)
         return Heir(*fields) if fields else None
 
-    def _add(self, raw: list[bytes], version: int) -> None:
+    def _drop_oldest_if_full(self) -> None:
+        while self._kept_lines > _MAX_KEPT_LINES and self.oldest_searchable < self.newest:
+            oldest = self.versions[self.oldest_searchable]
+            self._kept_lines -= len(oldest.lines)
+            oldest.drop_lines()
+            self.oldest_searchable += 1
+
+    def _add_lines(self, raw: list[bytes], version: int) -> None:
         texts = [clean(line) for line in raw]
         known = self._symbol_of_text
-        symbols = [known.get(text) or self._intern(text) for text in texts]
+        symbols = [known.get(text) or self._assign_symbol(text) for text in texts]
         for line, symbol in enumerate(symbols, len(self.text)):
             self.lines_of_symbol[symbol].append(line)
         self.text += texts
         self.symbol += symbols
-        self.born += [version] * len(raw)
-        self.died += [ALIVE] * len(raw)
+        self.added_in += [version] * len(raw)
+        self.removed_in += [NEVER] * len(raw)
 
-    def _intern(self, text: bytes) -> str:
+    def _assign_symbol(self, text: bytes) -> str:
         symbol = BLANK
         if dense := bare(text):
-            fresh = chr(min(_FIRST_SYMBOL + len(self.weight), _LAST_SYMBOL))
-            symbol = self.symbol_of_key.setdefault(key := digest(dense, 4), fresh)
+            key = digest(dense, 4)
+            unused = chr(min(_FIRST_SYMBOL + len(self.weight), _LAST_SYMBOL))
+            symbol = self.symbol_of_key.setdefault(key, unused)
             if symbol not in self.weight:
-                self.weight[symbol], self.lines_of_symbol[symbol] = len(dense), []
+                self.weight[symbol] = len(dense)
+                self.lines_of_symbol[symbol] = []
                 self._key_of_symbol[symbol] = key
         self._symbol_of_text[text] = symbol
         return symbol

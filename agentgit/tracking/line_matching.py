@@ -1,25 +1,25 @@
 """What became of the lines that a change removed: kept but for layout, moved, or edited."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from agentgit.anchors.line_hashes import bare, flowed
 from agentgit.anchors.source_tokens import Source
-from agentgit.git.line_diff import changed_ranges
+from agentgit.git.line_diff import ChangedRange, changed_ranges
 
 Replacement = tuple[Sequence[int], Sequence[int]]  # the ids of lines removed, and of lines added
 
 _RUN_WEIGHT = 24  # characters that lines must share before their likeness is no accident
 _NEARBY = 40  # how far ahead a rewrapped or edited line is looked for
-_MOST_CANDIDATES = 20
+_MAX_CANDIDATES = 20
 _SIMILAR = 0.5
 _WORD = re.compile(rb"[\w\x80-\xff]+|[^\w\s]")
 
 
 class Heir(NamedTuple):
+    """The added lines that take the place of a removed one."""
+
     lines: Sequence[int]
     same: bool  # only the layout differs
     regrouped: bool = False  # wrapped anew, perhaps along with its neighbours
@@ -28,56 +28,78 @@ class Heir(NamedTuple):
 def find_heirs(
     path: str, text: Sequence[bytes] | Mapping[int, bytes], replacements: Sequence[Replacement]
 ) -> dict[int, Heir]:
-    """The heir of each removed line that has one. `text` gives a line by its id."""
+    """The successor of each removed line that has one. `text` gives a line by its id."""
     return _Matcher(path, text).match(replacements)
 
 
 class _Matcher:
     def __init__(self, path: str, text: Sequence[bytes] | Mapping[int, bytes]) -> None:
-        self._path, self._text = path, text
+        self._path = path
+        self._text = text
         self._bare: dict[int, bytes] = {}
-        self._heirs: dict[int, Heir] = {}
+        self._successors: dict[int, Heir] = {}
         self._taken: set[int] = set()
 
     def match(self, replacements: Sequence[Replacement]) -> dict[int, Heir]:
-        hunks = [(self._filled(old), self._filled(new)) for old, new in replacements]
+        hunks = [
+            (self._without_blanks(old), self._without_blanks(new)) for old, new in replacements
+        ]
         for old, new in hunks:
-            self._kept_in_place(old, new, _RUN_WEIGHT)
-        self._moved(hunks)
+            self._pair_unchanged(old, new, _RUN_WEIGHT)
+        self._pair_moved(hunks)
         for old, new in hunks:
             for old_gap, new_gap in self._gaps(old, new):
-                self._rewrapped(old_gap, new_gap)
+                self._pair_rewrapped(old_gap, new_gap)
             for old_gap, new_gap in self._gaps(old, new):
-                self._kept_in_place(old_gap, new_gap, 0)
+                self._pair_unchanged(old_gap, new_gap, 0)
             for old_gap, new_gap in self._gaps(old, new):
-                self._edited(old_gap, new_gap)
-        return self._heirs
+                self._pair_edited(old_gap, new_gap)
+        return self._successors
 
-    def _filled(self, lines: Sequence[int]) -> list[int]:
+    def _without_blanks(self, lines: Sequence[int]) -> list[int]:
         self._bare.update((line, bare(self._text[line])) for line in lines)
         return [line for line in lines if self._bare[line]]
 
     def _gaps(self, old: list[int], new: list[int]) -> list[tuple[list[int], list[int]]]:
         """The unmatched stretches of a hunk that face each other."""
-        place = {line: n for n, line in enumerate(new)}
-        gaps, waiting, start = [], [], 0
+        position_of = {line: position for position, line in enumerate(new)}
+        gaps = []
+        unmatched = []
+        start = 0
         for line in old:
-            if (heir := self._heirs.get(line)) is None:
-                waiting.append(line)
-            elif place.get(heir.lines[-1], -1) >= start:
-                gaps.append((waiting, new[start : place[heir.lines[-1]]]))
-                waiting, start = [], place[heir.lines[-1]] + 1
-        gaps.append((waiting, new[start:]))
-        free = ((olds, [n for n in news if n not in self._taken]) for olds, news in gaps if olds)
-        return [(olds, news) for olds, news in free if news]
+            successor = self._successors.get(line)
+            if successor is None:
+                unmatched.append(line)
+            elif (position := position_of.get(successor.lines[-1], -1)) >= start:
+                gaps.append((unmatched, new[start:position]))
+                unmatched = []
+                start = position + 1
+        gaps.append((unmatched, new[start:]))
+        open_gaps = []
+        for old_gap, new_gap in gaps:
+            free = [line for line in new_gap if line not in self._taken]
+            if old_gap and free:
+                open_gaps.append((old_gap, free))
+        return open_gaps
 
-    def _bequeath(self, old: Sequence[int], new: Sequence[int]) -> None:
-        before, after = [self._text[n] for n in old], [self._text[n] for n in new]
+    def _pair(self, old: Sequence[int], new: Sequence[int]) -> None:
+        before = [self._text[line] for line in old]
+        after = [self._text[line] for line in new]
         regrouped = len(old) > 1 or len(new) > 1
         same = not regrouped and before[0].strip() == after[0].strip()
         same = same or self._tokens(before) == self._tokens(after)
-        self._heirs.update(dict.fromkeys(old, Heir(new, same, regrouped)))
+        self._successors.update(dict.fromkeys(old, Heir(new, same, regrouped)))
         self._taken.update(new)
+
+    def _pair_each(self, old: Sequence[int], new: Sequence[int]) -> None:
+        for old_line, new_line in zip(old, new, strict=True):
+            self._pair([old_line], [new_line])
+
+    def _bare_text(self, lines: Sequence[int]) -> list[bytes]:
+        return [self._bare[line] for line in lines]
+
+    def _weight(self, lines: Sequence[int]) -> int:
+        return sum(len(self._bare[line]) for line in lines)
 
     def _tokens(self, lines: list[bytes]) -> list[str]:
         # Seen alone, an item of a list cannot tell that its comma is optional.
@@ -85,95 +107,123 @@ class _Matcher:
         tokens = Source(self._path, lines).tokens(range(len(lines)))
         return [token for token in tokens if token[0] != "\n"]
 
-    def _kept_in_place(self, old: list[int], new: list[int], least_weight: int) -> None:
+    def _pair_unchanged(self, old: list[int], new: list[int], least_weight: int) -> None:
         if not old or not new:
             return
-        changes = changed_ranges([self._bare[n] for n in old], [self._bare[n] for n in new])
-        was = now = 0
+        changes = changed_ranges(self._bare_text(old), self._bare_text(new))
+        old_at = 0
+        new_at = 0
         for removed, added in [*changes, (range(len(old), 0), range(len(new), 0))]:
-            run = old[was : removed.start]
-            if sum(len(self._bare[line]) for line in run) >= least_weight:
-                for one, other in zip(run, new[now : added.start], strict=True):
-                    self._bequeath([one], [other])
-            was, now = removed.stop, added.stop
+            common = old[old_at : removed.start]
+            if self._weight(common) >= least_weight:
+                self._pair_each(common, new[new_at : added.start])
+            old_at = removed.stop
+            new_at = added.stop
 
-    def _moved(self, hunks: list[tuple[list[int], list[int]]]) -> None:
-        old = [line for removed, _ in hunks for line in removed if line not in self._heirs]
+    def _pair_moved(self, hunks: list[tuple[list[int], list[int]]]) -> None:
+        old = [line for removed, _ in hunks for line in removed if line not in self._successors]
         new = [line for _, added in hunks for line in added if line not in self._taken]
-        places: dict[bytes, list[int]] = {}
-        for place, line in enumerate(new):
-            places.setdefault(self._bare[line], []).append(place)
+        positions: dict[bytes, list[int]] = {}
+        for position, line in enumerate(new):
+            positions.setdefault(self._bare[line], []).append(position)
 
-        def run_length(was: int, now: int) -> int:
+        def run_length(old_at: int, new_at: int) -> int:
             length = 0
             while (
-                was + length < len(old)
-                and now + length < len(new)
-                and new[now + length] not in self._taken
-                and self._bare[old[was + length]] == self._bare[new[now + length]]
+                old_at + length < len(old)
+                and new_at + length < len(new)
+                and new[new_at + length] not in self._taken
+                and self._bare[old[old_at + length]] == self._bare[new[new_at + length]]
             ):
                 length += 1
             return length
 
-        was = 0
-        while was < len(old):
-            starts = places.get(self._bare[old[was]], [])[:_MOST_CANDIDATES]
-            length, now = max(((run_length(was, now), -now) for now in starts), default=(0, 0))
-            if sum(len(self._bare[line]) for line in old[was : was + length]) < _RUN_WEIGHT:
-                was += 1
+        old_at = 0
+        while old_at < len(old):
+            longest = 0
+            new_at = 0
+            for start in positions.get(self._bare[old[old_at]], [])[:_MAX_CANDIDATES]:
+                if (length := run_length(old_at, start)) > longest:
+                    longest = length
+                    new_at = start
+            run = old[old_at : old_at + longest]
+            if self._weight(run) < _RUN_WEIGHT:
+                old_at += 1
                 continue
-            for step in range(length):
-                self._bequeath([old[was + step]], [new[step - now]])
-            was += length
+            self._pair_each(run, new[new_at : new_at + longest])
+            old_at += longest
 
-    def _rewrapped(self, old: list[int], new: list[int]) -> None:
-        before, after = ([flowed(self._text[n]) for n in side] for side in (old, new))
-        was = start = 0
-        while was < len(old):
-            ahead = range(start, min(len(new), start + _NEARBY))
-            for now in ahead if before[was] else ():
-                if after[now] and (ends := _same_flow(before, after, was, now)):
-                    group = old[was : ends[0]], new[now : ends[1]]
-                    if [self._bare[n] for n in group[0]] == [self._bare[n] for n in group[1]]:
-                        for one, other in zip(*group, strict=True):
-                            self._bequeath([one], [other])
-                    else:
-                        self._bequeath(*group)
-                    was, start = ends[0] - 1, ends[1]
-                    break
-            was += 1
+    def _pair_rewrapped(self, old: list[int], new: list[int]) -> None:
+        before = [flowed(self._text[line]) for line in old]
+        after = [flowed(self._text[line]) for line in new]
+        old_at = 0
+        new_at = 0
+        while old_at < len(old):
+            found = _next_rewrapped(before, after, old_at, new_at)
+            if found is None:
+                old_at += 1
+                continue
+            old_run = old[found.old.start : found.old.stop]
+            new_run = new[found.new.start : found.new.stop]
+            if self._bare_text(old_run) == self._bare_text(new_run):
+                self._pair_each(old_run, new_run)
+            else:
+                self._pair(old_run, new_run)
+            old_at = found.old.stop
+            new_at = found.new.stop
 
-    def _edited(self, old: list[int], new: list[int]) -> None:
+    def _pair_edited(self, old: list[int], new: list[int]) -> None:
         words = {line: set(_WORD.findall(self._text[line])) for line in (*old, *new)}
         weights = {line: sum(map(len, found)) for line, found in words.items()}
         start = 0
         for line in old:
-            best, choice = _SIMILAR, None
-            for now in range(start, min(len(new), start + _NEARBY)):
-                if shared := words[line] & words[new[now]]:
-                    score = 2 * sum(map(len, shared)) / (weights[line] + weights[new[now]])
-                    if score > best:
-                        best, choice = score, now
-            if choice is not None:
-                self._heirs[line] = Heir([new[choice]], same=False)
-                start = choice + 1
+            best_score = _SIMILAR
+            best = None
+            for new_at in range(start, min(len(new), start + _NEARBY)):
+                if shared := words[line] & words[new[new_at]]:
+                    score = 2 * sum(map(len, shared)) / (weights[line] + weights[new[new_at]])
+                    if score > best_score:
+                        best_score = score
+                        best = new_at
+            if best is not None:
+                self._successors[line] = Heir([new[best]], same=False)
+                start = best + 1
 
 
-def _same_flow(
-    before: list[bytes], after: list[bytes], was: int, now: int
-) -> tuple[int, int] | None:
-    """Where the shortest runs from `was` and `now` that hold the same text end."""
-    left, right = before[was], after[now]
-    was, now = was + 1, now + 1
-    while left != right:
-        if right.startswith(left) and was < len(before):
-            left, right, was = before[was], right[len(left) :], was + 1
-        elif left.startswith(right) and now < len(after):
-            left, right, now = left[len(right) :], after[now], now + 1
+def _next_rewrapped(
+    before: list[bytes], after: list[bytes], old_at: int, new_at: int
+) -> ChangedRange | None:
+    """The first run of `after`, near `new_at`, with the same text as a run from `old_at`."""
+    if not before[old_at]:
+        return None
+    for start in range(new_at, min(len(after), new_at + _NEARBY)):
+        if after[start] and (found := _runs_of_same_text(before, after, old_at, start)):
+            return found
+    return None
+
+
+def _runs_of_same_text(
+    before: list[bytes], after: list[bytes], old_start: int, new_start: int
+) -> ChangedRange | None:
+    """The shortest runs from two starts that hold the same text, if there are any."""
+    old_rest = before[old_start]
+    new_rest = after[new_start]
+    old_stop = old_start + 1
+    new_stop = new_start + 1
+    while old_rest != new_rest:
+        if new_rest.startswith(old_rest) and old_stop < len(before):
+            new_rest = new_rest[len(old_rest) :]
+            old_rest = before[old_stop]
+            old_stop += 1
+        elif old_rest.startswith(new_rest) and new_stop < len(after):
+            old_rest = old_rest[len(new_rest) :]
+            new_rest = after[new_stop]
+            new_stop += 1
         else:
             return None
-    while was < len(before) and not before[was]:  # a closing bracket on a line of its own
-        was += 1
-    while now < len(after) and not after[now]:
-        now += 1
-    return was, now
+    # A closing bracket on a line of its own has no text.
+    while old_stop < len(before) and not before[old_stop]:
+        old_stop += 1
+    while new_stop < len(after) and not after[new_stop]:
+        new_stop += 1
+    return ChangedRange(range(old_start, old_stop), range(new_start, new_stop))

@@ -1,6 +1,8 @@
-"""Finding where an anchor landed in a file's history. No claim is better than a wrong one."""
+"""Finding the version of a file in which an anchor's lines first stand.
 
-from __future__ import annotations
+No match is better than a wrong one. `line_history.py` explains symbols and weights. A position
+here counts a version's lines that are not blank.
+"""
 
 import re
 from collections import Counter
@@ -9,267 +11,303 @@ from functools import lru_cache
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from agentgit.anchors.create import shared_context
 from agentgit.anchors.line_ranges import runs
+from agentgit.anchors.neighbours import matching_neighbours
 from agentgit.git.line_diff import changed_ranges
 from agentgit.model.anchor import CONTEXT, WITHHELD, Anchor
 from agentgit.tracking.line_history import BLANK, UNSEEN, LineHistory
-from agentgit.tracking.rewrapped_text import Flows
+from agentgit.tracking.rewrapped_text import RewrapFinder
 
-# Weights count characters other than spaces.
+# Weights.
 CONVINCING = 40  # with its matching context, enough to rule out chance
 _CONVINCING_ALONE = 60  # for a single line, or part of an anchor, with no context at all
 DISTINCT = 8  # a line this long may stand for its anchor
-_MOST_RECURRENCES = 8
-_MOST_VERSIONS_TRIED = 6
-_MOST_OCCURRENCES = 500
+
+_MAX_RECURRENCES = 8
+_MAX_VERSIONS_TRIED = 6
+_MAX_OCCURRENCES = 500
 _NEAR = 20
 
 
-class Landing(NamedTuple):
-    """Where an anchor was found: the id of each of its lines, or None for one that was not."""
+class Match(NamedTuple):
+    """Where an anchor was found."""
 
     version: int
-    lines: Sequence[int | None]
-    context: int  # lines around it that matched as well
+    lines: Sequence[int | None]  # the id of each of its lines; None for one that was not found
+    context: int  # how many lines around it matched as well
     weight: int  # of the lines found
     whole: bool = True
-    stand_ins: Sequence[int] = ()  # lines that are where some of its own should be
+    substitutes: Sequence[int] = ()  # lines that stand where some of its own should be
+    predates_record: bool = False  # the lines may have been there before the record was written
 
     @property
     def found(self) -> list[int]:
         return [line for line in self.lines if line is not None]
 
 
-class Needle:
-    """An anchor spelt in one weave's symbols."""
+class Pattern:
+    """An anchor's lines and their neighbours, in the symbols of one file's history."""
 
-    def __init__(self, weave: LineHistory, anchor: Anchor) -> None:
-        self.anchor, self.rival = anchor, anchor.rival
-        self.lines = weave.spell(anchor.lines)
-        self.before, self.after = weave.spell(anchor.before), weave.spell(anchor.after)
+    def __init__(self, history: LineHistory, anchor: Anchor) -> None:
+        self.anchor = anchor
+        self.rival = anchor.rival
+        self.lines = history.symbols_for(anchor.lines)
+        self.before = history.symbols_for(anchor.before)
+        self.after = history.symbols_for(anchor.after)
+        self.with_context = self.before + self.lines + self.after
+
+
+class _Candidates(NamedTuple):
+    versions: Sequence[int]  # those that could hold some text
+    is_unique: bool = False  # none of them can hold it twice
 
 
 class Locator:
-    def __init__(self, weave: LineHistory) -> None:
-        self._weave, self.flows = weave, Flows(weave)
-        self._places_born_after = lru_cache(self._find_places_born_after)
+    """Searches one file's history. Lines that were all there by `added_after` never match."""
 
-    def may_have_come(self, needle: Needle, version: int) -> bool:
-        """A cheap first test of whether enough of it came to the file after `version`."""
-        weave = self._weave
-        around = needle.before + needle.lines + needle.after
-        return self.has_new_line(needle, version) and weave.weigh(around) >= CONVINCING
+    def __init__(self, history: LineHistory) -> None:
+        self._history = history
+        self.rewraps = RewrapFinder(history)
+        self._spans_added_after = lru_cache(self._find_spans_added_after)
 
-    def has_new_line(self, needle: Needle, version: int) -> bool:
-        weave = self._weave
-        instances = (weave.lines_of_symbol[symbol] for symbol in needle.lines)
-        return any(lines and weave.born[lines[-1]] > version for lines in instances)
+    def may_have_arrived(self, pattern: Pattern, version: int) -> bool:
+        """A cheap first test of whether enough of an anchor came to the file after `version`."""
+        if not self.has_new_line(pattern, version):
+            return False
+        return self._history.weigh(pattern.with_context) >= CONVINCING
 
-    def whole(self, needle: Needle, since: int, born_after: int = -1) -> Landing | None:
-        """The first version from `since` that holds every line, with the best context.
+    def has_new_line(self, pattern: Pattern, version: int) -> bool:
+        history = self._history
+        instances = (history.lines_of_symbol[symbol] for symbol in pattern.lines)
+        return any(lines and history.added_in[lines[-1]] > version for lines in instances)
 
-        With `born_after`, lines that were all there by that version are look-alikes.
-        """
-        around = needle.before + needle.lines + needle.after
-        return self._best(needle, around, len(needle.before), since, born_after) or self._best(
-            needle, needle.lines, 0, since, born_after
-        )
+    def whole(self, pattern: Pattern, since: int, added_after: int = -1) -> Match | None:
+        """The first version from `since` that holds every line, with the best context."""
+        offset = len(pattern.before)
+        if match := self._best(pattern, pattern.with_context, offset, since, added_after):
+            return match
+        return self._best(pattern, pattern.lines, 0, since, added_after)
 
-    def _best(
-        self, needle: Needle, sought: str, offset: int, since: int, born_after: int
-    ) -> Landing | None:
-        """The best place that holds `sought`, in which the anchor's own lines start at `offset`."""
-        best: tuple[int, int, int] | None = None
-        landing, born, length = None, self._weave.born, len(needle.lines)
-        versions, unique = self._lifetime(sought, since)
-        for version in versions:
-            hinted = self._hinted(needle, version) if needle.rival >= 0 else 0
-            for place in self.occurrences(sought, version, hinted):
-                span = range(place + offset, place + offset + length)
-                lines = self._weave.versions[version].filled[span.start : span.stop]
-                if born[max(lines)] > born_after and (found := self._accept(needle, version, span)):
-                    rank = (found.context, -version, -abs(span.start - hinted))
-                    if best is None or rank > best:
-                        best, landing = rank, found
-            if landing and (unique or len(sought) > length or landing.context == 2 * CONTEXT):
-                break
-        return landing
-
-    def rewrapped(self, needle: Needle, since: int, born_after: int = -1) -> Landing | None:
+    def rewrapped(self, pattern: Pattern, since: int, added_after: int = -1) -> Match | None:
         """The same text broken into other lines, as a formatter leaves it before a commit."""
-        if not needle.anchor.flow[0]:
+        length, _ = pattern.anchor.flow
+        if not length:
             return None
-        for version in self._likely_versions(needle, since):
-            if version <= born_after:
+        for version in self._likely_versions(pattern, since):
+            if version <= added_after:
                 continue
-            among = self._places_born_after(born_after, version) if born_after > 0 else None
-            for span in self.flows.find(needle.anchor.flow, version, among):
-                found = self._accept(needle, version, span)
-                if found and max(self._weave.born[line] for line in found.found) > born_after:
-                    return found
+            near = self._spans_added_after(added_after, version) if added_after > 0 else None
+            for span in self.rewraps.find(pattern.anchor.flow, version, near):
+                match = self._accept(pattern, version, span)
+                if match and self._history.added_in[max(match.found)] > added_after:
+                    return match
         return None
 
-    def partial(self, needle: Needle, since: int) -> Landing | None:
+    def partial(self, pattern: Pattern, since: int) -> Match | None:
         """The most that any version holds of it. The caller decides whether that is enough."""
-        weave = self._weave
-        telling = self._telling(needle.lines)
-        if not telling:
+        history = self._history
+        version = self._fullest_version(pattern, since)
+        if version is None:
             return None
-        steps: Counter[int] = Counter()
-        for symbol in telling:
-            for line in weave.lines_of_symbol[symbol]:
-                if weave.died[line] > since:
-                    share = weave.weight[symbol] // len(weave.lines_of_symbol[symbol]) + 1
-                    steps[max(since, weave.born[line])] += share
-                    steps[weave.died[line]] -= share
-        order = sorted(steps)
-        totals = list(accumulate(steps[version] for version in order))
-        if not totals or max(totals) <= 0:
-            return None
-        version = order[totals.index(max(totals))]
-        symbols = weave.versions[version].symbols
-        sought = needle.before + needle.lines + needle.after
-        shifts = sorted(
-            place - sought.index(symbol)
-            for symbol in self._telling(sought)
-            for place in self.occurrences(symbol, version)
-        )
-        reach = len(sought) + CONTEXT
-        middle = max(
-            shifts[:: 1 + len(shifts) // 50], key=lambda s: sum(abs(s - t) <= reach for t in shifts)
-        )
-        near = [shift for shift in shifts if abs(shift - middle) <= reach]
-        start = max(0, near[0] - CONTEXT)
-        window = symbols[start : near[-1] + reach]
-        filled = weave.versions[version].filled
-        lines: list[int | None] = [None] * len(sought)
-        was = now = 0
-        for removed, added in [*changed_ranges(sought, window), (range(len(sought), 0), range(0))]:
-            run = sought[was : removed.start]
-            if weave.weigh(run) >= DISTINCT:
-                lines[was : removed.start] = filled[start + now : start + now + len(run)]
-            was, now = removed.stop, added.stop
-        own = lines[len(needle.before) : len(needle.before) + len(needle.lines)]
-        kept = "".join(weave.symbol[line] for line in own if line is not None)
-        context = len(sought) - lines.count(None) - len(kept)
-        if not any(
-            weave.weight[s] >= DISTINCT and symbols.count(s) <= sought.count(s) for s in kept
-        ):
+        sought = pattern.with_context
+        lines = self._align(sought, version)
+        own_span = range(len(pattern.before), len(sought) - len(pattern.after))
+        own = lines[own_span.start : own_span.stop]
+        kept = "".join(history.symbol[line] for line in own if line is not None)
+        symbols = history.versions[version].symbols
+        distinct = (symbol for symbol in kept if history.weight[symbol] >= DISTINCT)
+        if not any(symbols.count(symbol) <= sought.count(symbol) for symbol in distinct):
             return None  # only lines that the file has elsewhere too
-        stand_ins = _stand_ins(
-            lines, range(len(needle.before), len(sought) - len(needle.after)), filled
-        )
-        return Landing(version, own, context, weave.weigh(kept), False, stand_ins)
+        context = len(sought) - lines.count(None) - len(kept)
+        substitutes = _substitutes(lines, own_span, history.versions[version].filled)
+        return Match(version, own, context, history.weigh(kept), False, substitutes)
 
     def occurrences(self, sought: str, version: int, near: int = 0) -> Iterator[int]:
         """Where `sought` stands in a version; if that is very often, only around `near`."""
-        symbols = self._weave.versions[version].symbols
+        symbols = self._history.versions[version].symbols
         if WITHHELD in sought:
-            pattern = f"(?s)(?={sought.replace(WITHHELD, '.')})"
-            yield from (match.start() for match in re.finditer(pattern, symbols))
+            wildcards = f"(?s)(?={sought.replace(WITHHELD, '.')})"
+            yield from (found.start() for found in re.finditer(wildcards, symbols))
             return
-        place = -1
-        if near and symbols.count(sought, 0, near) > _MOST_OCCURRENCES // 10:
-            place = max(-1, near - _MOST_OCCURRENCES // 2)
-        for _ in range(_MOST_OCCURRENCES):
-            if (place := symbols.find(sought, place + 1)) < 0:
+        position = -1
+        if near and symbols.count(sought, 0, near) > _MAX_OCCURRENCES // 10:
+            position = max(-1, near - _MAX_OCCURRENCES // 2)
+        for _ in range(_MAX_OCCURRENCES):
+            position = symbols.find(sought, position + 1)
+            if position < 0:
                 return
-            yield place
+            yield position
 
-    def _find_places_born_after(self, born_after: int, version: int) -> list[range]:
-        first, filled = self._weave.born_by(born_after), self._weave.versions[version].filled
-        return runs([place for place, line in enumerate(filled) if line >= first], _NEAR)
+    def _best(
+        self, pattern: Pattern, sought: str, offset: int, since: int, added_after: int
+    ) -> Match | None:
+        """The best place that holds `sought`, in which the anchor's own lines start at `offset`."""
+        history = self._history
+        length = len(pattern.lines)
+        best = None
+        best_rank: tuple[int, int, int] | None = None
+        candidates = self._candidates(sought, since)
+        first_is_best = candidates.is_unique or len(sought) > length
+        for version in candidates.versions:
+            expected = self._expected_position(pattern, version) if pattern.rival >= 0 else 0
+            for position in self.occurrences(sought, version, expected):
+                span = range(position + offset, position + offset + length)
+                lines = history.versions[version].filled[span.start : span.stop]
+                if history.added_in[max(lines)] <= added_after:
+                    continue
+                if match := self._accept(pattern, version, span):
+                    rank = (match.context, -version, -abs(span.start - expected))
+                    if best_rank is None or rank > best_rank:
+                        best = match
+                        best_rank = rank
+            if best and (first_is_best or best.context == 2 * CONTEXT):
+                break
+        return best
 
-    def _accept(self, needle: Needle, version: int, span: range) -> Landing | None:
-        weave = self._weave
-        symbols = weave.versions[version].symbols
+    def _fullest_version(self, pattern: Pattern, since: int) -> int | None:
+        """The first version from `since` with the most weight of the anchor's rare lines."""
+        history = self._history
+        steps: Counter[int] = Counter()
+        for symbol in self._rare(pattern.lines):
+            instances = history.lines_of_symbol[symbol]
+            share = history.weight[symbol] // len(instances) + 1
+            for line in instances:
+                if history.removed_in[line] > since:
+                    steps[max(since, history.added_in[line])] += share
+                    steps[history.removed_in[line]] -= share
+        versions = sorted(steps)
+        totals = list(accumulate(steps[version] for version in versions))
+        if not totals or max(totals) <= 0:
+            return None
+        return versions[totals.index(max(totals))]
+
+    def _align(self, sought: str, version: int) -> list[int | None]:
+        """The line that matches each symbol, in the part of a version where most of them are."""
+        history = self._history
+        starts = sorted(
+            position - sought.index(symbol)
+            for symbol in self._rare(sought)
+            for position in self.occurrences(symbol, version)
+        )
+        reach = len(sought) + CONTEXT
+
+        def starts_near(middle: int) -> list[int]:
+            return [start for start in starts if abs(start - middle) <= reach]
+
+        densest = max(map(starts_near, starts[:: 1 + len(starts) // 50]), key=len)
+        first = max(0, densest[0] - CONTEXT)
+        window = history.versions[version].symbols[first : densest[-1] + reach]
+        filled = history.versions[version].filled
+        lines: list[int | None] = [None] * len(sought)
+        old = 0
+        new = first
+        for removed, added in [*changed_ranges(sought, window), (range(len(sought), 0), range(0))]:
+            common = sought[old : removed.start]
+            if history.weigh(common) >= DISTINCT:
+                lines[old : removed.start] = filled[new : new + len(common)]
+            old = removed.stop
+            new = first + added.stop
+        return lines
+
+    def _find_spans_added_after(self, added_after: int, version: int) -> list[range]:
+        first_new = self._history.first_line_after(added_after)
+        filled = self._history.versions[version].filled
+        return runs([position for position, line in enumerate(filled) if line >= first_new], _NEAR)
+
+    def _accept(self, pattern: Pattern, version: int, span: range) -> Match | None:
+        """The match at a span, unless it could be chance or a look-alike."""
+        history = self._history
+        symbols = history.versions[version].symbols
         own = symbols[span.start : span.stop]
-        context = (
-            symbols[max(0, span.start - CONTEXT) : span.start],
-            symbols[span.stop : span.stop + CONTEXT],
-        )
-        above = below = CONTEXT
-        if context != (needle.before, needle.after):
-            above, below = shared_context(symbols, span, needle.before, needle.after)
-        weight = weave.weigh(own)
-        if above + below < 2 * CONTEXT:
-            around = needle.before[max(0, len(needle.before) - above) :] + needle.after[:below]
-            needed = _CONVINCING_ALONE if len(span) == 1 and not around else CONVINCING
-            if above + below < needle.rival or weave.weigh(own + around) < needed:
+        before = symbols[max(0, span.start - CONTEXT) : span.start]
+        after = symbols[span.stop : span.stop + CONTEXT]
+        context = 2 * CONTEXT
+        if before != pattern.before or after != pattern.after:
+            above, below = matching_neighbours(symbols, span, pattern.before, pattern.after)
+            context = above + below
+            around = pattern.before[max(0, len(pattern.before) - above) :] + pattern.after[:below]
+            if context < 2 * CONTEXT and not self._is_enough(pattern, own, around, context):
                 return None
-            if above + below == needle.rival and not self._is_the_twin(needle, version, span):
+            is_tied = context == pattern.rival and context < 2 * CONTEXT
+            if is_tied and not self._wins_tie(pattern, version, span):
                 return None
-        return Landing(
-            version, weave.versions[version].filled[span.start : span.stop], above + below, weight
-        )
+        lines = history.versions[version].filled[span.start : span.stop]
+        return Match(version, lines, context, history.weigh(own))
 
-    def _is_the_twin(self, needle: Needle, version: int, span: range) -> bool:
+    def _is_enough(self, pattern: Pattern, own: str, around: str, context: int) -> bool:
+        needed = _CONVINCING_ALONE if len(own) == 1 and not around else CONVINCING
+        return context >= pattern.rival and self._history.weigh(own + around) >= needed
+
+    def _wins_tie(self, pattern: Pattern, version: int, span: range) -> bool:
         """With context no better than a look-alike's, both must be there, and this one in place."""
-        in_place = abs(span.start - self._hinted(needle, version)) < min(len(span), CONTEXT)
-        return in_place and self._weave.versions[version].symbols.count(needle.lines) > 1
+        distance = abs(span.start - self._expected_position(pattern, version))
+        if distance >= min(len(span), CONTEXT):
+            return False
+        return self._history.versions[version].symbols.count(pattern.lines) > 1
 
-    def _hinted(self, needle: Needle, version: int) -> int:
-        """The place in a version of the line that the anchor started on."""
-        above = self._weave.versions[version].all_symbols[: max(0, needle.anchor.start - 1)]
+    def _expected_position(self, pattern: Pattern, version: int) -> int:
+        """The position in a version of the line number that the anchor started on."""
+        above = self._history.versions[version].all_symbols[: max(0, pattern.anchor.start - 1)]
         return len(above) - above.count(BLANK)
 
-    def _lifetime(self, sought: str, since: int) -> tuple[Sequence[int], bool]:
-        """The versions that could hold `sought`, and whether they can hold it only once."""
-        weave = self._weave
-        if UNSEEN in sought or not (symbols := sought.replace(WITHHELD, "")):
-            return (), False
-        instances = list(map(weave.lines_of_symbol.__getitem__, symbols))
+    def _candidates(self, sought: str, since: int) -> _Candidates:
+        history = self._history
+        symbols = sought.replace(WITHHELD, "")
+        if UNSEEN in sought or not symbols:
+            return _Candidates(())
         # Symbols are handed out in order, so the greatest was the last to appear.
-        first = max(since, weave.born[weave.lines_of_symbol[max(symbols)][0]])
-        rarest = min(instances, key=len)
-        spans = [
-            range(max(first, weave.born[line]), min(weave.died[line], weave.newest + 1))
+        first = max(since, history.added_in[history.lines_of_symbol[max(symbols)][0]])
+        end = history.newest + 1
+        rarest = min(map(history.lines_of_symbol.__getitem__, symbols), key=len)
+        if len(rarest) > _MAX_RECURRENCES:
+            return _Candidates(range(first, end))
+        lifetimes = [
+            range(max(first, history.added_in[line]), min(history.removed_in[line], end))
             for line in rarest
         ]
-        if len(spans) == 1:
-            return spans[0], True
-        if len(spans) > _MOST_RECURRENCES:
-            return range(first, weave.newest + 1), False
-        return sorted(set().union(*spans)), False
+        if len(lifetimes) == 1:
+            return _Candidates(lifetimes[0], is_unique=True)
+        return _Candidates(sorted(set().union(*lifetimes)))
 
-    def _telling(self, symbols: str) -> list[str]:
-        weave = self._weave
+    def _rare(self, symbols: str) -> list[str]:
+        """Those of some symbols that are long enough, and seldom enough, to search by."""
+        history = self._history
         return [
             symbol
             for symbol in dict.fromkeys(symbols)
-            if weave.weight[symbol] >= DISTINCT
-            and len(weave.lines_of_symbol[symbol]) <= _MOST_RECURRENCES
+            if history.weight[symbol] >= DISTINCT
+            and len(history.lines_of_symbol[symbol]) <= _MAX_RECURRENCES
         ]
 
-    def _likely_versions(self, needle: Needle, since: int) -> list[int]:
-        weave = self._weave
-        births = Counter(
-            weave.born[line]
-            for symbol in self._telling(needle.lines)
-            for line in weave.lines_of_symbol[symbol]
-            if weave.born[line] >= since
-        )
-        likely = [version for version, _ in births.most_common(_MOST_VERSIONS_TRIED)]
-        return list(dict.fromkeys([*likely, min(since + 1, weave.newest), weave.newest]))
+    def _likely_versions(self, pattern: Pattern, since: int) -> list[int]:
+        """The versions that added most of an anchor's rare lines, then the next and the newest."""
+        history = self._history
+        additions: Counter[int] = Counter()
+        for symbol in self._rare(pattern.lines):
+            for line in history.lines_of_symbol[symbol]:
+                if history.added_in[line] >= since:
+                    additions[history.added_in[line]] += 1
+        likely = [version for version, _ in additions.most_common(_MAX_VERSIONS_TRIED)]
+        return list(dict.fromkeys([*likely, min(since + 1, history.newest), history.newest]))
 
 
-def _stand_ins(lines: list[int | None], own: range, filled: Sequence[int]) -> list[int]:
+def _substitutes(lines: list[int | None], own: range, filled: Sequence[int]) -> list[int]:
     """The lines between two that were found, where only the anchor's own are missing."""
-    found = [(n, line) for n, line in enumerate(lines) if line is not None]
+    found = [(index, line) for index, line in enumerate(lines) if line is not None]
     between: list[int] = []
-    for (was, above), (now, below) in pairwise(found):
-        if now > was + 1 and was + 1 in own and now - 1 in own:
-            gap = filled[filled.index(above) + 1 : filled.index(below)]
-            between += gap if len(gap) <= 2 * (now - was) else ()
+    for (upper, upper_line), (lower, lower_line) in pairwise(found):
+        if lower > upper + 1 and upper + 1 in own and lower - 1 in own:
+            gap = filled[filled.index(upper_line) + 1 : filled.index(lower_line)]
+            if len(gap) <= 2 * (lower - upper):
+                between += gap
     return between
 
 
-def is_convincing(landing: Landing, piecemeal: bool) -> bool:
-    """Whether part of an anchor is enough. A session's lines may land `piecemeal`."""
-    share = len(landing.found) / len(landing.lines)
-    if landing.context >= 2 or (landing.context and landing.weight >= CONVINCING):
-        return piecemeal or share >= 0.3
-    if piecemeal and landing.weight >= 5 * CONVINCING:
+def is_convincing(match: Match, may_be_piecemeal: bool) -> bool:
+    """Whether part of an anchor is enough. A session's lines may be committed a few at a time."""
+    share = len(match.found) / len(match.lines)
+    if match.context >= 2 or (match.context and match.weight >= CONVINCING):
+        return may_be_piecemeal or share >= 0.3
+    if may_be_piecemeal and match.weight >= 5 * CONVINCING:
         return share >= 0.25
-    return share >= 0.5 and landing.weight >= _CONVINCING_ALONE
+    return share >= 0.5 and match.weight >= _CONVINCING_ALONE

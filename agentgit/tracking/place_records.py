@@ -1,21 +1,21 @@
-"""Placing records on one file: which landing to believe, and what became of it."""
-
-from __future__ import annotations
+"""Placing records on one file: which match to believe, and what became of it."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection
 from functools import cache
 from typing import NamedTuple
 
 from agentgit.anchors.line_hashes import TELLING
 from agentgit.model.anchor import Anchor
-from agentgit.model.record import Record
+from agentgit.model.ids import CommitId, RepoPath, RunId
+from agentgit.model.record import ChangeRecord, Record
 from agentgit.tracking.ancestry import Ancestry
-from agentgit.tracking.cache_validity import Footing, joined
-from agentgit.tracking.cross_file_moves import Moves
+from agentgit.tracking.cache_validity import Dependencies, combined
+from agentgit.tracking.cross_file_moves import MoveDetector
 from agentgit.tracking.follow import Follower, Verdict, means_the_same
 from agentgit.tracking.line_history import LineHistory
-from agentgit.tracking.locate import DISTINCT, Landing, Locator, Needle, is_convincing
+from agentgit.tracking.locate import DISTINCT, Locator, Match, Pattern, is_convincing
+from agentgit.tracking.outside_facts import Facts, OutsideFacts
 from agentgit.tracking.placement import (
     FRESH,
     NEVER_LANDED,
@@ -26,207 +26,271 @@ from agentgit.tracking.placement import (
     Placement,
 )
 
+_FILE_CHANGED = "the file changed"
+
 
 class Placed(NamedTuple):
     placement: Placement | None  # None if the record is not about this file
-    footing: Footing | None
+    dependencies: Dependencies | None  # None if any change to the file may alter it
+
+
+class _Search(NamedTuple):
+    best: Match | None = None
+    believed: Match | None = None  # all of the best match, part of it, or nothing
+
+
+class _LinesOfRun(NamedTuple):
+    lines: set[int]  # those that the run's `change` records matched
+    facts: Facts  # that were consulted to find them
 
 
 class Placer:
-    """`names` are the paths that the file has had, and `of_run` gives a run's records."""
+    """`names` are the paths that the file has had."""
 
     def __init__(
         self,
-        lineage: Ancestry,
-        weave: LineHistory,
-        names: Collection[str],
-        of_run: Callable[[str], list[Record]],
+        ancestry: Ancestry,
+        history: LineHistory,
+        names: Collection[RepoPath],
+        outside: OutsideFacts,
     ) -> None:
-        self._lineage, self._weave, self._names, self._of_run = lineage, weave, names, of_run
-        self._changed_at = [v.commit for v in weave.versions if v.commit]
+        self._ancestry = ancestry
+        self._history = history
+        self._names = names
+        self._outside = outside
+        self._commits = [version.commit for version in history.versions if version.commit]
         self._version_at = cache(self._find_version)
-        self._written_by = cache(self._find_written)
-        self._locator = Locator(weave)
-        self._follower = Follower(weave, self._locator, lineage.ignored_commits)
-        self.moves = Moves(lineage.repo, lineage.revision, weave)
+        self._lines_of_run = cache(self._find_lines_of_run)
+        self._locator = Locator(history)
+        self._follower = Follower(history, self._locator, ancestry.ignored_commits)
+        self._moves = MoveDetector(ancestry, history, outside)
+        self.surroundings = self._follower.surroundings
 
     def place(self, record: Record) -> Placed:
-        each = [self._place(record, anchor) for anchor in record.anchors]
-        if len(each) == 1:
-            return each[0]
-        footings = [footing for _, footing in each if footing]
-        footing = joined(footings) if footings and len(footings) == len(each) else None
-        if not (parts := [part for part, _ in each if part]):
-            return Placed(None, footing)
-        worst = min(parts, key=lambda part: WORST_FIRST.index(part.state))
+        parts = [self._place_anchor(record, anchor) for anchor in record.anchors]
+        if len(parts) == 1:
+            return parts[0]
+        known = [part.dependencies for part in parts if part.dependencies]
+        dependencies = combined(known) if known and len(known) == len(parts) else None
+        placements = [part.placement for part in parts if part.placement]
+        if not placements:
+            return Placed(None, dependencies)
+        worst = min(placements, key=lambda each: WORST_FIRST.index(each.state))
         placement = worst._replace(
-            lines=sorted({line for part in parts for line in part.lines}),
-            landed=sorted({commit for part in parts for commit in part.landed}),
-            new_code=any(part.new_code for part in parts),
-            certainty=max(part.certainty for part in parts),
+            lines=sorted({line for each in placements for line in each.lines}),
+            landed=sorted({commit for each in placements for commit in each.landed}),
+            new_code=any(each.new_code for each in placements),
+            certainty=max(each.certainty for each in placements),
         )
-        return Placed(placement, footing)
+        return Placed(placement, dependencies)
 
-    def _place(self, record: Record, anchor: Anchor) -> Placed:
-        at_home, committed = anchor.path in self._names, len(self._changed_at)
+    def _place_anchor(self, record: Record, anchor: Anchor) -> Placed:
+        is_own_file = anchor.path in self._names
         if not anchor.lines:
-            if at_home:
-                return Placed(self._whole_file(record, anchor), None)
-            return Placed(None, Footing(0, (), "", ()))
-        needle, doubts = Needle(self._weave, anchor), self.moves.doubts
-        found, landing = self._land(record, needle)
-        if landing is not None:
-            placement, local = self._follow(record, needle, landing)
-            footing = self._footing(needle, landing, placement.lines) if local else None
-        elif at_home:
-            placement = Placement([], STALE, NEVER_LANDED)
-            footing = self._footing(needle, found, ())
-            footing = footing._replace(version=max(footing.version, committed), flows=[anchor.flow])
-        else:
-            placement, footing = None, Footing(committed, (), self._telltales(needle), ())
-        return Placed(placement, footing if self.moves.doubts == doubts else None)
-
-    def _follow(self, record: Record, needle: Needle, landing: Landing) -> tuple[Placement, bool]:
-        """Also whether the verdict is local."""
-        weave, found = self._weave, landing.found
-        births = {weave.born[max(found)]}
-        trunk, fork = map(self._version_at, self._lineage.forks(record))
-        new_code = trunk is None or max(births) > trunk
-        if record.kind == "change":
-            places, restored = self._follower.authored(needle, landing)
-            verdict = Verdict(places, FRESH)
-            certainty = 0 if restored else 1 + landing.whole + landing.context
-            telling = (weave.born[line] for line in found if weave.is_telling(line))
-            births.update(born for born in telling if born > (fork or 0))
-        else:
-            verdict, certainty = self._follower.judge(needle, landing), 0
-        changed_in = None if verdict.version is None else self._commit(verdict.version)
-        placement = Placement(
-            [place + 1 for place in verdict.places],
-            verdict.state,
-            verdict.reason,
-            changed_in,
-            sorted(map(self._commit, births)),
-            new_code,
-            certainty,
-            changed_in,
+            if is_own_file:
+                return Placed(self._place_whole_file(record, anchor), None)
+            return Placed(None, Dependencies(0))
+        pattern = Pattern(self._history, anchor)
+        search = self._search(record, pattern)
+        if search.believed:
+            return self._follow(record, pattern, search.believed)
+        last_committed = len(self._commits)
+        if not is_own_file:
+            return Placed(None, Dependencies(last_committed, self._watched_keys(pattern)))
+        dependencies = self._dependencies(pattern, search.best, Verdict([], STALE))
+        length, text_hash = anchor.flow
+        dependencies = dependencies._replace(
+            version=max(dependencies.version, last_committed), awaited=[(length, text_hash)]
         )
-        return placement, verdict.local
+        return Placed(Placement([], STALE, NEVER_LANDED), dependencies)
 
-    def _footing(self, needle: Needle, landing: Landing | None, lines: Sequence[int]) -> Footing:
-        weave, keys = self._weave, self._telltales(needle)
-        places, version = self._follower.remains(landing) if landing else (set(), 0)
-        own = [weave.versions[-1].lines[place] for place in places]
-        if own and not any(map(weave.is_telling, own)):  # then it matters how often they recur
-            keys = " ".join([keys, *weave.keys(own)])
-        places.update(line - 1 for line in (*lines[:1], *lines[-1:]))
-        return Footing(version, [(min(places), max(places))] if places else (), keys, ())
+    def _follow(self, record: Record, pattern: Pattern, match: Match) -> Placed:
+        history = self._history
+        found = match.found
+        forks = self._ancestry.forks(record)
+        base_version = self._version_at(forks.oldest)
+        head_version = self._version_at(forks.newest)
+        last_added = history.added_in[max(found)]
+        additions = {last_added}
+        certainty = 0
+        if isinstance(record, ChangeRecord):
+            authorship = self._follower.authorship(pattern, match)
+            verdict = Verdict(authorship.positions, FRESH)
+            if not authorship.was_restored:
+                certainty = match.context + (2 if match.whole else 1)
+            for line in filter(history.is_distinctive, found):
+                if history.added_in[line] > (head_version or 0):
+                    additions.add(history.added_in[line])
+        else:
+            if head_version is None or last_added <= head_version:
+                match = match._replace(predates_record=True)
+            verdict = self._follower.judge(pattern, match)
+        changed_in = None if verdict.version is None else self._commit_of(verdict.version)
+        placement = Placement(
+            lines=[position + 1 for position in verdict.positions],
+            state=verdict.state,
+            reason=verdict.reason,
+            stale_since=changed_in,
+            landed=sorted(map(self._commit_of, additions)),
+            new_code=base_version is None or last_added > base_version,
+            certainty=certainty,
+            changed_in=changed_in,
+        )
+        if not verdict.is_reusable:
+            return Placed(placement, None)
+        return Placed(placement, self._dependencies(pattern, match, verdict))
 
-    def _telltales(self, needle: Needle) -> str:
-        """The hashes of its distinct lines, and of those that may be; failing any, of all."""
-        weight, keys = self._weave.weight, needle.anchor.lines
-        weights = list(map(weight.__getitem__, needle.lines))
+    def _dependencies(
+        self, pattern: Pattern, match: Match | None, verdict: Verdict
+    ) -> Dependencies:
+        history = self._history
+        keys = [self._watched_keys(pattern)]
+        if match is None:
+            return Dependencies(0, keys[0])
+        positions, version = self._follower.remains(match)
+        own = [history.versions[-1].lines[position] for position in positions]
+        if not any(map(history.is_distinctive, own)):  # then it matters how often they recur
+            keys += history.keys(own)
+        positions.update(verdict.positions[:1], verdict.positions[-1:])
+        spans = [(min(positions), max(positions))] if positions else []
+        surroundings = []
+        if self.surroundings and verdict.finding and (span := verdict.checked_span):
+            surroundings.append((span.start, span.stop, self.surroundings.fingerprint(span)))
+            keys += verdict.finding.watched_keys
+            version = max(version, verdict.finding.version)
+        return Dependencies(version, " ".join(keys), spans, (), surroundings)
+
+    def _watched_keys(self, pattern: Pattern) -> str:
+        """The keys of its distinct lines, and of those that may be; failing any, of all."""
+        keys = pattern.anchor.lines
+        weights = list(map(self._history.weight.__getitem__, pattern.lines))
         if max(weights) >= DISTINCT:
-            keys = [key for key, size in zip(keys, weights, strict=True) if not 0 < size < DISTINCT]
+            pairs = zip(keys, weights, strict=True)
+            keys = [key for key, weight in pairs if not 0 < weight < DISTINCT]
         return " ".join(keys)
 
-    def _find_version(self, commit: str | None) -> int | None:
+    def _find_version(self, commit: CommitId | None) -> int | None:
         """The file's version as of a commit; None if that is not on the first-parent line."""
-        lineage = self._lineage
-        if (age := lineage.age(commit or "")) is None:
+        ancestry = self._ancestry
+        age = ancestry.age(commit) if commit else None
+        if age is None:
             return None
 
-        def is_later(change: str) -> bool:
-            changed = lineage.age(change, walk=False)
-            return changed is not None and changed > age
+        def is_later(change: CommitId) -> bool:
+            change_age = ancestry.age(change, walk=False)
+            return change_age is not None and change_age > age
 
-        return bisect_left(self._changed_at, True, key=is_later)
+        return bisect_left(self._commits, True, key=is_later)
 
-    def _fork(self, record: Record) -> int | None:
+    def _fork_version(self, record: Record) -> int | None:
         """The last version that the record's writer had from this line of history."""
-        return self._version_at(self._lineage.forks(record)[1])
+        return self._version_at(self._ancestry.forks(record).newest)
 
-    def _land(self, record: Record, needle: Needle) -> tuple[Landing | None, Landing | None]:
-        """The best match that was found, and what of it is believed."""
-        weave, locator, is_change = self._weave, self._locator, record.kind == "change"
-        at_home, fork = needle.anchor.path in self._names, self._fork(record)
-        since = max(fork or 0, weave.oldest_searchable)
+    def _search(self, record: Record, pattern: Pattern) -> _Search:
+        is_change = isinstance(record, ChangeRecord)
+        is_own_file = pattern.anchor.path in self._names
+        fork = self._fork_version(record)
         # What a session wrote, or what moved here, cannot have been here before.
-        born_after = fork if fork is not None and (is_change or not at_home) else -1
-        if born_after >= weave.newest or not (at_home or locator.may_have_come(needle, born_after)):
-            return None, None
-        possible = born_after < 0 or locator.has_new_line(needle, born_after)
-        found = locator.whole(needle, since, born_after) if possible else None
-        if found is None:
-            found = locator.partial(needle, since) if possible else None
-            if at_home or (found and 2 * len(found.found) >= len(found.lines)):
-                found = locator.rewrapped(needle, since, born_after) or found
-        landing = found
-        if found and not found.whole:
-            if self._lineage.forks(record)[1] != record.head:
+        added_after = fork if fork is not None and (is_change or not is_own_file) else -1
+        best = self._best_match(pattern, fork, added_after)
+        match = best
+        if best and not best.whole:
+            if self._ancestry.forks(record).newest != record.head:
                 # A branch may have left this line later than it left the trunk.
-                fork = self._version_at(self._lineage.parting(record.head)) or fork
-            if fork is not None:
-                landing = self._without_older_code(record, found, fork, born_after >= 0)
-        if landing is None:
-            return found, None
-        if at_home:
-            return found, landing if landing.whole or is_convincing(landing, is_change) else None
-        return found, landing if self.moves.came_here(needle.anchor, landing, is_change) else None
+                fork = self._version_at(self._outside.merge_base(record.head)) or fork
+            if fork is not None and added_after >= 0:
+                match = self._only_newer_lines(best, fork)
+            elif fork is not None:
+                match = self._unless_unmerged(record, best, fork)
+        if match is None:
+            return _Search(best)
+        if is_own_file:
+            is_believed = match.whole or is_convincing(match, is_change)
+        else:
+            is_believed = self._moves.moved_here(pattern.anchor, match, is_change)
+        return _Search(best, match if is_believed else None)
 
-    def _find_written(self, run: str) -> set[int]:
-        """The lines that a run's `change` records landed on."""
-        changes = (record for record in self._of_run(run) if record.kind == "change")
-        landings = (
-            self._land(change, Needle(self._weave, anchor))[1]
-            for change in changes
-            for anchor in change.anchors
-            if anchor.lines
-        )
-        return {line for landing in landings if landing for line in landing.found}
+    def _best_match(self, pattern: Pattern, fork: int | None, added_after: int) -> Match | None:
+        """The anchor whole, or else rewrapped, or else in part."""
+        history = self._history
+        locator = self._locator
+        is_own_file = pattern.anchor.path in self._names
+        if added_after >= history.newest:
+            return None
+        if not is_own_file and not locator.may_have_arrived(pattern, added_after):
+            return None
+        since = max(fork or 0, history.oldest_searchable)
+        partial = None
+        if added_after < 0 or locator.has_new_line(pattern, added_after):
+            if whole := locator.whole(pattern, since, added_after):
+                return whole
+            partial = locator.partial(pattern, since)
+        if is_own_file or (partial and 2 * len(partial.found) >= len(partial.lines)):
+            return locator.rewrapped(pattern, since, added_after) or partial
+        return partial
 
-    def _without_older_code(
-        self, record: Record, landing: Landing, fork: int, only_new: bool
-    ) -> Landing | None:
+    def _only_newer_lines(self, match: Match, fork: int) -> Match | None:
+        """A partial match without the lines that were there before its record's work began."""
+        history = self._history
+        new = {line for line in match.found if history.added_in[line] > fork}
+        weight = history.weigh("".join(history.symbol[line] for line in new))
+        if weight < TELLING:
+            return None
+        lines = [line if line in new else None for line in match.lines]
+        return match._replace(lines=lines, weight=weight)
+
+    def _unless_unmerged(self, record: Record, match: Match, fork: int) -> Match | None:
         """An unmerged branch's anchor also matches in part: the part that the branch left alone."""
-        weave = self._weave
-        new = {line for line in landing.found if weave.born[line] > fork}
-        if only_new:
-            kept = [line if line in new else None for line in landing.lines]
-            weight = weave.weigh("".join(weave.symbol[line] for line in new))
-            return landing._replace(lines=kept, weight=weight) if weight >= TELLING else None
-        if any(map(weave.is_telling, new)):
-            return landing
+        history = self._history
+        found = match.found
+        if any(history.added_in[line] > fork and history.is_distinctive(line) for line in found):
+            return match
         # All that matches is old. It is this work's if the lines among it have changed since,
         # on the record's own branch or at the hands of its session.
-        same_branch = record.branch == self._lineage.branch
-        first, last = landing.found[0], landing.found[-1]
-        for version in range(fork + 1, min(weave.died[first], weave.died[last], weave.newest + 1)):
-            lines = weave.versions[version].lines
-            if version >= landing.version and any(a for _, a in weave.versions[version].replaced):
-                among = lines[max(0, lines.index(first) - 1) : lines.index(last) + 2]
-                changed = [line for line in among if weave.born[line] == version]
-                if changed:
-                    ours = same_branch or self._is_by_its_run(record, changed)
-                    return landing._replace(version=version) if ours else None
+        first = found[0]
+        last = found[-1]
+        end = min(history.removed_in[first], history.removed_in[last], history.newest + 1)
+        for version in range(max(fork + 1, match.version), end):
+            if not any(added for _, added in history.versions[version].replaced):
+                continue
+            lines = history.versions[version].lines
+            among = lines[max(0, lines.index(first) - 1) : lines.index(last) + 2]
+            if changed := [line for line in among if history.added_in[line] == version]:
+                is_own_work = self._is_own_work(record, changed)
+                return match._replace(version=version) if is_own_work else None
         return None
 
-    def _is_by_its_run(self, record: Record, lines: list[int]) -> bool:
-        run = record.run
-        return record.kind != "change" and not self._written_by(run).isdisjoint(lines)
+    def _is_own_work(self, record: Record, lines: list[int]) -> bool:
+        if record.branch == self._outside.branch():
+            return True
+        if isinstance(record, ChangeRecord):
+            return False
+        written = self._lines_of_run(record.run)
+        self._outside.consulted.update(written.facts)
+        return not written.lines.isdisjoint(lines)
 
-    def _whole_file(self, record: Record, anchor: Anchor) -> Placement:
+    def _find_lines_of_run(self, run: RunId) -> _LinesOfRun:
+        lines: set[int] = set()
+        for change in self._outside.changes_of(run):
+            for anchor in change.anchors:
+                if not anchor.lines:
+                    continue
+                if match := self._search(change, Pattern(self._history, anchor)).believed:
+                    lines.update(match.found)
+        return _LinesOfRun(lines, dict(self._outside.consulted))
+
+    def _place_whole_file(self, record: Record, anchor: Anchor) -> Placement:
         if anchor.unmeasured or not anchor.text_hash:
             return Placement([], UNMEASURED, anchor.unmeasured or "its anchor has no hashes")
-        weave = self._weave
-        fork = self._fork(record)
-        if means_the_same(anchor, self._follower.source, range(len(weave.versions[-1].lines))):
-            return Placement([], FRESH, landed=[self._commit(weave.newest)])
-        held = self._follower.last_holding_file(anchor, fork or 0)
-        if held is None:
-            return Placement([], STALE, "the file changed")
-        changed_in, landed = self._commit(held + 1), [self._commit(held)]
-        return Placement([], STALE, "the file changed", changed_in, landed, changed_in=changed_in)
+        source = self._follower.source
+        if means_the_same(anchor, source, range(len(source.lines))):
+            return Placement([], FRESH, landed=[self._commit_of(self._history.newest)])
+        last = self._follower.last_version_as_anchored(anchor, self._fork_version(record) or 0)
+        if last is None:
+            return Placement([], STALE, _FILE_CHANGED)
+        changed_in = self._commit_of(last + 1)
+        landed = [self._commit_of(last)]
+        return Placement([], STALE, _FILE_CHANGED, changed_in, landed, changed_in=changed_in)
 
-    def _commit(self, version: int) -> str:
-        return self._weave.versions[version].commit or UNCOMMITTED
+    def _commit_of(self, version: int) -> CommitId:
+        return self._history.versions[version].commit or UNCOMMITTED

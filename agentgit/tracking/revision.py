@@ -1,62 +1,64 @@
 """The state of the code that a question is asked about."""
 
-from __future__ import annotations
-
 import os
 from typing import NamedTuple
 
 from agentgit.anchors.line_hashes import line_key, split_lines
 from agentgit.errors import AgentGitError
-from agentgit.git.history import FileChange, changed_files, empty_tree
-from agentgit.git.objects import look_up, read_blob
+from agentgit.git.history import FileChange, has_file, last_change, uncommitted_changes
+from agentgit.git.objects import read_blob
 from agentgit.git.repo import Repo
+from agentgit.model.ids import CommitId, RepoPath
 
 MAX_BLAMED_BYTES = 32 << 20
-WORKTREE, STAGED = "worktree", "staged"
+WORKTREE = "worktree"
+STAGED = "staged"
 
 
 class Revision(NamedTuple):
     """A commit, alone or under the `overlay` of the worktree or the staging area."""
 
-    commit: str | None  # None before the first commit
+    commit: CommitId | None  # None before the first commit
     overlay: str | None = None
 
     @classmethod
-    def named(cls, repo: Repo, name: str | None = None) -> Revision:
-        """With no name, the working files; in a bare repository, HEAD."""
+    def named(cls, repo: Repo, name: str | None = None) -> "Revision":
+        """The revision of that name. With none, the working files; in a bare repository, HEAD."""
         if name is not None or repo.root is None:
             return cls(repo.commit(name or "HEAD"))
         return cls(repo.resolve("HEAD"), WORKTREE)
 
-    def read(self, repo: Repo, path: str) -> bytes | None:
+    def read(self, repo: Repo, path: RepoPath) -> bytes | None:
         """The file's content; None if there is no such file."""
+        if not _stays_inside(path):
+            return None
         if self.overlay == WORKTREE:
             data = _read_working_file(repo.worktree(), path)
         elif self.overlay == STAGED:
-            data = read_blob(repo, f":0:{path}") if _is_plain(path) else None
+            data = read_blob(repo, f":0:{path}")
         else:
-            data = read_blob(repo, f"{self.commit}:{path}") if _is_plain(path) else None
+            data = read_blob(repo, f"{self.commit}:{path}")
         if data is not None and len(data) > MAX_BLAMED_BYTES:
             raise AgentGitError(f"{path} is over 32 MiB, the limit for blame; use `git blame`")
         return data
 
     def uncommitted(self, repo: Repo) -> list[FileChange]:
+        """The files in which the overlay differs from the commit."""
         if not self.overlay:
             return []
-        staged = ["--cached"] if self.overlay == STAGED else []
-        return changed_files(repo, *staged, self.commit or empty_tree(repo))
+        return uncommitted_changes(repo, self.commit, only_staged=self.overlay == STAGED)
 
-    def committed_path(self, repo: Repo, path: str) -> str | None:
+    def committed_path(self, repo: Repo, path: RepoPath) -> RepoPath | None:
         """The path in the commit of a file that is here. An uncommitted rename makes it differ."""
         if not self.commit:
             return None
-        if not self.overlay or _is_file_in(repo, self.commit, path):
+        if not self.overlay or has_file(repo, self.commit, path):
             return path
-        return next((c.old for c in self.uncommitted(repo) if c.new == path), None)
+        return next((change.old for change in self.uncommitted(repo) if change.new == path), None)
 
-    def last_change(self, repo: Repo, path: str) -> str:
+    def last_change(self, repo: Repo, path: RepoPath) -> CommitId | None:
         """The last commit along first parents to add, change or remove `path`, if any."""
-        return repo.git("rev-list", "-1", "--first-parent", self.commit or "", "--", path).text
+        return last_change(repo, self.commit, path) if self.commit else None
 
 
 def ends_of(repo: Repo, commits: str) -> tuple[Revision, Revision]:
@@ -64,37 +66,31 @@ def ends_of(repo: Repo, commits: str) -> tuple[Revision, Revision]:
     if ".." not in commits:
         commit = repo.commit(commits)
         return Revision(repo.resolve(f"{commit}^")), Revision(commit)
-    old, new = (repo.commit(end or "HEAD") for end in commits.replace("...", "..").split("..", 1))
-    return Revision(repo.git("merge-base", old, new, check=False).text or old), Revision(new)
+    old_name, _, new_name = commits.replace("...", "..").partition("..")
+    old = repo.commit(old_name or "HEAD")
+    new = repo.commit(new_name or "HEAD")
+    return Revision(repo.merge_base(old, new) or old), Revision(new)
 
 
-def keys_in(repo: Repo, revision: Revision, path: str) -> set[str]:
+def keys_in(repo: Repo, revision: Revision, path: RepoPath) -> set[str]:
     """The hashes of a file's lines; none for one that is missing, binary or too large."""
     try:
-        return set(map(line_key, split_lines(revision.read(repo, path) or b"") or []))
+        data = revision.read(repo, path)
     except AgentGitError:
         return set()
+    return set(map(line_key, split_lines(data or b"") or []))
 
 
-def _is_file_in(repo: Repo, commit: str, path: str) -> bool:
-    if "\n" in path:  # cat-file cannot be asked about such a name
-        return bool(repo.git("ls-tree", commit, "--", path).out)
-    blob, folder = look_up(repo, [f"{commit}:{path}", f"{commit}:{path}/"])
-    return bool(blob and not folder)
-
-
-def _is_plain(path: str) -> bool:
+def _stays_inside(path: RepoPath) -> bool:
     """A path may come from a stranger's record, and must not lead out of the repository."""
     parts = path.lower().split("/")
     return "\0" not in path and not {"", ".", "..", ".git"}.intersection(parts)
 
 
-def _read_working_file(root: str, path: str) -> bytes | None:
-    if not _is_plain(path):
-        return None
+def _read_working_file(root: str, path: RepoPath) -> bytes | None:
     file = os.path.join(root, path)
     if os.path.realpath(os.path.dirname(file)) != os.path.dirname(file):
-        return None
+        return None  # a folder on the way is a symbolic link
     if os.path.islink(file):
         return os.fsencode(os.readlink(file))
     if not os.path.isfile(file):

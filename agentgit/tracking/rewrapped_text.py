@@ -1,71 +1,76 @@
 """Finding text in a file's versions however it is broken into lines."""
 
-from __future__ import annotations
-
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from itertools import accumulate, chain, count
+from itertools import accumulate, count
 from typing import NamedTuple
 
 from agentgit.anchors.line_hashes import digest, flowed
 from agentgit.tracking.line_history import LineHistory
 
-Flow = tuple[int, str]  # the length and hash of some lines without their layout
+# The length and hash of some lines without their layout, as an anchor stores them.
+UnwrappedHash = tuple[int, str]
 
-REWRAP_REACH = 8
-_MOST_VERSIONS_KEPT = 24
+REWRAP_REACH = 8  # how many lines above its own a rewrapped anchor is looked for
+_MAX_VERSIONS_KEPT = 24
 
 
-class _Text(NamedTuple):
-    """A version without its layout."""
-
-    data: bytes
+class _UnwrappedVersion(NamedTuple):
+    data: bytes  # the whole version, without its layout
     offsets: list[int]  # where each line starts, and the last ends
-    places: dict[int, int]  # of the last line to start at each offset
+    positions: dict[int, int]  # of the last line to start at each offset
 
 
-class Flows:
-    """Places count a version's lines that are not blank."""
+class RewrapFinder:
+    """Positions count a version's lines that are not blank."""
 
-    def __init__(self, weave: LineHistory) -> None:
-        self._weave = weave
-        self._texts: dict[int, _Text] = {}
+    def __init__(self, history: LineHistory) -> None:
+        self._history = history
+        self._versions: dict[int, _UnwrappedVersion] = {}
 
-    def find(self, flow: Flow, version: int, among: Sequence[range] | None = None) -> list[range]:
-        """Each run of whole lines that holds the text. With `among`, only near those places."""
-        (length, wanted), (data, offsets, places) = flow, self._text(version)
-        starts: Iterable[int] = places
-        if among is not None:
-            firsts = (bisect_left(offsets, offsets[span.start] - length) for span in among)
-            near = (offsets[first : span.stop] for first, span in zip(firsts, among, strict=True))
-            starts = chain.from_iterable(near)
+    def find(
+        self, wanted: UnwrappedHash, version: int, near: Sequence[range] | None = None
+    ) -> list[range]:
+        """Each run of whole lines that holds the text; with `near`, only around those spans."""
+        length, wanted_hash = wanted
+        data, offsets, positions = self._unwrapped(version)
+        starts: Iterable[int] = positions
+        if near is not None:
+            starts = []
+            for span in near:
+                first = bisect_left(offsets, offsets[span.start] - length)
+                starts += offsets[first : span.stop]
+        ends = sorted(positions.keys() & map(length.__add__, starts))
         return [
-            range(places[end - length], places[end])
-            for end in sorted(places.keys() & map(length.__add__, starts))
-            if digest(data[end - length : end]) == wanted
+            range(positions[end - length], positions[end])
+            for end in ends
+            if digest(data[end - length : end]) == wanted_hash
         ]
 
-    def near(self, flow: Flow, line: int) -> list[int]:
-        """The lines that hold the text today, if they start at `line` or a little above."""
-        (length, wanted), (data, offsets, places) = flow, self._text(self._weave.newest)
-        filled = self._weave.versions[-1].filled
-        place = filled.index(line)
-        for first in range(place, max(-1, place - REWRAP_REACH), -1):
+    def lines_around(self, wanted: UnwrappedHash, line: int) -> list[int]:
+        """The ids of the lines that hold the text today, from `line` or a little above it."""
+        length, wanted_hash = wanted
+        data, offsets, positions = self._unwrapped(self._history.newest)
+        filled = self._history.versions[-1].filled
+        position = filled.index(line)
+        for first in range(position, max(-1, position - REWRAP_REACH), -1):
             end = offsets[first] + length
-            if end in places and digest(data[offsets[first] : end]) == wanted:
-                return list(filled[first : places[end]])
+            if end in positions and digest(data[offsets[first] : end]) == wanted_hash:
+                return list(filled[first : positions[end]])
         return []
 
-    def _text(self, version: int) -> _Text:
-        if version not in self._texts:
-            if len(self._texts) > _MOST_VERSIONS_KEPT:
-                del self._texts[next(iter(self._texts))]
-            pieces = list(map(self._flowed.__getitem__, self._weave.versions[version].filled))
+    def _unwrapped(self, version: int) -> _UnwrappedVersion:
+        if version not in self._versions:
+            if len(self._versions) > _MAX_VERSIONS_KEPT:
+                del self._versions[next(iter(self._versions))]
+            filled = self._history.versions[version].filled
+            pieces = list(map(self._unwrapped_lines.__getitem__, filled))
             offsets = list(accumulate(map(len, pieces), initial=0))
-            self._texts[version] = _Text(b"".join(pieces), offsets, dict(zip(offsets, count())))
-        return self._texts[version]
+            positions = dict(zip(offsets, count()))
+            self._versions[version] = _UnwrappedVersion(b"".join(pieces), offsets, positions)
+        return self._versions[version]
 
     @cached_property
-    def _flowed(self) -> list[bytes]:
-        return list(map(flowed, self._weave.text))
+    def _unwrapped_lines(self) -> list[bytes]:
+        return list(map(flowed, self._history.text))

@@ -6,11 +6,11 @@ import shutil
 import pytest
 
 from agentgit.authorship.change_records import record_commit
-from agentgit.blame import file_summary as sheet
 from agentgit.blame.annotate import blame
 from agentgit.git.line_diff import changed_ranges
 from agentgit.index.index import Index
 from agentgit.index.queries import has_news
+from agentgit.tracking import file_summary
 from agentgit.tracking.place_records import Placer
 from agentgit.tracking.revision import Revision
 from agentgit.tracking.tracer import Tracer
@@ -73,12 +73,12 @@ class Desk:
         return blame(tracer, "desk.py").as_json(), tracer.trace("desk.py").placements()
 
     def states(self, revision=None):
-        """Each record's state, once it is seen not to turn on what was remembered."""
+        """Each record's state, once it is seen not to depend on the cache."""
         self.save()
         self.placed.clear()
         warm = self.ask(revision)
         self.redone = set(self.placed)
-        cache, aside = self.repo.path / ".git/agentgit/blame", self.repo.path / ".git/aside"
+        cache, aside = self.repo.path / ".git/agentgit/cache", self.repo.path / ".git/aside"
         cache.rename(aside)
         assert self.ask(revision) == warm
         shutil.rmtree(cache)
@@ -104,14 +104,17 @@ def test_an_edit_costs_only_the_records_near_it(desk):
     assert not desk.redone
 
 
-def test_only_a_record_that_concerns_the_file_has_its_sheet_drawn_again(desk, monkeypatch):
-    drawn, draw_up = [], sheet._draw_up
-    monkeypatch.setattr(sheet, "_draw_up", lambda *given: drawn.append(1) or draw_up(*given))
+def test_only_a_record_that_concerns_the_file_has_it_summarized_again(desk, monkeypatch):
+    summarized = []
+    work_out = file_summary._work_out
+    monkeypatch.setattr(
+        file_summary, "_work_out", lambda *given: summarized.append(1) or work_out(*given)
+    )
     desk.repo.commit({"other.py": "print('nothing to do with the desk')\n"})
     desk.repo.journal("Elsewhere", "--at", "other.py:1")
     desk.repo.agent("retire", desk.records[0])
     retired = desk.ask()[0]["records"][0]
-    assert retired["retired_by"] and not retired["lines"] and not drawn
+    assert retired["retired_by"] and not retired["lines"] and not summarized
     desk.repo.agent("forget", desk.records[1])
     assert desk.records[1] not in desk.states()
     assert desk.journal(3, 2) in desk.states()
@@ -130,7 +133,7 @@ def test_a_record_from_another_file_is_noticed_by_its_lines(desk):
     assert desk.states()[moved] == "fresh"
 
 
-def test_a_change_to_another_file_reaches_the_records_that_turn_on_it(desk):
+def test_a_change_to_another_file_reaches_the_records_that_depend_on_it(desk):
     repo = desk.repo
     repo.commit({"limits.py": "LARGEST_REQUEST_IN_BYTES = 4096\n"})
     root = repo.journal("The limit", "--at", "limits.py:1")
@@ -176,7 +179,7 @@ def test_an_undone_edit_and_an_older_revision_leave_no_trace(desk):
     assert set(desk.states().values()) == {"fresh"}
 
 
-def test_a_state_that_turns_on_syntax_far_above_is_judged_again(desk):
+def test_a_state_that_depends_on_syntax_far_above_is_judged_again(desk):
     desk.lines[-2 * LENGTH + 2] = desk.lines[-2 * LENGTH + 2].replace("'", '"')
     desk.commit()
     assert desk.states()[desk.records[-1]] == "fresh"
@@ -203,13 +206,82 @@ def test_a_file_made_again_under_its_name_has_no_past(desk):
     assert set(desk.states().values()) == {"stale"}
 
 
+def explain_then_edit_again(desk):
+    """A record whose line is edited again before any commit, so that it matches only in part."""
+    desk.lines[2] = "        log.error('the first wording', request.size)"
+    record = desk.journal(1, 5)
+    desk.lines[2] = "        log.error('the second wording', request.size)"
+    return record
+
+
+def test_a_placement_that_depends_on_the_branch_name_follows_it(desk):
+    record = explain_then_edit_again(desk)
+    desk.commit()
+    desk.states()
+    assert desk.ask()[1][record].lines == [1, 2, 3, 4, 5]
+    desk.repo.git("switch", "-qc", "other")
+    desk.states()
+    assert desk.ask()[1][record].lines == []
+
+
+def test_a_placement_that_depends_on_its_runs_changes_follows_them(desk):
+    record = explain_then_edit_again(desk)
+    desk.repo.git("switch", "-qc", "other")
+    desk.commit()
+    desk.states()
+    assert desk.ask()[1][record].lines == []
+    record_commit(desk.workspace())
+    desk.states()
+    assert desk.ask()[1][record].lines == [1, 2, 3, 4, 5]
+
+
+def test_a_commit_that_arrives_in_the_clone_is_noticed(desk):
+    def outside_facts():
+        workspace = desk.workspace()
+        return Tracer(Index(workspace), Revision.named(workspace.repo)).outside
+
+    other = desk.repo.path.with_name("other")
+    desk.repo.git("clone", "-q", ".", other)
+    desk.repo.git("-C", other, "commit", "-q", "--allow-empty", "-m", "Elsewhere")
+    facts = outside_facts()
+    assert facts.merge_base(desk.repo.git("-C", other, "rev-parse", "HEAD")) is None
+    assert outside_facts().still_hold(facts.consulted)
+    desk.repo.git("fetch", "-q", other)
+    assert not outside_facts().still_hold(facts.consulted)
+
+
+def test_a_records_commit_may_join_the_history_while_the_file_stays_the_same(desk):
+    desk.repo.git("switch", "-qc", "side")
+    desk.repo.commit({"other.py": "print('elsewhere')\n"})
+    record = desk.journal(len(desk.lines) - LENGTH + 1, 5)
+    desk.repo.git("switch", "-q", "main")
+    desk.states()
+    desk.repo.git("merge", "-q", "--ff-only", "side")
+    desk.states()
+    assert record in desk.redone
+
+
+def test_every_asker_is_told_of_the_edit_that_a_merge_brought(desk):
+    desk.repo.git("switch", "-qc", "side")
+    desk.lines[1] += "  # changed"
+    desk.commit()
+    edit = desk.repo.git("rev-parse", "HEAD")
+    desk.repo.git("switch", "-q", "main")
+    desk.repo.git("merge", "-q", "--no-ff", "-m", "Merge", "side")
+    merge = desk.repo.git("rev-parse", "HEAD")
+    workspace = desk.workspace()
+    trace = Tracer(Index(workspace), Revision.named(workspace.repo)).trace("desk.py")
+    placement = trace.place(desk.records[:1])[desk.records[0]]
+    assert (placement.stale_since, placement.changed_in) == (edit, merge)
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_random_edits(desk, seed):
     rng, lines, earlier = random.Random(seed), desk.lines, []
     for _ in range(12):
         earlier.append(list(lines))
         at, other, count = rng.randrange(len(lines)), rng.randrange(len(lines)), rng.randint(1, 9)
-        match rng.choice(["cut", "copy", "move", "indent", "edit", "undo", "explain"]):
+        match rng.choice(["cut", "copy", "move", "indent", "edit", "undo", "explain", "switch"]):
             case "cut":
                 del lines[at : at + count]
             case "copy":
@@ -221,6 +293,8 @@ def test_random_edits(desk, seed):
                 lines[at : at + count] = [f"    {line}" for line in lines[at : at + count]]
             case "edit":
                 lines[at] += "  # changed"
+            case "switch":
+                lines.insert(at, rng.choice(['"""', "    else:", "class Desk:"]))
             case "undo":
                 lines[:] = rng.choice(earlier)
             case "explain":

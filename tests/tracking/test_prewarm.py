@@ -6,19 +6,16 @@ import time
 
 import pytest
 
-from agentgit.agents.events import Event
-from agentgit.agents.hooks import handle
-from agentgit.blame import file_summary as sheet
 from agentgit.cli.main import main
-from agentgit.clients.catalog import CLIENTS
 from agentgit.guard.carry import after_pull
 from agentgit.store.entries import store_entries
-from agentgit.tracking import prewarm as ahead
-from agentgit.tracking import trace_cache as memory
+from agentgit.tracking import file_summary, prewarm, prewarm_job
+from agentgit.tracking.file_trace import CACHE_ENTRIES, cache_name
 from agentgit.tracking.place_records import Placer
 from agentgit.workspace.workspace import Workspace
 from agentgit.writing.journal import write_journal
 
+STATUS_FILE = f".git/agentgit/jobs/{prewarm.JOB}"
 COUNTS = {"busiest.py": 22, "busy.py": 21, "quiet.py": 3, "vendor/kit.py": 23, "dropped.py": 24}
 
 
@@ -29,7 +26,7 @@ def text(name):
 @pytest.fixture
 def team(world, monkeypatch):
     """The clone that published the records."""
-    monkeypatch.setattr(ahead, "_LARGE", sum(COUNTS.values()))
+    monkeypatch.setattr(prewarm, "_LARGE_STORE", sum(COUNTS.values()))
     dev = world.start({name: text(name) for name in COUNTS}, "--no-guard")
     workspace = Workspace(str(dev.path))
     for name, count in COUNTS.items():
@@ -49,21 +46,21 @@ def join(world, *flags, name="new"):
 
 
 def finished(clone):
-    while ahead.is_tracing(Workspace(str(clone.path))):
+    while prewarm.is_tracing(Workspace(str(clone.path))):
         time.sleep(0.02)
     return clone
 
 
 def traced(clone):
-    workspace = Workspace(str(clone.path))
-    return {name for name in COUNTS if memory.bytes_kept(memory.cache_file(workspace, name))}
+    cache = Workspace(str(clone.path)).cache
+    return {n for n in COUNTS for entry in CACHE_ENTRIES if cache.size(cache_name(entry, n))}
 
 
 def blame_without_placing(clone, monkeypatch, capfd):
     capfd.readouterr()
     with monkeypatch.context() as patch:
         patch.delattr(Placer, "place")
-        patch.delattr(sheet, "_draw_up")
+        patch.delattr(file_summary, "_work_out")
         assert main(["-C", str(clone.path), "blame", "--json", "busiest.py"]) == 0
     return capfd.readouterr().out.strip()
 
@@ -73,7 +70,7 @@ def test_after_init_the_first_blame_has_nothing_left_to_work_out(world, team, mo
     assert "in the background" in capfd.readouterr().out
     assert traced(clone) == {"busiest.py", "busy.py"}
     answer = blame_without_placing(clone, monkeypatch, capfd)
-    shutil.rmtree(clone.path / ".git/agentgit/blame")
+    shutil.rmtree(clone.path / ".git/agentgit/cache")
     assert answer == clone.agent("blame", "--json", "busiest.py")
     assert answer.count('"fresh"') == COUNTS["busiest.py"]
 
@@ -85,17 +82,16 @@ def test_a_pull_starts_it_again_but_only_after_a_pause(world, team, monkeypatch,
     clone.git("pull", "-q")
     workspace = Workspace(str(clone.path))
     after_pull(workspace)
-    assert not ahead.is_tracing(workspace)
-    os.utime(workspace.shared_file(ahead.MARK), (0, 0))
+    assert not prewarm.is_tracing(workspace)
+    os.utime(clone.path / STATUS_FILE, (0, 0))
     after_pull(workspace)
     answer = blame_without_placing(finished(clone), monkeypatch, capfd)
     assert answer.count('"stale"') == COUNTS["busiest.py"]
 
 
-def test_a_session_that_opens_starts_it(team):
+def test_a_session_that_opens_starts_it(team, agent):
     team.git("config", "maintenance.auto", "true")
-    opening = {"hook_event_name": "SessionStart", "session_id": "one", "cwd": str(team.path)}
-    handle(Event(CLIENTS["claude"], opening))
+    agent(team).send("start")
     assert traced(finished(team)) == {"busiest.py", "busy.py"}
 
 
@@ -105,34 +101,34 @@ def test_it_is_not_started_where_it_is_unwelcome_or_needless(world, team, monkey
         join(world, "-c", "maintenance.auto=false", name="forbidden"),
         join(world, "--filter=blob:none", name="partial"),
     ]
-    monkeypatch.setattr(ahead, "_LARGE", ahead._LARGE + 1)
+    monkeypatch.setattr(prewarm, "_LARGE_STORE", prewarm._LARGE_STORE + 1)
     for clone in [*clones, join(world, name="small")]:
-        assert not (clone.path / ".git/agentgit" / ahead.MARK).exists()
+        assert not (clone.path / STATUS_FILE).exists()
 
 
 def test_it_stops_at_each_limit(team, monkeypatch):
     def traced_within(limit, value):
         with monkeypatch.context() as patch:
-            patch.setattr(f"agentgit.blame.{limit}", value)
-            ahead.trace_busiest(Workspace(str(team.path)), lambda: True)
+            patch.setattr(prewarm_job, limit, value)
+            prewarm_job.trace_busiest_files(Workspace(str(team.path)), lambda: True)
         return traced(team)
 
-    assert not traced_within("ahead._LONGEST_S", -1)
-    assert traced_within("ahead._MOST_FILES", 1) == {"busiest.py"}
-    assert traced_within("memory.MOST_BYTES", 100) == {"busiest.py"}
-    assert traced_within("ahead._BUSY", 3) == {"busiest.py", "busy.py", "quiet.py"}
+    assert not traced_within("_MAX_SECONDS", -1)
+    assert traced_within("_MAX_FILES", 1) == {"busiest.py"}
+    assert traced_within("_MAX_BYTES", 100) == {"busiest.py"}
+    assert traced_within("_MIN_RECORDS", 3) == {"busiest.py", "busy.py", "quiet.py"}
 
 
 def test_a_purge_meanwhile_stops_it_and_leaves_no_quotation(team, monkeypatch):
-    workspace, draw_up = Workspace(str(team.path)), sheet._draw_up
-    mark = team.write(f".git/agentgit/{ahead.MARK}", "")
+    workspace, work_out = Workspace(str(team.path)), file_summary._work_out
+    status_file = team.write(STATUS_FILE, "")
 
     def interrupted(*arguments):
-        drawn = draw_up(*arguments)
+        summary = work_out(*arguments)
         workspace.drop_derived()
-        return drawn
+        return summary
 
-    monkeypatch.setattr(sheet, "_draw_up", interrupted)
-    ahead.trace_busiest(workspace, mark.exists)
-    assert not mark.exists()
+    monkeypatch.setattr(file_summary, "_work_out", interrupted)
+    prewarm_job.trace_busiest_files(workspace, status_file.exists)
+    assert not status_file.exists()
     assert not traced(team)

@@ -216,7 +216,7 @@ def test_users_diff_settings_change_nothing(world):
 
 
 def test_record_written_on_a_commit_older_than_all_earlier_records(world, monkeypatch):
-    monkeypatch.setattr("agentgit.tracking.tracer._FIRST_RECORDS", 1)
+    monkeypatch.setattr("agentgit.tracking.trace_scope._OLDEST_RECORDS", 1)
     repo = world.start({"stock.py": AFTER}, "--no-guard")
     edit = repo.commit({"stock.py": AFTER.replace("patience=3", "patience=4")})
     repo.git("push", "-q")

@@ -1,0 +1,65 @@
+"""What the traces of all files at one revision share."""
+
+import os
+from collections.abc import Callable
+from functools import cached_property
+
+from agentgit.index.index import Index
+from agentgit.index.tracing_queries import oldest_records
+from agentgit.model.ids import CommitId
+from agentgit.tracking.ancestry import Ancestry
+from agentgit.tracking.outside_facts import OutsideFacts
+from agentgit.tracking.revision import STAGED, Revision
+
+_CACHE_FORMAT = 7  # raise it when a cached value changes its shape, or the rules change a verdict
+_OLDEST_RECORDS = 50
+_FARTHEST_CUTOFF = 1000  # in commits
+
+
+class TraceScope:
+    """Without `history` it looks only at each file as it is, and names no commit.
+
+    History is read no further back than the records need, so code that is older seems to have
+    arrived then. `to_the_start` gives the true commits.
+    """
+
+    def __init__(
+        self, index: Index, revision: Revision, history: bool = True, to_the_start: bool = False
+    ) -> None:
+        self.index = index
+        self.workspace = index.workspace
+        self.repo = index.workspace.repo
+        self.revision = revision
+        self.history = history
+        self.to_the_start = to_the_start
+        self.lineage = Ancestry(self.repo, revision, history)
+        self.outside = OutsideFacts(self.lineage, index)
+        # What is staged is about to be a commit, and would have to be traced again then.
+        self.may_cache = history and not self.workspace.read_only and revision.overlay != STAGED
+        self.progress: Callable[[int, int], None] | None = None  # of a long run of placing
+
+    @cached_property
+    def cutoff(self) -> CommitId | None:
+        """The commit on which the first records were written. Most need nothing older."""
+        if self.to_the_start or not self.history:
+            return None
+        records = oldest_records(self.index, _OLDEST_RECORDS)
+        if not records:
+            return self.revision.commit
+        ancestry = self.lineage
+        forks = (ancestry.forks(record).oldest for record in records)
+        ages = {fork: ancestry.age(fork) or 0 for fork in forks if fork}
+        if not ages:
+            return None
+        oldest = min(ages, key=ages.__getitem__)
+        # From far back it saves little, and one older record would have it all read twice.
+        return oldest if -ages[oldest] <= _FARTHEST_CUTOFF else None
+
+    @cached_property
+    def cache_key(self) -> tuple[int, int, list[CommitId]]:
+        """What every trace depends on. Each entry holds its other inputs, to be checked on use."""
+        try:
+            deepened_at = os.stat(os.path.join(self.repo.common_dir, "shallow")).st_mtime_ns
+        except OSError:
+            deepened_at = 0
+        return _CACHE_FORMAT, deepened_at, sorted(self.lineage.ignored_commits)
