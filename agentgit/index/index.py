@@ -11,8 +11,8 @@ from agentgit.index.building import INDEX_FILE, PATIENCE_S, RECORDS, CountProgre
 from agentgit.index.damage import UnusableIndexError, is_busy, is_damage, was_replaced
 from agentgit.index.schema import PAGE_BYTES, TABLES, VERSION
 from agentgit.model.ids import CommitId
-from agentgit.store.merge_fetched import fetched_tips, fold, record_refs
-from agentgit.store.refs import LOCAL, STREAMS
+from agentgit.store.merge_fetched import merge_fetched
+from agentgit.store.refs import STREAMS, RecordRefs, record_refs
 from agentgit.system.files import remove
 from agentgit.system.locks import Lock
 from agentgit.workspace.workspace import Workspace
@@ -21,7 +21,6 @@ Progress = Callable[[int, int, str], None] | None  # how many are done, of how m
 # The name of one build of the index, and the number of its last record. Records are only ever
 # added to a build. It is a plain tuple because it is kept in the cache.
 Extent = tuple[str, int]
-Refs = dict[str, CommitId]  # the record refs, local and fetched, by their full names
 Answer = TypeVar("Answer")
 
 
@@ -85,7 +84,7 @@ class Index:
         wait_for(self.workspace, RECORDS, self._progress)
         try:
             self._connect()
-            indexed = self._meta("refs")  # first, so that the refs are at least as new
+            indexed = self._indexed_refs()  # first, so that the refs are at least as new
             self.refs = record_refs(self.workspace.repo)
             if indexed != self.refs:
                 self._update(indexed)
@@ -169,16 +168,21 @@ class Index:
         except ValueError:
             raise UnusableIndexError("it does not say which refs it holds") from None
 
-    def _update(self, indexed: Refs | None) -> None:
+    def _indexed_refs(self) -> RecordRefs | None:
+        """The refs as they stood at the last load. None if that left fetched records unmerged."""
+        stored = self._meta("refs")
+        return None if stored is None else RecordRefs(stored)
+
+    def _update(self, indexed: RecordRefs | None) -> None:
         if not self._may_write_file:
             self.writable()
             self._load()
             return
         with self._lock:
-            was_loaded_meanwhile = indexed != self._meta("refs")
+            was_loaded_meanwhile = indexed != self._indexed_refs()
             self._load(None if was_loaded_meanwhile else indexed)
 
-    def _load(self, indexed: Refs | None = None) -> None:
+    def _load(self, indexed: RecordRefs | None = None) -> None:
         """Add the new records. Give the refs last `indexed` only if `self.refs` is current."""
         # Imported late: most queries find the index up to date, and need not read the store.
         from agentgit.index.load import load
@@ -196,26 +200,26 @@ class Index:
             db.execute("INSERT OR IGNORE INTO meta VALUES ('birth', hex(randomblob(8)))")
         self.refs = refs
 
-    def _merge_fetched(self, refs: Refs, indexed: Refs | None) -> Refs | None:
+    def _merge_fetched(self, refs: RecordRefs, indexed: RecordRefs | None) -> RecordRefs | None:
         """The refs after fetched records are merged into the local ones; None if they cannot be."""
         if self.workspace.read_only:
             return None
         try:
-            return fold(self.workspace, refs, indexed)
+            return merge_fetched(self.workspace, refs, indexed)
         except (AgentGitError, OSError) as error:
             self.workspace.warn(f"fetched records may be incomplete: {error}")
             return None
 
 
-def _commits_to_index(refs: Refs, with_fetched: bool) -> dict[str, list[CommitId]]:
+def _commits_to_index(refs: RecordRefs, with_fetched: bool) -> dict[str, list[CommitId]]:
     """For each stream, the commits whose records the index should hold."""
     commits: dict[str, list[CommitId]] = {}
     for stream in STREAMS:
         commits[stream] = []
-        if LOCAL + stream in refs:
-            commits[stream].append(refs[LOCAL + stream])
+        if local := refs.local(stream):
+            commits[stream].append(local)
         if with_fetched:
-            commits[stream] += fetched_tips(refs, stream)
+            commits[stream] += refs.fetched_tips(stream)
     return commits
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, count, islice
 
 from agentgit.git.repo import Repo
+from agentgit.git.tree_walk import TreeFile
 from agentgit.index.building import CountProgress
 from agentgit.index.damage import UnusableIndexError
 from agentgit.index.rows import Files, Piece, Row, Tables, rows_in_worker, rows_of
@@ -61,11 +62,11 @@ def insert(
     repo: Repo,
     db: sqlite3.Connection,
     stream: str,
-    files: Iterable[tuple[str, str]],
+    files: Iterable[TreeFile],
     progress: CountProgress | None = None,
     expected: int = 0,
 ) -> None:
-    """Add the records in `files`, each a path and a blob id. Other files are noted as skipped."""
+    """Add the records in `files`. Other files are noted as skipped."""
     (first,) = db.execute("SELECT coalesce(max(n), 0) + 1 FROM entries").fetchone()
     done = 0
     for parsed, tables in _parse(repo, stream, iter(files), first):
@@ -78,9 +79,7 @@ def insert(
         progress(done, done)
 
 
-def _parse(
-    repo: Repo, stream: str, files: Iterator[tuple[str, str]], first: int
-) -> Iterator[Piece]:
+def _parse(repo: Repo, stream: str, files: Iterator[TreeFile], first: int) -> Iterator[Piece]:
     """Rows in the order of `files`. Past one batch, workers parse while this process inserts."""
     batches = _batches(files)
     first_batch = next(batches, [])
@@ -97,7 +96,7 @@ def _parse(
         yield from rows_of(repo, stream, batch[done:], start + done)  # what a failed worker left
 
 
-def _batches(files: Iterator[tuple[str, str]]) -> Iterator[Files]:
+def _batches(files: Iterator[TreeFile]) -> Iterator[Files]:
     while batch := list(islice(files, _BATCH)):
         yield batch
 

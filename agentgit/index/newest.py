@@ -5,11 +5,11 @@ import re
 from typing import NamedTuple
 
 from agentgit.errors import AgentGitError
-from agentgit.git.tree_walk import Walk
-from agentgit.index.index import Index, Refs
+from agentgit.git.tree_walk import TreeFile, Walk
+from agentgit.index.index import Index
 from agentgit.index.load import insert
 from agentgit.index.rows import Files
-from agentgit.store.refs import DEBRIEFS, JOURNALS, LOCAL
+from agentgit.store.refs import DEBRIEFS, JOURNALS, RecordRefs
 from agentgit.store.snapshot import Snapshot
 from agentgit.workspace.workspace import Workspace
 
@@ -26,7 +26,7 @@ class NewestIndex(Index):
     Fetched records must have been merged into the local `refs` already.
     """
 
-    def __init__(self, workspace: Workspace, refs: Refs) -> None:
+    def __init__(self, workspace: Workspace, refs: RecordRefs) -> None:
         self.refs = refs
         workspace = copy.copy(workspace)  # so that no cache keeps what is true only of this part
         workspace.read_only = "the index is being built; try again shortly"
@@ -35,10 +35,10 @@ class NewestIndex(Index):
     def refresh(self) -> None:
         self.rebuild()
 
-    def _load(self, indexed: Refs | None = None) -> None:
+    def _load(self, indexed: RecordRefs | None = None) -> None:
         repo = self.workspace.repo
-        self.since, entries = _newest_entries(Snapshot(repo, self.refs.get(LOCAL + JOURNALS)))
-        debriefs = _newest_debriefs(Snapshot(repo, self.refs.get(LOCAL + DEBRIEFS)), self.since)
+        self.since, entries = _newest_entries(Snapshot(repo, self.refs.local(JOURNALS)))
+        debriefs = _newest_debriefs(Snapshot(repo, self.refs.local(DEBRIEFS)), self.since)
         if not self.since or len(entries) + len(debriefs) > _MOST:
             raise AgentGitError("the newest days hold no records, or too many to load quickly")
         with self.db:
@@ -80,7 +80,7 @@ def _newest_debriefs(debriefs: Snapshot, since: str) -> Files:
     return files[max(0, earlier - _EARLIER_DEBRIEFS) :]
 
 
-def _day_started(debrief_file: tuple[str, str]) -> str:
+def _day_started(debrief_file: TreeFile) -> str:
     path, _blob = debrief_file
     found = re.search(_DAY_IN_DEBRIEF_PATH, path)
     return "-".join(found.groups()) if found else ""

@@ -7,15 +7,16 @@ from collections.abc import Iterator
 from functools import cache
 
 from agentgit.git.repo import Repo
+from agentgit.git.tree_walk import TreeFile
 from agentgit.index.schema import sortable
 from agentgit.model.anchor import search_keys
 from agentgit.model.encoding import MalformedRecordError
 from agentgit.model.ids import printable, session_slug
 from agentgit.model.record import Record, TombstoneRecord
+from agentgit.store.record_files import read_contents, read_record
 from agentgit.store.refs import DEBRIEFS
-from agentgit.store.union import read_contents, read_record
 
-Files = list[tuple[str, str]]  # paths and blob ids
+Files = list[TreeFile]
 Row = tuple[object, ...]
 Tables = dict[str, list[Row]]  # a record's number comes first in `entries`, and last elsewhere
 Piece = tuple[int, Tables]  # how many files it covers, and their rows

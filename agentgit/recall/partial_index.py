@@ -5,7 +5,7 @@ from agentgit.index.building import index_job, is_built, is_unfinished
 from agentgit.index.index import Index
 from agentgit.index.newest import NewestIndex
 from agentgit.recall.background_index import prepare_in_background
-from agentgit.store.merge_fetched import fold, rough_count
+from agentgit.store.merge_fetched import merge_fetched, rough_count
 from agentgit.workspace.workspace import Workspace
 
 _RESTART_AFTER_S = 60
@@ -19,7 +19,7 @@ def newest_meanwhile(workspace: Workspace, stage: int) -> Index | None:
     if is_built(workspace) or not workspace.may_work_unasked:
         return None
     try:
-        refs = fold(workspace)
+        refs = merge_fetched(workspace)
         if not index_job(workspace).is_running():
             # A job that has just died would die again, so then the caller builds the index.
             prepare_in_background(workspace, rough_count(workspace.repo, refs), _RESTART_AFTER_S)

@@ -15,7 +15,7 @@ from agentgit.status.endings import endings_of
 from agentgit.status.link_graph import RELATIONS, Link, LinkGraph
 from agentgit.status.status import Status, status_of
 from agentgit.status.view import RevisionView
-from agentgit.store.provenance import provenance
+from agentgit.store.provenance import Publication, find_publication
 
 LONGEST_THREAD = 100
 
@@ -50,7 +50,7 @@ class RecordDetails(NamedTuple):
 
     status: Status
     thread: Thread
-    published: Json | None  # None if no remote was seen to hold it
+    publication: Publication | None  # None if no remote was seen to hold it
     task: Task | None  # if it is a task
     outranked_by: list[Status]  # if it is a debrief: its session's records that no longer hold
 
@@ -64,7 +64,7 @@ class RecordDetails(NamedTuple):
             fields = self.task.as_json() | fields | {"status": self.task.status}
         return fields | {
             "thread": [entry.as_json() for entry in self.thread.entries],
-            "published": self.published,
+            "published": self.publication.as_json() if self.publication else None,
             "outranked_by": [status.as_json() for status in self.outranked_by],
         }
 
@@ -92,8 +92,8 @@ def _details(view: RevisionView, status: Status) -> RecordDetails:
         in_thread += journal_of(view.index, task)[-LONGEST_THREAD // 2 :]
     elif isinstance(record, DebriefRecord):
         outranked_by = outranking_records(view, record)
-    published = provenance(view.index.workspace, record)
-    return RecordDetails(status, _thread(view, in_thread), published, task, outranked_by)
+    publication = find_publication(view.index.workspace, record)
+    return RecordDetails(status, _thread(view, in_thread), publication, task, outranked_by)
 
 
 def _thread(view: RevisionView, seeds: list[Record]) -> Thread:

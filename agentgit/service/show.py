@@ -16,9 +16,10 @@ from agentgit.service.early_answers import Answer, ask_early
 from agentgit.service.opening import index_of, open_index
 from agentgit.status.status import Status, status_of
 from agentgit.status.view import RevisionView
+from agentgit.store.provenance import Publication
 from agentgit.workspace.workspace import Workspace
 
-__all__ = ["RecordDetails", "find_record", "record_details", "record_status"]
+__all__ = ["Publication", "RecordDetails", "find_record", "record_details", "record_status"]
 
 
 def find_record(caller: Caller, prefix: str, answer_early: bool = False) -> Record:

@@ -7,8 +7,8 @@ from agentgit.cli.parser import Call, Parser
 from agentgit.cli.render import in_full, labelled
 from agentgit.errors import AgentGitError
 from agentgit.model.ids import short_id
-from agentgit.model.record import DebriefRecord, Json, Record
-from agentgit.service.show import RecordDetails, find_record, record_details
+from agentgit.model.record import DebriefRecord, Record
+from agentgit.service.show import Publication, RecordDetails, find_record, record_details
 
 _SIGNATURES = {"good": "verified", "none": "unsigned"}
 
@@ -50,7 +50,7 @@ def _rows(details: RecordDetails) -> list[Row]:
         facts["status"] = details.task.status.replace("_", " ")
     facts["superseded by"] = " ".join(map(short_id, status.superseded_by))
     facts["retired by"] = " ".join(map(short_id, status.retired_by))
-    facts["published"] = _publication(details.published)
+    facts["published"] = _publisher(details.publication)
     rows = in_full(details.record, status.freshness, facts)
     if doubts := _doubts(details):
         rows.append("")
@@ -58,12 +58,12 @@ def _rows(details: RecordDetails) -> list[Row]:
     return rows + _thread(details)
 
 
-def _publication(published: Json | None) -> str:
-    if not published:
+def _publisher(publication: Publication | None) -> str:
+    if not publication:
         return "not yet"
-    signature = published["signature"]
+    signature = publication.signature
     proof = _SIGNATURES.get(signature, f"{signature} signature")
-    return f"by {published['publisher']} in {published['commit'][:10]} ({proof})"
+    return f"by {publication.publisher} in {publication.commit[:10]} ({proof})"
 
 
 def _doubts(details: RecordDetails) -> list[str]:
