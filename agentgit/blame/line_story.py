@@ -1,65 +1,79 @@
-"""One line's story."""
-
-from __future__ import annotations
+"""What `why` tells of one line: its commit, its reasons, and the rest of its session's work."""
 
 from typing import NamedTuple
 
 from agentgit.blame.annotate import Line, blame
 from agentgit.errors import AgentGitError
-from agentgit.index.queries import Filter, of_runs, replacements, select
-from agentgit.model.record import Json, Record
-from agentgit.status.freshness import Freshness, Judge
-from agentgit.tracking.tracer import Tracer
+from agentgit.index.index import Index
+from agentgit.index.queries import Filter, of_runs, select
+from agentgit.model.ids import RepoPath
+from agentgit.model.record import DeadEndRecord, DebriefRecord, DecisionRecord, Json, Record
+from agentgit.status.status import Status, status_of
+from agentgit.status.view import RevisionView
 
 
-class Story(NamedTuple):
-    path: str
+class LineStory(NamedTuple):
+    path: RepoPath
     line: Line
-    author: str
+    author: str  # of its commit
     subject: str
-    reasons: list[Record]  # anchored to the line
-    decisions: list[Record]  # the other decisions of the sessions behind it
-    dead_ends: list[Record]
-    debriefs: list[Record]
-    states: dict[str, Freshness]
+    reasons: list[Status]  # anchored to the line
+    decisions: list[Status]  # the other decisions of the sessions behind it
+    dead_ends: list[Status]
+    debriefs: list[Status]
 
     def as_json(self) -> Json:
-        def listed(records: list[Record]) -> list[Json]:
-            return [
-                r.as_json() | (s.as_json() if (s := self.states.get(r.id)) else {}) for r in records
-            ]
-
-        line = self.line
         return {
-            **{"path": self.path, "line": line.number, "text": line.text, "commit": line.commit},
-            **{"author": self.author, "subject": self.subject},
-            **{"session": line.session, "agent": line.agent},
-            **{"records": listed(self.reasons), "decisions": listed(self.decisions)},
-            **{"dead_ends": listed(self.dead_ends), "debriefs": listed(self.debriefs)},
+            "path": self.path,
+            "line": self.line.number,
+            "text": self.line.text,
+            "commit": self.line.commit,
+            "author": self.author,
+            "subject": self.subject,
+            "session": self.line.session,
+            "agent": self.line.agent,
+            "records": [status.as_json() for status in self.reasons],
+            "decisions": [status.as_json() for status in self.decisions],
+            "dead_ends": [status.as_json() for status in self.dead_ends],
+            "debriefs": [status.as_json() for status in self.debriefs],
         }
 
 
-def story(tracer: Tracer, path: str, number: int) -> Story:
-    index, result = tracer.index, blame(tracer, path)
-    if number > len(result.lines):
-        raise AgentGitError(f"{path} has only {len(result.lines)} lines; choose one within it")
-    line = result.lines[number - 1]
-    reasons = [reason.record for reason in result.reasons if number in reason.lines]
-    sessions = {record.session for record in reasons} | {line.session or ""}
-    # A commit made after the debrief belongs to the session's next run.
-    runs = {line.run or "", *(record.run for record in reasons)}
-    work = of_runs(index, runs)
-    work += of_runs(index, {record.follows for record in work} - runs)
-    if not any(record.kind == "debrief" for record in work):
-        work += select(index, Filter(kinds=["debrief"], sessions=sorted(sessions - {""}) or ["-"]))
-    replaced = replacements(index, [record.id for record in work])
-    told = {record.id for record in reasons}
-    rest = {r.id: r for r in work if r.id not in replaced and r.id not in told}.values()
-    decisions, dead_ends, debriefs = (
-        [record for record in rest if record.kind == kind]
-        for kind in ("decision", "dead_end", "debrief")
+def line_story(view: RevisionView, path: RepoPath, number: int) -> LineStory:
+    blamed = blame(view, path)
+    if number > len(blamed.lines):
+        raise AgentGitError(f"{path} has only {len(blamed.lines)} lines; choose one within it")
+    line = blamed.lines[number - 1]
+    reasons = [reason.status for reason in blamed.reasons if number in reason.lines]
+    work = _other_work(view.index, line, [status.record for status in reasons])
+    standing = [status for status in status_of(view, work, ask_merged=False) if not status.ended]
+    commit = blamed.commit_of(line)
+    return LineStory(
+        path,
+        line,
+        commit.author if commit else "",
+        commit.subject if commit else "",
+        reasons,
+        [status for status in standing if isinstance(status.record, DecisionRecord)],
+        [status for status in standing if isinstance(status.record, DeadEndRecord)],
+        [status for status in standing if isinstance(status.record, DebriefRecord)],
     )
-    states = Judge(tracer).judge_all(record for record in decisions if record.anchors)
-    states |= {r.record.id: r.freshness for r in result.reasons if r.record.id in told}
-    author, _, subject = result.commits.get(line.commit or "", ("", 0, ""))
-    return Story(path, line, author, subject, reasons, decisions, dead_ends, debriefs, states)
+
+
+def _other_work(index: Index, line: Line, reasons: list[Record]) -> list[Record]:
+    """The decisions, dead ends and debriefs of whoever wrote the line or its reasons."""
+    runs = {record.run for record in reasons}
+    sessions = {record.session for record in reasons if record.session}
+    if line.run:
+        runs.add(line.run)
+    if line.session:
+        sessions.add(line.session)
+    work = of_runs(index, runs)
+    # A commit made after the debrief belongs to the session's next run.
+    work += of_runs(index, {record.follows for record in work} - runs)
+    if sessions and not any(isinstance(record, DebriefRecord) for record in work):
+        work += select(index, Filter(kinds=["debrief"], sessions=sorted(sessions)))
+    told = {record.id for record in reasons}
+    others = {record.id: record for record in work if record.id not in told}
+    wanted = (DecisionRecord, DeadEndRecord, DebriefRecord)
+    return [record for record in others.values() if isinstance(record, wanted)]

@@ -1,18 +1,20 @@
-"""Which standing reasons a change touches."""
-
-from __future__ import annotations
+"""Finds the standing decisions and assumptions whose code a change touches."""
 
 from collections.abc import Collection
 from typing import NamedTuple
 
 from agentgit.errors import AgentGitError
-from agentgit.git.history import changed_files
+from agentgit.git.history import FileChange, changed_files
 from agentgit.git.line_diff import changed_ranges
 from agentgit.index.index import Index
-from agentgit.index.queries import records_by_id, replacements
+from agentgit.index.queries import records_by_id
+from agentgit.index.status_queries import has_any_of_kinds, linking_to
+from agentgit.model.ids import RecordId, RepoPath
 from agentgit.model.kinds import REASON_KINDS
 from agentgit.model.record import Json, Record
-from agentgit.status.freshness import Freshness, Judge
+from agentgit.status.freshness import Freshness
+from agentgit.status.status import status_of
+from agentgit.status.view import RevisionView
 from agentgit.tracking.placement import FRESH, STALE, Placement
 from agentgit.tracking.revision import Revision
 from agentgit.tracking.tracer import Tracer
@@ -20,85 +22,101 @@ from agentgit.tracking.tracer import Tracer
 
 class Touched(NamedTuple):
     record: Record
-    path: str
+    path: RepoPath
     freshness: Freshness  # after the change
 
     def as_json(self) -> Json:
-        record = self.record
-        about = {"id": record.id, "kind": record.kind, "summary": record.summary, "path": self.path}
-        lines = dict(self.freshness.places).get(self.path, ())
-        return about | {"lines": list(lines)} | self.freshness.as_json()
+        return {
+            "id": self.record.id,
+            "kind": self.record.kind,
+            "summary": self.record.summary,
+            "path": self.path,
+            "lines": list(dict(self.freshness.places).get(self.path, ())),
+            **self.freshness.as_json(),
+        }
 
 
 def touched(
     index: Index, old: Revision, new: Revision, kinds: Collection[str] = REASON_KINDS
 ) -> list[Touched]:
-    """The records whose code changes in more than layout, root causes before their echoes."""
-    repo = index.workspace.repo
-    exists = f"SELECT 1 FROM entries WHERE kind IN ({','.join('?' * len(kinds))}) LIMIT 1"
-    if old.commit is None or not index.query(exists, list(kinds)):
+    """The records whose code changes in more than layout, then those that depend on them."""
+    if old.commit is None or not has_any_of_kinds(index, kinds):
         return []
-    before, after = Tracer(index, old), Tracer(index, new)
-    changes = (
-        new.uncommitted(repo) if new.overlay else changed_files(repo, old.commit, new.commit or "")
-    )
-    paths: dict[str, str] = {}
-    for was, now in changes:
-        try:
-            if not was or not (trace := before.trace(was)) or not trace.may_have_records(kinds):
-                before.forget(was or "")
+    before = Tracer(index, old)
+    with RevisionView(index, new) as view:
+        if new.overlay or not new.commit:
+            changes = new.uncommitted(view.repo)
+        else:
+            changes = changed_files(view.repo, old.commit, new.commit)
+        suspects: dict[RecordId, RepoPath] = {}
+        for change in changes:
+            try:
+                suspects |= _suspects_in(change, before, view.tracer, kinds)
+            except AgentGitError as error:  # one file that is too large must not hide the others
+                index.workspace.warn(str(error))
+        causes = []
+        for status in status_of(view, records_by_id(index, suspects), ask_merged=False):
+            verdict = status.freshness
+            if status.ended or not verdict or verdict.state == FRESH or verdict.root_cause:
                 continue
-            later = after.trace(now) if now else None
-        except AgentGitError as error:
-            index.workspace.warn(str(error))
-            continue
-        removed = [lines for lines, _ in changed_ranges(trace.lines, later.lines if later else [])]
-        for key, placement in trace.placements(kinds).items():
-            if _is_hit(placement, removed):
-                paths[key] = now or was
-    judge = Judge(after)
-    standing = _standing(index, judge, paths)
-    judge.prepare(standing)
-    roots = [
-        Touched(record, paths[record.id], state)
-        for record in standing
-        if (state := judge.own(record)).state != FRESH
-    ]
-    return roots + _echoes(index, judge, roots, kinds)
+            causes.append(Touched(status.record, suspects[status.record.id], verdict))
+        return causes + _depending_on(view, causes, kinds)
 
 
-def _is_hit(placement: Placement, removed: list[range]) -> bool:
-    if not placement.lines:  # about the whole file
-        return placement.state == FRESH and bool(removed)
-    first, last = placement.lines[0] - 1, placement.lines[-1] - 1
-    own = {line - 1 for line in placement.lines}
-    return any(
-        not own.isdisjoint(lines) if lines else first < lines.start <= last for lines in removed
-    )
+def _suspects_in(
+    change: FileChange, before: Tracer, after: Tracer, kinds: Collection[str]
+) -> dict[RecordId, RepoPath]:
+    """The records that one file's change may have made stale, each with the file's path."""
+    if change.old is None:
+        return {}
+    trace = before.trace(change.old)
+    if trace is None or not trace.may_have_records(kinds):
+        before.forget(change.old)
+        return {}
+    later = after.trace(change.new) if change.new else None
+    replaced = [lines for lines, _ in changed_ranges(trace.lines, later.lines if later else [])]
+    placements = trace.placements(kinds)
+    fresh_ids = [key for key, placement in placements.items() if placement.state == FRESH]
+    placed_after = later.place(fresh_ids) if later and replaced else {}
+    suspects = {}
+    for key, placement in placements.items():
+        # A change above a record's lines can put them in another block, a string or a comment.
+        went_stale = key in placed_after and placed_after[key].state == STALE
+        if went_stale or _overlaps(placement, replaced):
+            suspects[key] = change.new or change.old
+    return suspects
 
 
-def _standing(index: Index, judge: Judge, ids: Collection[str]) -> list[Record]:
-    """Those that nothing has retired or superseded. Work that is not merged here does neither."""
-    later = replacements(index, ids)
-    successors = records_by_id(index, {key for links in later.values() for key, _ in links})
-    counting = {r.id for r in successors if not r.anchors or judge.own(r).landed}
-    standing = [key for key in ids if counting.isdisjoint(k for k, _ in later.get(key, ()))]
-    return records_by_id(index, standing)
+def _overlaps(placement: Placement, replaced: list[range]) -> bool:
+    """Whether lines of the record were replaced, or new lines were put among them."""
+    if not placement.lines:  # it is about the whole file
+        return placement.state == FRESH and bool(replaced)
+    own = {number - 1 for number in placement.lines}
+    first, last = min(own), max(own)
+    for lines in replaced:
+        is_insertion_among_them = not lines and first < lines.start <= last
+        if is_insertion_among_them or not own.isdisjoint(lines):
+            return True
+    return False
 
 
-def _echoes(
-    index: Index, judge: Judge, roots: list[Touched], kinds: Collection[str]
+def _depending_on(
+    view: RevisionView, causes: list[Touched], kinds: Collection[str]
 ) -> list[Touched]:
-    echoes: list[Touched] = []
-    seen = {root.record.id for root in roots}
-    level = [root.record for root in roots if root.freshness.state == STALE]
+    found = []
+    seen = {cause.record.id for cause in causes}
+    level = [cause.record for cause in causes if cause.freshness.state == STALE]
     while level:
         # What depended on a record also depends on its confirmation.
-        names = [key for r in level for key in (r.id, *r.links.get("confirms", ()))]
-        dependents = replacements(index, names, ("depends_on",)).values()
-        level = _standing(index, judge, {key for links in dependents for key, _ in links} - seen)
-        seen.update(record.id for record in level)
-        for record in level:
-            if record.kind in kinds and (state := judge.judge(record)).root_cause:
-                echoes.append(Touched(record, next(iter(record.paths), ""), state))
-    return echoes
+        needed = [key for record in level for key in (record.id, *record.links.get("confirms", ()))]
+        dependents = [r for r in linking_to(view.index, needed, ["depends_on"]) if r.id not in seen]
+        seen.update(record.id for record in dependents)
+        level = []
+        for status in status_of(view, dependents, ask_merged=False):
+            if status.ended:
+                continue
+            record = status.record
+            level.append(record)
+            if record.kind in kinds and status.freshness and status.freshness.root_cause:
+                found.append(Touched(record, next(iter(record.paths), RepoPath("")), status.freshness))
+    return found

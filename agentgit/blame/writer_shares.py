@@ -1,56 +1,80 @@
-"""The share of lines that each agent and each person wrote."""
+"""Counts the lines that each agent and each person wrote."""
 
-from __future__ import annotations
-
-import os
 from collections import Counter
+from typing import NamedTuple
 
 from agentgit.authorship.written_lines import MAX_FILE_BYTES, hand_written
 from agentgit.blame.annotate import blame
 from agentgit.errors import AgentGitError
+from agentgit.git.file_edits import tracked_paths
 from agentgit.git.objects import list_files
+from agentgit.model.ids import RepoPath
 from agentgit.model.record import Json
-from agentgit.tracking.tracer import Tracer
+from agentgit.status.view import RevisionView
 
 
-def tracked_files(tracer: Tracer, path: str) -> list[str]:
-    """The files at or under `path`, at the tracer's revision."""
-    revision = tracer.revision
-    if revision.overlay or not revision.commit:
-        listing = tracer.repo.git("ls-files", "-z", "--", path).out
-        return list(dict.fromkeys(os.fsdecode(listing).split("\0")[:-1]))
-    return [name for name, _ in list_files(tracer.repo, revision.commit, path)]
+class Share(NamedTuple):
+    name: str
+    lines: int
+    share: float
 
 
-def shares(tracer: Tracer, path: str) -> Json:
+class WriterShares(NamedTuple):
+    path: RepoPath
+    files: int
+    skipped: int  # files that are binary, generated, vendored or large
+    lines: int
+    agents: list[Share]  # the largest first
+    people: list[Share]
+
+    def as_json(self) -> Json:
+        return self._asdict() | {
+            "agents": [share._asdict() for share in self.agents],
+            "people": [share._asdict() for share in self.people],
+        }
+
+
+def tracked_files(view: RevisionView, path: RepoPath) -> list[RepoPath]:
+    """The files at or under `path`."""
+    if view.revision.overlay or not view.commit:
+        return tracked_paths(view.repo, path)
+    return [RepoPath(name) for name, _ in list_files(view.repo, view.commit, path)]
+
+
+def writer_shares(view: RevisionView, path: RepoPath) -> WriterShares:
     """Counts every line of the hand-written text files at or under `path`."""
-    files = tracked_files(tracer, path)
+    files = tracked_files(view, path)
     if not files and path != ".":
         raise AgentGitError(f"git tracks no file under {path}; check the path with `git ls-files`")
+    is_one_file = files == [path]
     agents: Counter[str] = Counter()
     people: Counter[str] = Counter()
     counted = 0
-    for name in files if files == [path] else hand_written(tracer.workspace, files):
-        try:
-            trace = tracer.trace(name)
-        except AgentGitError:  # too large
-            continue
-        small = trace and (name == path or sum(map(len, trace.lines)) <= MAX_FILE_BYTES)
-        if trace and small and not trace.is_binary:
-            result = blame(tracer, name, with_reasons=False)
-            for line in result.lines:
+    for name in files if is_one_file else hand_written(view.index.workspace, files):
+        if _is_countable(view, name, any_size=is_one_file):
+            blamed = blame(view, name, with_reasons=False)
+            for line in blamed.lines:
                 if line.session:
                     agents[line.agent or "unknown agent"] += 1
                 else:
-                    people[result.commits.get(line.commit or "", ("Not committed",))[0]] += 1
+                    commit = blamed.commit_of(line)
+                    people[commit.author if commit else "Not committed"] += 1
             counted += 1
-        tracer.forget(name)
+        view.tracer.forget(name)
     total = agents.total() + people.total()
+    skipped = len(files) - counted
+    return WriterShares(path, counted, skipped, total, _ranked(agents, total), _ranked(people, total))
 
-    def ranked(counts: Counter[str]) -> list[Json]:
-        return [
-            {"name": k, "lines": n, "share": round(n / total, 4)} for k, n in counts.most_common()
-        ]
 
-    totals = {"path": path, "files": counted, "skipped": len(files) - counted, "lines": total}
-    return totals | {"agents": ranked(agents), "people": ranked(people)}
+def _is_countable(view: RevisionView, path: RepoPath, any_size: bool) -> bool:
+    try:
+        trace = view.tracer.trace(path)
+    except AgentGitError:  # it is too large to follow
+        return False
+    if trace is None or trace.is_binary:
+        return False
+    return any_size or sum(map(len, trace.lines)) <= MAX_FILE_BYTES
+
+
+def _ranked(lines: Counter[str], total: int) -> list[Share]:
+    return [Share(name, count, round(count / total, 4)) for name, count in lines.most_common()]

@@ -1,35 +1,27 @@
 """Blame as text: like `git blame`, with a margin for session and reason."""
 
-from __future__ import annotations
-
 import time
 
-from agentgit.blame.annotate import Blame, Line, Reason
-from agentgit.cli.output import Row, safe
+from agentgit.cli.output import Row
 from agentgit.cli.render import (
-    STATE_STYLES,
-    byline,
-    kind_style,
-    reasoning,
-    short_session,
-    spans,
-    state_text,
+    STATE_STYLES, byline, kind_style, places_text, reasoning, short_session, spans, state_text,
 )
-from agentgit.index.index import Index
-from agentgit.index.queries import records_by_id
-from agentgit.model.record import Record
+from agentgit.model.ids import RecordId, short_id
+from agentgit.service.blame import Blame, Line, Reason
+from agentgit.system.terminal import cell_width, safe
 
 _WIDEST_NAME = 20
 _MOST_MARKS = 3
 _MOST_IN_FULL = 40  # past this many records, each gets one line
 _MOST_ON_NO_LINE = 20
+_LATEST_DATE = 1 << 37  # in seconds; a commit may claim one that the C library refuses
 
 
-def annotated(blame: Blame, index: Index) -> list[Row]:
+def annotated(blame: Blame) -> list[Row]:
     """The lines, each marked with its records' numbers, and those records below."""
     shown = {key for line in blame.lines for key in line.records}
     on_lines = sorted((r for r in blame.reasons if r.record.id in shown), key=lambda r: r.lines[0])
-    return _lines(blame, on_lines) + _notes(blame, on_lines, index)
+    return _lines(blame, on_lines) + _notes(blame, on_lines)
 
 
 def _lines(blame: Blame, on_lines: list[Reason]) -> list[Row]:
@@ -52,12 +44,12 @@ def _origins(blame: Blame) -> dict[tuple[str | None, ...], list[tuple[str, str]]
     """The commit, writer and date in the margin, by commit, session and agent."""
     samples = {(line.commit, line.session, line.agent): line for line in blame.lines}
     names = {key: safe(_writer(blame, line))[:_WIDEST_NAME] for key, line in samples.items()}
-    width = max(map(_cells, names.values()), default=0)
+    width = max(map(cell_width, names.values()), default=0)
     return {
         key: [
             ((line.commit or "0" * 8)[:8], "yellow"),
             (" (", ""),
-            (names[key] + " " * (width - _cells(names[key])), "cyan" if line.session else ""),
+            (names[key] + " " * (width - cell_width(names[key])), "cyan" if line.session else ""),
             (f" {_date(blame, line):10} ", "dim"),
         ]
         for key, line in samples.items()
@@ -65,8 +57,8 @@ def _origins(blame: Blame) -> dict[tuple[str | None, ...], list[tuple[str, str]]
 
 
 def _marks(
-    groups: set[tuple[str, ...]], on_lines: list[Reason]
-) -> dict[tuple[str, ...], tuple[str, str]]:
+    groups: set[tuple[RecordId, ...]], on_lines: list[Reason]
+) -> dict[tuple[RecordId, ...], tuple[str, str]]:
     """The numbers that stand beside a line, by the ids of its records."""
     numbers = {reason.record.id: n for n, reason in enumerate(on_lines, 1)}
     stale = {reason.record.id for reason in on_lines if reason.freshness.state == "stale"}
@@ -78,19 +70,21 @@ def _marks(
     }
 
 
-def _notes(blame: Blame, on_lines: list[Reason], index: Index) -> list[Row]:
+def _notes(blame: Blame, on_lines: list[Reason]) -> list[Row]:
+    rows: list[Row] = []
+    if len(on_lines) > _MOST_IN_FULL:
+        rows.append("")
+        rows += [_short_note(number, reason) for number, reason in enumerate(on_lines, 1)]
+    else:
+        for number, reason in enumerate(on_lines, 1):
+            rows += ["", *_note(f"[{number}]", reason)]
     others = [reason for reason in blame.reasons if not reason.lines]
-    latest = others[-_MOST_ON_NO_LINE:]
-    told = [*(on_lines if len(on_lines) <= _MOST_IN_FULL else ()), *latest]
-    whole = {record.id: record for record in records_by_id(index, [r.record.id for r in told])}
-    rows: list[Row] = [""] if len(on_lines) > _MOST_IN_FULL else []
-    for n, reason in enumerate(on_lines, 1):
-        record = whole.get(reason.record.id)
-        rows += ["", *_note(f"[{n}]", reason, record)] if record else [_short_note(n, reason)]
     if others:
         rows += ["", [("About this file, on no line:", "bold")]]
-        rows += [row for r in latest for row in _note(" - ", r, whole.get(r.record.id, r.record))]
-    if earlier := len(others) - len(latest):
+    for reason in others[-_MOST_ON_NO_LINE:]:
+        rows += _note(" - ", reason)
+    if len(others) > _MOST_ON_NO_LINE:
+        earlier = len(others) - _MOST_ON_NO_LINE
         rows.append(f" and {earlier} earlier; see `git agent log -- {blame.path}`")
     return rows
 
@@ -115,23 +109,16 @@ def _word(text: str | None) -> str:
     return "_".join((text or "").split()) or "-"
 
 
-def _cells(text: str) -> int:
-    if max(text, default="") < "\u0300":  # Latin letters, and no combining mark
-        return len(text)
-    from rich.cells import cell_len
-
-    return cell_len(text)
-
-
 def _writer(blame: Blame, line: Line) -> str:
     if line.session:
         return f"{line.agent or 'agent'}/{short_session(line.session)}"
-    return blame.commits.get(line.commit or "", ("Not committed",))[0]
+    commit = blame.commit_of(line)
+    return commit.author if commit else "Not committed"
 
 
 def _date(blame: Blame, line: Line) -> str:
-    about = blame.commits.get(line.commit or "")
-    return time.strftime("%Y-%m-%d", time.gmtime(min(about[1], 1 << 37))) if about else ""
+    commit = blame.commit_of(line)
+    return time.strftime("%Y-%m-%d", time.gmtime(min(commit.time, _LATEST_DATE))) if commit else ""
 
 
 def _mark(numbers: list[int]) -> str:
@@ -145,20 +132,19 @@ def _short_note(number: int, reason: Reason) -> Row:
     return [(f"[{number}] {state}", STATE_STYLES[state]), (about, "")]
 
 
-def _note(label: str, reason: Reason, record: Record) -> list[Row]:
-    freshness = reason.freshness
+def _note(label: str, reason: Reason) -> list[Row]:
+    record, status, freshness = reason.record, reason.status, reason.freshness
     facts = [record.short_id, byline(record), record.time[:10]]
-    facts += [f"lines {spans(reason.lines)}"] if reason.lines else []
-    facts += [f"{how[:-1]}d by {key[:10]}" for key, how in reason.replaced_by]
-    return [
-        [
-            (f"{label} ", "bold"),
-            (f"{record.kind}: ", kind_style(record.kind)),
-            (record.summary, "bold"),
-        ],
-        [
-            (f"    {', '.join(facts)}, ", "dim"),
-            (state_text(freshness), STATE_STYLES[freshness.state]),
-        ],
-        *(reasoning(record, "    ") if not reason.replaced_by else []),
+    if reason.lines:
+        facts.append(f"lines {spans(reason.lines)}")
+    elif freshness.places and not status.ended and freshness.places[0].lines:
+        facts.append(f"now at {places_text(freshness)}")
+    facts += [f"superseded by {short_id(key)}" for key in status.superseded_by]
+    facts += [f"retired by {short_id(key)}" for key in status.retired_by]
+    heading = [(f"{label} ", "bold"), (f"{record.kind}: ", kind_style(record.kind))]
+    state = (state_text(freshness), STATE_STYLES[freshness.state])
+    rows: list[Row] = [
+        [*heading, (record.summary, "bold")],
+        [(f"    {', '.join(facts)}, ", "dim"), state],
     ]
+    return rows if status.ended else rows + reasoning(record, "    ")

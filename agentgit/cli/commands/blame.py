@@ -4,21 +4,13 @@ Without REV it reads the working file. A record is fresh (its code is unchanged 
 layout), stale (changed or gone), or unmeasured (it cannot be told here).
 """
 
-from __future__ import annotations
-
-import os
 import re
-from typing import TYPE_CHECKING
 
-from agentgit.cli.output import Row, emit, show, show_progress
+from agentgit.cli.blame_view import annotated, porcelain
+from agentgit.cli.output import Row, emit, show
 from agentgit.cli.parser import Call, Parser
 from agentgit.errors import AgentGitError
-from agentgit.git.history import GitBlame
-from agentgit.tracking.revision import Revision
-from agentgit.tracking.trace_cache import cache_file
-
-if TYPE_CHECKING:
-    from agentgit.tracking.tracer import Tracer
+from agentgit.service.blame import WriterShares, blame_file, count_writers, is_revision
 
 TAKES_PATHS = True
 
@@ -33,80 +25,61 @@ def configure(parser: Parser) -> None:
 
 
 def run(call: Call) -> None:
-    repo = call.workspace.repo
-    revisions, paths = call.targets, call.paths
-    if paths is None:
-        lone_revision = call.stat and len(revisions) == 1 and repo.resolve(revisions[0])
-        revisions, paths = (revisions, []) if lone_revision else (revisions[:-1], revisions[-1:])
+    revision, path = _revision_and_path(call)
+    if call.stat:
+        shares = count_writers(call.caller, path, revision)
+        if call.json:
+            emit(shares.as_json())
+        else:
+            show(call.caller, _share_rows(shares))
+        return
+    blame = blame_file(call.caller, path, revision)
+    if call.spans:
+        blame = blame.within([_span(text, len(blame.lines)) for text in call.spans])
+    if call.json:
+        emit(blame.as_json())
+    else:
+        show(call.caller, porcelain(blame) if call.porcelain else annotated(blame))
+
+
+def _revision_and_path(call: Call) -> tuple[str | None, str]:
+    revisions = list(call.targets)
+    paths = call.paths or []
+    if call.paths is None and revisions:
+        is_whole_tree = call.stat and len(revisions) == 1 and is_revision(call.caller, revisions[0])
+        if not is_whole_tree:
+            paths = [revisions.pop()]
     if len(revisions) > 1 or len(paths) > 1 or not (paths or call.stat):
         raise AgentGitError("blame takes one file; run `git agent blame [REV] [--] FILE`")
-    path = repo.relative(paths[0] if paths else ".")
-    revision = Revision.named(repo, revisions[0] if revisions else None)
-    if call.stat:
-        _stat(call, _tracer(call, revision), path)
-        return
-    begun = None
-    if revision.commit and not os.path.exists(cache_file(call.workspace, path)):
-        begun = GitBlame(repo, revision.commit, path)  # it works while the rest is imported
-    try:
-        _blame(call, _tracer(call, revision), path, begun)
-    finally:
-        if begun:
-            begun.stop()
-
-
-def _tracer(call: Call, revision: Revision) -> Tracer:
-    from agentgit.tracking.tracer import Tracer
-
-    tracer = Tracer(call.index, revision)
-    tracer.progress = lambda done, total: show_progress(done, total, "Placing records")
-    return tracer
-
-
-def _blame(call: Call, tracer: Tracer, path: str, begun: GitBlame | None) -> None:
-    from agentgit.blame.annotate import blame
-    from agentgit.cli.blame_view import annotated, porcelain
-
-    if trace := tracer.trace(path):
-        if begun:
-            trace.adopt(begun)
-        if trace.is_binary:
-            call.workspace.warn(f"{path} is binary, so it has no lines")
-    result = blame(tracer, path, in_full=False)
-    if call.spans:
-        result = result.within([_span(text, len(result.lines)) for text in call.spans])
-    if call.json:
-        emit(result.as_json())
-    else:
-        show(call.caller, porcelain(result) if call.porcelain else annotated(result, call.index))
+    return next(iter(revisions), None), next(iter(paths), ".")
 
 
 def _span(text: str, total: int) -> range:
     """`-L` as git reads it: an end that is left out, or too large, is the end of the file."""
+    not_a_range = AgentGitError(f"-L {text} is not a range of lines; write -L 10,20 or -L 10,+5")
     given = re.fullmatch(r"(\d{0,9})(?:,([+-]?)(\d{0,9}))?", text.strip(), re.ASCII)
-    if not given or not (given[1] or given[3]) or 0 in (int(given[1] or 1), int(given[3] or 1)):
-        raise AgentGitError(f"-L {text} is not a range of lines; write -L 10,20 or -L 10,+5")
-    first, last = int(given[1] or 1), int(given[3] or total)
+    if not given:
+        raise not_a_range
+    start, sign, end = given.groups()
+    if not (start or end) or 0 in (int(start or 1), int(end or 1)):
+        raise not_a_range
+    first = int(start or 1)
+    last = int(end or total)
     if first > total:
         raise AgentGitError(f"the file has only {total} lines; choose lines within it")
-    if given[2]:
-        last = first + last - 1 if given[2] == "+" else first - last + 1
+    if sign == "+":
+        last = first + last - 1
+    elif sign == "-":
+        last = first - last + 1
     return range(min(first, last), max(first, last) + 1)
 
 
-def _stat(call: Call, tracer: Tracer, path: str) -> None:
-    from agentgit.blame.writer_shares import shares
-
-    result = shares(tracer, path)
-    if call.json:
-        emit(result)
-        return
-    rows: list[Row] = [f"{result['lines']:,} lines in {result['files']:,} file(s) under {path}"]
-    for group, style in (("agents", "cyan"), ("people", "")):
-        for writer in result[group]:
-            figures = f"{writer['share']:7.1%} {writer['lines']:9,}  "
-            label = "agent   " if group == "agents" else "person  "
-            rows.append([(figures, ""), (label, "dim"), (writer["name"], style)])
-    if result["skipped"]:
-        rows.append(f"Left out: {result['skipped']} binary, generated, vendored or large file(s)")
-    show(call.caller, rows)
+def _share_rows(shares: WriterShares) -> list[Row]:
+    rows: list[Row] = [f"{shares.lines:,} lines in {shares.files:,} file(s) under {shares.path}"]
+    for label, writers, style in (("agent", shares.agents, "cyan"), ("person", shares.people, "")):
+        for writer in writers:
+            figures = f"{writer.share:7.1%} {writer.lines:9,}  "
+            rows.append([(figures, ""), (f"{label:8}", "dim"), (writer.name, style)])
+    if shares.skipped:
+        rows.append(f"Left out: {shares.skipped} binary, generated, vendored or large file(s)")
+    return rows

@@ -1,17 +1,13 @@
 """List the decisions and assumptions whose code a change touches.
 
-With no argument, the change is everything uncommitted. Root causes come before their
-echoes: records that are stale only because they depend on a stale one.
+With no argument, the change is everything uncommitted. After them come the records
+that are stale only because they depend on one.
 """
 
-from __future__ import annotations
-
-from agentgit.blame.touched_reasons import touched
 from agentgit.cli.output import Row, emit, show
 from agentgit.cli.parser import Call, Parser
 from agentgit.cli.render import one_line, places_text, state_text
-from agentgit.errors import AgentGitError
-from agentgit.tracking.revision import STAGED, WORKTREE, Revision, ends_of
+from agentgit.service.check import Touched, check_change
 
 
 def configure(parser: Parser) -> None:
@@ -23,29 +19,22 @@ def configure(parser: Parser) -> None:
 
 
 def run(call: Call) -> int:
-    repo = call.workspace.repo
-    if call.range and call.staged:
-        raise AgentGitError("a range and --staged are two different changes; give one")
-    if call.range:
-        old, new = ends_of(repo, call.range)
-    else:
-        repo.worktree()
-        old = Revision(repo.resolve("HEAD"))
-        new = Revision(old.commit, STAGED if call.staged else WORKTREE)
-    found = touched(call.index, old, new)
+    found = check_change(call.caller, call.range, call.staged)
     if call.json:
-        emit(*(item.as_json() for item in found))
+        emit(*(touched.as_json() for touched in found))
     else:
-        rows: list[Row] = []
-        for record, path, state in found:
-            indent = "    " if state.root_cause else ""
-            rows.append(one_line(record, indent))
-            rows.append(
-                [(f"{indent}    {places_text(state) or path} ", ""), (state_text(state), "red")]
-            )
-        advice = "If a reason still holds: git agent confirm ID. If not: git agent retire ID."
-        show(
-            call.caller,
-            [*rows, "", advice] if found else ["The change touches no decision or assumption"],
-        )
-    return int(call.strict and bool(found))
+        show(call.caller, _rows(found))
+    return 1 if call.strict and found else 0
+
+
+def _rows(found: list[Touched]) -> list[Row]:
+    if not found:
+        return ["The change touches no decision or assumption"]
+    rows: list[Row] = []
+    for record, path, freshness in found:
+        indent = "    " if freshness.root_cause else ""
+        where = places_text(freshness) or path
+        rows.append(one_line(record, indent))
+        rows.append([(f"{indent}    {where} ", ""), (state_text(freshness), "red")])
+    advice = "If a reason still holds: git agent confirm ID. If not: git agent retire ID."
+    return [*rows, "", advice]
