@@ -118,5 +118,7 @@ def _depending_on(
             record = status.record
             level.append(record)
             if record.kind in kinds and status.freshness and status.freshness.root_cause:
-                found.append(Touched(record, next(iter(record.paths), RepoPath("")), status.freshness))
+                found.append(
+                    Touched(record, next(iter(record.paths), RepoPath("")), status.freshness)
+                )
     return found

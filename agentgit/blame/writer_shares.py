@@ -3,10 +3,11 @@
 from collections import Counter
 from typing import NamedTuple
 
-from agentgit.authorship.written_lines import MAX_FILE_BYTES, hand_written
+from agentgit.authorship.working_files import MAX_FILE_BYTES
 from agentgit.blame.annotate import blame
 from agentgit.errors import AgentGitError
 from agentgit.git.file_edits import tracked_paths
+from agentgit.git.generated_files import hand_written_files
 from agentgit.git.objects import list_files
 from agentgit.model.ids import RepoPath
 from agentgit.model.record import Json
@@ -50,7 +51,7 @@ def writer_shares(view: RevisionView, path: RepoPath) -> WriterShares:
     agents: Counter[str] = Counter()
     people: Counter[str] = Counter()
     counted = 0
-    for name in files if is_one_file else hand_written(view.index.workspace, files):
+    for name in files if is_one_file else hand_written_files(view.repo, files):
         if _is_countable(view, name, any_size=is_one_file):
             blamed = blame(view, name, with_reasons=False)
             for line in blamed.lines:
@@ -63,7 +64,9 @@ def writer_shares(view: RevisionView, path: RepoPath) -> WriterShares:
         view.tracer.forget(name)
     total = agents.total() + people.total()
     skipped = len(files) - counted
-    return WriterShares(path, counted, skipped, total, _ranked(agents, total), _ranked(people, total))
+    return WriterShares(
+        path, counted, skipped, total, _ranked(agents, total), _ranked(people, total)
+    )
 
 
 def _is_countable(view: RevisionView, path: RepoPath, any_size: bool) -> bool:

@@ -4,7 +4,14 @@ import time
 
 from agentgit.cli.output import Row
 from agentgit.cli.render import (
-    STATE_STYLES, byline, kind_style, places_text, reasoning, short_session, spans, state_text,
+    STATE_STYLES,
+    byline,
+    kind_style,
+    places_text,
+    reasoning,
+    short_session,
+    spans,
+    state_text,
 )
 from agentgit.model.ids import RecordId, short_id
 from agentgit.service.blame import Blame, Line, Reason

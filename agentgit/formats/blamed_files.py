@@ -38,7 +38,7 @@ def blamed_files(
             trace = None
         if trace and trace.lines and sum(map(len, trace.lines)) <= MAX_FILE_BYTES:
             needs_blame = path in with_trailer or trace.may_have_records()
-            result = blame(view.tracer, path, with_reasons) if needs_blame else None
+            result = blame(view, path, with_reasons) if needs_blame else None
             yield BlamedFile(path, len(trace.lines), result)
         view.tracer.forget(path)
         progress(done, len(files))
@@ -47,7 +47,7 @@ def blamed_files(
 def _files_under(view: RevisionView, paths: Sequence[RepoPath]) -> list[RepoPath]:
     files: set[RepoPath] = set()
     for path in paths or [RepoPath(".")]:
-        found = tracked_files(view.tracer, path)
+        found = tracked_files(view, path)
         if not found and path != ".":
             raise AgentGitError(f"git tracks no file under {path}; check it with `git ls-files`")
         files.update(found)

@@ -176,9 +176,7 @@ class CodeCheck:
         if entry is None:
             return None
         verdict, file_digests, uncommitted_digest = entry
-        if any(view.file_digest(path) != digest for path, digest in file_digests.items()):
-            return None
-        if uncommitted_digest and uncommitted_digest != view.uncommitted_digest:
+        if not view.is_unchanged(file_digests, uncommitted_digest):
             return None
         return Freshness.from_plain(verdict)
 

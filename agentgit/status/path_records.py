@@ -1,12 +1,11 @@
 """Which records are about some files or folders, after renames and after code has moved."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from agentgit.anchors.line_hashes import split_lines, telling_keys
 from agentgit.git.file_edits import commits_adding, edits_by_commit
 from agentgit.git.objects import look_up
-from agentgit.index.queries import records_by_id
 from agentgit.index.status_queries import anchored_elsewhere_on
 from agentgit.model.ids import CommitId, RecordId, RepoPath
 from agentgit.model.record import Record
@@ -28,38 +27,31 @@ def records_about(view: RevisionView, paths: Sequence[RepoPath]) -> PathRecords:
     """Renames are followed for files and folders, and moved code for the files that are named."""
     if not paths or "." in paths:
         return PathRecords(list(paths), set())
-    names = dict.fromkeys(paths)
-    moved_ids: set[RecordId] = set()
-    for path in paths:
-        own_names = _names_of(view, path)
-        names |= dict.fromkeys(own_names)
-        moved_ids.update(_moved_into(view, path, own_names))
-    return PathRecords(list(names), moved_ids)
+    asked = list(dict.fromkeys(paths))
+    committed = asked + _names_before_uncommitted_renames(view, asked)
+    names = committed
+    if tip := view.commit:
+        question = ("former names", *committed)
+        names = committed + view.known.of_revision.ask(
+            question, lambda: _former_names(view, tip, committed)
+        )
+    names = list(dict.fromkeys(names))
+    return PathRecords(names, set(_moved_into(view, asked, names)))
 
 
-def _names_of(view: RevisionView, path: RepoPath) -> list[RepoPath]:
-    tip = view.commit
-    if not tip:
-        return [path]
-    committed = [path, *_names_before_uncommitted_renames(view, path)]
-    question = ("former names", *committed)
-    return committed + view.known.of_revision.ask(
-        question, lambda: _former_names(view, tip, committed)
-    )
-
-
-def _names_before_uncommitted_renames(view: RevisionView, path: RepoPath) -> list[RepoPath]:
-    if not view.revision.overlay:
+def _names_before_uncommitted_renames(view: RevisionView, paths: list[RepoPath]) -> list[RepoPath]:
+    if not view.revision.overlay or not view.commit:
         return []
-    is_file = view.read(path) is not None
-    if is_file and look_up(view.repo, [f"{view.commit}:{path}"])[0]:
-        return []
-    return [
-        change.old
-        for change in view.revision.uncommitted(view.repo)
-        if change.old and change.new and f"{change.new}/".startswith(f"{path}/")
-        if change.old != change.new
-    ]
+    blobs = look_up(view.repo, [f"{view.commit}:{path}" for path in paths])
+    if all(blobs) and all(view.read(path) is not None for path in paths):
+        return []  # they are all committed files, which spares asking git about the whole worktree
+    folders = tuple(f"{path}/" for path in paths)
+    former = []
+    for change in view.revision.uncommitted(view.repo):
+        is_rename = change.new and change.old != change.new
+        if change.old and is_rename and f"{change.new}/".startswith(folders):
+            former.append(change.old)
+    return former
 
 
 def _former_names(view: RevisionView, tip: CommitId, paths: list[RepoPath]) -> list[RepoPath]:
@@ -94,30 +86,30 @@ def _first_older(
     return next(older, None)
 
 
-def _moved_into(view: RevisionView, path: RepoPath, names: list[RepoPath]) -> list[RecordId]:
-    candidates = records_by_id(view.index, _may_have_moved_into(view, path, names))
-    verdicts = CodeCheck(view).check(candidates)
-    return [key for key, verdict in verdicts.items() if path in dict(verdict.places)]
-
-
-def _may_have_moved_into(
-    view: RevisionView, path: RepoPath, names: list[RepoPath]
-) -> list[RecordId]:
-    """The records that share lines with a file, and whose own file has lost those lines."""
+def _moved_into(view: RevisionView, paths: list[RepoPath], names: list[RepoPath]) -> list[RecordId]:
+    """The records of other files whose code is now in one of `paths`."""
     known = view.known.of_revision
-    question = ("moved into", path)
+    question = ("moved into", *names)
     extent = view.index.extent()
     if extent and question in known.rows:
-        seen_extent, file_digests, ids = known.rows[question]
-        unchanged = (view.file_digest(file) == digest for file, digest in file_digests.items())
-        if seen_extent == tuple(extent) and all(unchanged):
+        seen_extent, file_digests, uncommitted_digest, ids = known.rows[question]
+        if seen_extent == tuple(extent) and view.is_unchanged(file_digests, uncommitted_digest):
             return list(ids)
-    lines = split_lines(view.read(path) or b"") or []
-    sharing = anchored_elsewhere_on(view.index, telling_keys(lines), names)
-    ids = [record.id for record in sharing if _has_left_home(view, record)]
+    line_keys: set[str] = set()
+    for path in paths:
+        line_keys |= telling_keys(split_lines(view.read(path) or b"") or [])
+    sharing = anchored_elsewhere_on(view.index, line_keys, names)
+    candidates = [record for record in sharing if _has_left_home(view, record)]
+    asked = set(paths)
+    ids = []
+    for key, verdict in CodeCheck(view).check(candidates).items():
+        if any(place.path in asked for place in verdict.places):
+            ids.append(key)
     if extent:
-        files = {path, *(home for record in sharing for home in record.paths)}
-        known.put(question, (tuple(extent), {file: view.file_digest(file) for file in files}, ids))
+        files = asked.union(home for record in sharing for home in record.paths)
+        file_digests = {file: view.file_digest(file) for file in files}
+        uncommitted_digest = view.uncommitted_digest if candidates else ""
+        known.put(question, (tuple(extent), file_digests, uncommitted_digest, ids))
     return ids
 
 
@@ -127,11 +119,3 @@ def _has_left_home(view: RevisionView, record: Record) -> bool:
         anchor.lines and not holds_most_of(anchor, view.line_keys(anchor.path))
         for anchor in record.anchors
     )
-
-
-def __getattr__(name: str) -> Any:  # LEGACY
-    if name not in ("ANY_KIND", "past_of"):
-        raise AttributeError(name)
-    import importlib
-
-    return getattr(importlib.import_module("agentgit.status.legacy_paths"), name)

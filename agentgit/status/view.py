@@ -84,6 +84,15 @@ class RevisionView:
         files = [(path, self.file_digest(path)) for path in self.uncommitted_paths]
         return digest(ascii(files).encode())
 
+    def is_unchanged(self, file_digests: dict[RepoPath, str], uncommitted_digest: str) -> bool:
+        """Whether the files that an earlier answer read are as they were.
+
+        `uncommitted_digest` is empty for an answer that did not search the uncommitted files.
+        """
+        if any(self.file_digest(path) != then for path, then in file_digests.items()):
+            return False
+        return not uncommitted_digest or uncommitted_digest == self.uncommitted_digest
+
     def file_digest(self, path: RepoPath) -> str:
         """Changes when the file does. It is empty for a commit's files, which never do."""
         if not self.revision.overlay:

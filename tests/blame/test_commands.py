@@ -92,7 +92,9 @@ def test_a_second_look_notices_new_records_and_a_damaged_cache(world):
     assert Seen(repo, record).blame == first
     later = repo.journal("Another", "--at", "stock.py:6-10")
     assert Seen(repo, later).lines == [6, 7, 8, 9, 10]
-    trace, sheet = sorted((repo.path / ".git/agentgit/blame").iterdir())
+    trace, sheet = (
+        next((repo.path / ".git/agentgit/cache").glob(f"{name}-*")) for name in ("trace", "summary")
+    )
     for damaged in ([sheet], [trace], [trace, sheet]):
         for file in damaged:
             file.write_text("{")

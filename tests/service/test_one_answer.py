@@ -89,7 +89,9 @@ class History:
         first = before.count("\n") + 1
         place = f"{name}:{first}-{first + 3}"
         session = AGENT | {"AGENTGIT_SESSION": f"s{self.count}"}
-        record = self.desk.note("decision", f"Pricing {self.count}", "--at", place, *links, env=session)
+        record = self.desk.note(
+            "decision", f"Pricing {self.count}", "--at", place, *links, env=session
+        )
         self.functions[record] = self.count
         return record
 
