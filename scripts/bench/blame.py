@@ -4,12 +4,14 @@ import json
 import shutil
 import time
 from collections import Counter
+from itertools import product
 from pathlib import Path
 
 from bench.lab import Job, Lab
 
 _SOURCES = (".py", ".c", ".go", ".rs", ".js", ".ts")
-_CACHE = ".git/agentgit/blame"
+_CACHE = ".git/agentgit/cache"
+_JOB_STATUS = ".git/agentgit/jobs/prewarm"
 _SLOW_MS = 200
 
 
@@ -21,7 +23,7 @@ def most_edited(lab: Lab, work: Path, count: int) -> list[str]:
 
 
 def run(lab: Lab) -> None:
-    for size, recent in ((size, recent) for size in lab.sizes for recent in (True, False)):
+    for size, recent in product(lab.sizes, (True, False)):
         work = lab.store(size, recent)
         print(f"{size:,} records, {'recent' if recent else 'of all ages'}")
         prepared = _as_init_leaves_it(lab, work)
@@ -34,16 +36,18 @@ def run(lab: Lab) -> None:
 
 def _as_init_leaves_it(lab: Lab, work: Path) -> Path:
     """A copy of what the background job prepares in a clone where nobody has asked anything."""
-    cache, prepared = work / _CACHE, lab.scratch / "prepared"
+    cache = work / _CACHE
     shutil.rmtree(cache, ignore_errors=True)
-    cache.with_suffix(".ahead").unlink(missing_ok=True)
+    (work / _JOB_STATUS).unlink(missing_ok=True)
     cache.mkdir()
     started = time.perf_counter()
     lab.git(work, "agent", "init", "--no-guard")
     lab.settle(work)
-    seconds, sizes = time.perf_counter() - started, [f.stat().st_size for f in cache.iterdir()]
-    print(f"init prepared {len(sizes) // 2} files in {seconds:.0f} s, {sum(sizes) / 1e6:.0f} MB")
-    return shutil.copytree(cache, prepared)
+    seconds = time.perf_counter() - started
+    files = len(list(cache.glob("summary-*")))
+    size = sum(entry.stat().st_size for entry in cache.iterdir())
+    print(f"init prepared {files} files in {seconds:.0f} s, {size / 1e6:.0f} MB")
+    return shutil.copytree(cache, lab.scratch / "prepared")
 
 
 def _compare(lab: Lab, work: Path, path: str, prepared: Path, rounds: int) -> None:
@@ -51,11 +55,13 @@ def _compare(lab: Lab, work: Path, path: str, prepared: Path, rounds: int) -> No
         lab.git(work, "switch", "-q", "--discard-changes", "main")
 
     def forget() -> None:
-        shutil.rmtree(work / _CACHE, ignore_errors=True)
+        for entry in (work / _CACHE).iterdir():
+            if not entry.name.startswith("config"):
+                entry.unlink()
 
     def as_after_init() -> None:
         forget()
-        shutil.copytree(prepared, work / _CACHE)
+        shutil.copytree(prepared, work / _CACHE, dirs_exist_ok=True)
 
     def edit() -> None:
         lines = (work / path).read_bytes().split(b"\n")
