@@ -6,7 +6,8 @@ from agentgit.cli.inputs import read_object
 from agentgit.cli.output import complain, emit, on_terminal, safe, say
 from agentgit.cli.parser import Call
 from agentgit.errors import AgentGitError
-from agentgit.service.debrief_draft import Draft, draft_debrief, require_writable
+from agentgit.service.debrief_draft import Draft, draft_debrief
+from agentgit.service.read_only import require_writable
 
 
 def agreed_draft(call: Call) -> str | None:

@@ -1,23 +1,20 @@
-"""Records as rows of text."""
-
-from __future__ import annotations
+"""Turns records into rows of text."""
 
 import json
+from collections.abc import Sequence
+from itertools import groupby
 
-from agentgit.anchors.line_ranges import runs
+from agentgit.cli.output import Piece, Row
+from agentgit.model.ids import short_id
 from agentgit.model.kinds import KINDS
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from agentgit.cli.output import Row
-    from agentgit.model.record import Record
-    from agentgit.status.freshness import Freshness
-    from agentgit.status.status import Standing
+from agentgit.model.record import DebriefRecord, Record
+from agentgit.service.statuses import Freshness, Status
 
 STATE_STYLES = {"fresh": "green", "stale": "red", "unmeasured": "dim"}
 _KIND_STYLES = {"decision": "blue", "dead_end": "red", "risk": "magenta", "question": "magenta"}
 _SHOWN_APART = ("v", "kind", "summary", "detail", "body", "time", "agent", "runtime", "author")
 _ONLY_IN_JSON = ("anchors", "prev", "run", "follows", "base", "content_sha256")
+_INDENT = "    "
 
 
 def kind_style(kind: str) -> str:
@@ -29,85 +26,114 @@ def short_session(session: str) -> str:
 
 
 def byline(record: Record) -> str:
-    return f"{record.field_text('agent')}/{short_session(record.field_text('session'))}"
+    """Return who wrote a record, as `agent/session`."""
+    return f"{record.agent}/{short_session(record.session)}"
 
 
-def one_line(record: Record, indent: str = "") -> list[tuple[str, str]]:
+def one_line(record: Record, indent: str = "") -> list[Piece]:
+    """Return a record as `log` lists it."""
     return [
         (f"{indent}{record.short_id} ", "yellow"),
-        (f"{record.field_text('time')[:10]} ", "dim"),
+        (f"{record.time[:10]} ", "dim"),
         (f"{record.kind:10} ", kind_style(record.kind)),
         (record.summary, ""),
         (f"  ({byline(record)})", "dim"),
     ]
 
 
-def labelled(standing: Standing, indent: str = "") -> list[tuple[str, str]]:
-    """A record's line, with each reason to doubt it."""
-    labels = standing.labels()
-    return one_line(standing.record, indent) + [(f" [{label}]", "red") for label in labels]
+def labelled(status: Status, indent: str = "") -> list[Piece]:
+    """Return a record's line, with each reason to doubt it."""
+    labels = [(f" [{label}]", "red") for label in status.labels()]
+    return one_line(status.record, indent) + labels
 
 
-def spans(lines: list[int] | tuple[int, ...]) -> str:
-    """Line numbers as `3-9,12`."""
-    return ",".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs(lines))
+def spans(lines: Sequence[int]) -> str:
+    """Return ascending line numbers as `3-9,12`."""
+    parts = []
+    # Consecutive numbers are all the same distance from their positions.
+    for _, group in groupby(enumerate(lines), lambda pair: pair[1] - pair[0]):
+        first, *rest = (number for _, number in group)
+        parts.append(f"{first}-{rest[-1]}" if rest else str(first))
+    return ",".join(parts)
 
 
 def state_text(freshness: Freshness) -> str:
-    since = freshness.stale_since
-    when = (
-        "" if not since else ", not yet committed" if since == "uncommitted" else f" in {since[:8]}"
-    )
-    return f"{freshness.state}: {freshness.reason}{when}" if freshness.reason else freshness.state
+    """Return a state with its reason, such as `stale: its code changed in 1a2b3c4d`."""
+    if not freshness.reason:
+        return freshness.state
+    text = f"{freshness.state}: {freshness.reason}"
+    if freshness.stale_since == "uncommitted":
+        return f"{text}, not yet committed"
+    if freshness.stale_since:
+        return f"{text} in {freshness.stale_since[:8]}"
+    return text
 
 
 def places_text(freshness: Freshness) -> str:
+    """Return where a record's code is now, such as `pay.py:3-9 cart.py`."""
     return " ".join(f"{path}:{spans(lines)}" if lines else path for path, lines in freshness.places)
 
 
-def paragraph(text: str, indent: str = "    ") -> list[Row]:
-    return [indent + line.removesuffix("\r") for line in text.rstrip().split("\n")] if text else []
+def paragraph(text: str, indent: str = _INDENT) -> list[Row]:
+    if not text:
+        return []
+    return [indent + line.removesuffix("\r") for line in text.rstrip().split("\n")]
 
 
 def reasoning(record: Record, indent: str) -> list[Row]:
-    """What a record says beyond its summary."""
+    """Return what a record says beyond its summary."""
     rows: list[Row] = []
     for field in KINDS.get(record.kind, ()):
         if field.name in record.fields:
             label = field.name.replace("_", " ")
-            rows += paragraph(f"{label}: {_value(record.fields[field.name])}", indent)
+            rows += paragraph(f"{label}: {_as_text(record.fields[field.name])}", indent)
     return rows + paragraph(record.detail, indent)
 
 
 def in_full(
     record: Record, freshness: Freshness | None = None, more_facts: dict[str, str] | None = None
 ) -> list[Row]:
-    own = [field.name for field in KINDS.get(record.kind, ())]
-    facts = {
-        "agent": f"{record.field_text('agent')} ({record.field_text('runtime')})",
-        "author": record.author,
-        "date": record.time[:19].replace("T", " ") + " UTC",
-    }
-    for name, value in record.fields.items():
-        if name == "links":
-            facts |= {how: " ".join(key[:10] for key in ids) for how, ids in value.items()}
-        elif name not in (*_SHOWN_APART, *_ONLY_IN_JSON, *own):
-            facts[name] = _value(value)
-    facts["at"] = (freshness and places_text(freshness)) or " ".join(record.paths)
+    """Return a record as `show` prints it: a header of facts, and then its text."""
+    facts = _facts(record)
+    current_places = places_text(freshness) if freshness else ""
+    facts["at"] = current_places or " ".join(record.paths)
     facts |= more_facts or {}
+
     rows: list[Row] = [[(f"{record.kind} ", kind_style(record.kind)), (record.id, "yellow")]]
     rows += [f"{name.capitalize() + ':':9} {value}" for name, value in facts.items() if value]
     if freshness:
         rows.append([("State:    ", ""), (state_text(freshness), STATE_STYLES[freshness.state])])
-    if record.kind == "debrief":
-        return [*rows, "", *paragraph(record.field_text("body"))]
-    more = reasoning(record, "    ")
-    return [*rows, "", [(f"    {record.summary}", "bold")], *([""] if more else []), *more]
+    rows.append("")
+    if isinstance(record, DebriefRecord):
+        return rows + paragraph(record.body)
+    rows.append([(f"{_INDENT}{record.summary}", "bold")])
+    if more := reasoning(record, _INDENT):
+        rows += ["", *more]
+    return rows
 
 
-def _value(value: object) -> str:
+def _facts(record: Record) -> dict[str, str]:
+    """Return the fields for a record's header, those that this release does not know included."""
+    facts = {
+        "agent": f"{record.agent} ({record.runtime})",
+        "author": record.author,
+        "date": record.time[:19].replace("T", " ") + " UTC",
+    }
+    in_reasoning = [field.name for field in KINDS.get(record.kind, ())]
+    for name, value in record.fields.items():
+        if name == "links":
+            for relation, ids in record.links.items():
+                facts[relation] = " ".join(map(short_id, ids))
+        elif name not in (*_SHOWN_APART, *_ONLY_IN_JSON, *in_reasoning):
+            facts[name] = _as_text(value)
+    return facts
+
+
+def _as_text(value: object) -> str:
+    if isinstance(value, str):
+        return value
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, list) and all(isinstance(item, str) for item in value):
         return ", ".join(value)
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return json.dumps(value, ensure_ascii=False)

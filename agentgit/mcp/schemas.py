@@ -1,11 +1,12 @@
 """The arguments that each tool takes."""
 
-from __future__ import annotations
-
 from agentgit.model.kinds import KINDS, MAX_SUMMARY, MIN_DETAIL, NEEDS_DETAIL, Field
 from agentgit.model.record import Json
 
-DEFAULT_BUDGET, LEAST_BUDGET, MOST_BUDGET = 2000, 200, 20_000  # tokens in a reply
+# Tokens in a reply.
+DEFAULT_BUDGET = 2000
+MIN_BUDGET = 200
+MAX_BUDGET = 20_000
 
 
 def _text(meaning: str, **more: object) -> Json:
@@ -25,23 +26,29 @@ def _flag(meaning: str) -> Json:
 
 
 def _object(*required: str, **properties: Json) -> Json:
-    shape = {"type": "object", "properties": properties, "additionalProperties": False}
-    return shape | ({"required": list(required)} if required else {})
+    schema: Json = {"type": "object", "properties": properties, "additionalProperties": False}
+    if required:
+        schema["required"] = list(required)
+    return schema
 
 
 def needed_by(kind: str) -> list[str]:
+    """Return the fields that an entry of this kind must have, beside its summary."""
     names = [field.name for field in KINDS[kind] if field.required]
     return [*names, "detail"] if kind in NEEDS_DETAIL else names
 
 
 def _of_kind(kind: str, field: Field) -> Json:
     meaning = f"{'Required' if field.required else 'Only'} for {kind}: {field.meaning}"
-    choices = {"enum": list(field.choices)} if field.choices else {}
-    return _flag(meaning) if field.boolean else _text(meaning, **choices)
+    if field.boolean:
+        return _flag(meaning)
+    if field.choices:
+        return _text(meaning, enum=list(field.choices))
+    return _text(meaning)
 
 
 def _requirements() -> Json:
-    """A chain of conditions, since model APIs refuse `oneOf` and `allOf` at a schema's top."""
+    """Return what each kind needs as nested conditions: model APIs refuse `oneOf` and `allOf`."""
     chain: Json = {}
     for kind in reversed([kind for kind in KINDS if needed_by(kind)]):
         condition = {"properties": {"kind": {"const": kind}}, "required": ["kind"]}
@@ -51,7 +58,7 @@ def _requirements() -> Json:
 
 
 _BUDGET = _number(
-    f"The most tokens in the reply; {DEFAULT_BUDGET} by default", LEAST_BUDGET, maximum=MOST_BUDGET
+    f"The most tokens in the reply; {DEFAULT_BUDGET} by default", MIN_BUDGET, maximum=MAX_BUDGET
 )
 _PATHS = _texts("Files or folders, from the top of the repository")
 _NEEDS = "; ".join(

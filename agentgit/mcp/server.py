@@ -1,6 +1,4 @@
-"""Serving the tools over stdio, on the official SDK."""
-
-from __future__ import annotations
+"""Serves the tools over stdio, on the official SDK."""
 
 from typing import Any
 
@@ -12,8 +10,9 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 from agentgit import __version__
-from agentgit.clients.catalog import SERVER_NAME
-from agentgit.mcp.calls import Caller
+from agentgit.mcp.connection import Connection
+from agentgit.mcp.tools import Tool
+from agentgit.service.known_clients import SERVER_NAME
 
 _INSTRUCTIONS = (
     "agentgit keeps this project's decisions, dead ends and handoffs in git. Read `brief` or "
@@ -24,23 +23,11 @@ _INSTRUCTIONS = (
 
 
 def serve(folder: str | None = None) -> None:
-    caller = Caller(folder)
+    """Serve the repository in `folder` until the client disconnects."""
+    connection = Connection(folder)
 
     async def list_tools(*_: object) -> types.ListToolsResult:
-        tools = [
-            types.Tool(
-                name=name,
-                description=tool.description,
-                input_schema=tool.schema,
-                annotations=types.ToolAnnotations(
-                    read_only_hint=not tool.writes,
-                    destructive_hint=False,  # records are only ever added
-                    idempotent_hint=not tool.writes or tool.uses_network,
-                    open_world_hint=tool.uses_network,
-                ),
-            )
-            for name, tool in caller.tools().items()
-        ]
+        tools = [_described(name, tool) for name, tool in connection.tools().items()]
         return types.ListToolsResult(tools=tools)
 
     async def call_tool(
@@ -48,11 +35,11 @@ def serve(folder: str | None = None) -> None:
     ) -> types.CallToolResult:
         hello = context.session.client_params
         client = hello.client_info.name if hello else ""
-        text, failed = await anyio.to_thread.run_sync(
-            caller.call, params.name, params.arguments or {}, client, dict(context.meta or {})
+        reply = await anyio.to_thread.run_sync(
+            connection.call, params.name, params.arguments or {}, client, dict(context.meta or {})
         )
-        content = types.TextContent(type="text", text=text)
-        return types.CallToolResult(content=[content], is_error=failed)
+        content = types.TextContent(type="text", text=reply.text)
+        return types.CallToolResult(content=[content], is_error=reply.is_error)
 
     server: Server[Any] = Server(
         SERVER_NAME,
@@ -67,3 +54,15 @@ def serve(folder: str | None = None) -> None:
             await server.run(reader, writer, server.create_initialization_options())
 
     anyio.run(run)
+
+
+def _described(name: str, tool: Tool) -> types.Tool:
+    hints = types.ToolAnnotations(
+        read_only_hint=not tool.writes,
+        destructive_hint=False,  # records are only ever added
+        idempotent_hint=not tool.writes or tool.uses_network,
+        open_world_hint=tool.uses_network,
+    )
+    return types.Tool(
+        name=name, description=tool.description, input_schema=tool.schema, annotations=hints
+    )

@@ -1,208 +1,112 @@
 """The MCP tools. Each calls what the command of its name calls, and answers in JSON Lines."""
 
-from __future__ import annotations
-
-import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from itertools import groupby
 from typing import NamedTuple
 
-from agentgit.authorship.edit_watch import settle_quietly
-from agentgit.blame.annotate import blame
 from agentgit.errors import AgentGitError
-from agentgit.index.index import Index
-from agentgit.index.queries import Filter, find
 from agentgit.mcp import schemas
-from agentgit.model.kinds import KINDS
-from agentgit.model.record import Json, Record
-from agentgit.model.token_count import clipped, tokens
-from agentgit.planning.task_moves import write_move, write_task
-from agentgit.planning.tasks import Task, list_tasks
-from agentgit.recall.background_index import fetch_and_prepare
-from agentgit.recall.brief import brief
-from agentgit.recall.search import search
-from agentgit.status.status import Assessor
-from agentgit.store.exchange import Exchange
-from agentgit.store.merge_fetched import never_fetched
-from agentgit.tracking.revision import Revision
-from agentgit.tracking.tracer import Tracer
-from agentgit.workspace.workspace import Workspace
-from agentgit.writing.debrief import write_debrief
-from agentgit.writing.journal import write_journal
+from agentgit.mcp.replies import fitted_lines, json_line, listing, part_of, record_row, task_row
+from agentgit.model.ids import short_id
+from agentgit.model.record import DeadEndRecord, DecisionRecord, Json
+from agentgit.model.token_count import tokens
+from agentgit.service.brief import make_brief
+from agentgit.service.caller import Caller
+from agentgit.service.debrief import debrief
+from agentgit.service.journal import journal
+from agentgit.service.record_query import RecordQuery
+from agentgit.service.search import search_records
+from agentgit.service.show import record_status
+from agentgit.service.sync import sync_unattended
+from agentgit.service.tasks import add_task, list_tasks, move_task
 
-_FOOTER_TOKENS = 50
-_CLIPPED_TOKENS = 60
-_VERDICT = ("state", "reason", "superseded_by", "retired_by")
+_DEFAULT_HITS = 10
+_MAX_PATHS_OF_A_HIT = 3
+_MAX_RECORDS_OF_A_LINE = 10
 _NOT_SHOWN = ("v", "anchors", "prev", "run", "follows", "base", "content_sha256")
+_NEEDED_BY_ACTION = {"add": ["title"], "start": ["task"], "block": ["task", "note"], "done": ["task"]}
 
 
 class Tool(NamedTuple):
-    """`run` takes the workspace, the arguments, and the tokens that its reply may use."""
+    """One tool. `run` takes the caller, the arguments, and the tokens that its reply may use.
+
+    Unless it `uses_network`, it must neither publish nor download a model.
+    """
 
     description: str
     schema: Json
-    run: Callable[[Workspace, Json, int], str]
+    run: Callable[[Caller, Json, int], str]
     writes: bool = False
     uses_network: bool = False
 
 
-def line(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False).encode(errors="replace").decode()
+def _journal(caller: Caller, arguments: Json, _budget: int) -> str:
+    return json_line({"id": journal(caller, arguments, publish=False).id})
 
 
-def _fitted(rows: Sequence[Json], budget: int, remedy: str) -> list[str]:
-    """As many rows as fit, and then one that counts the rest."""
-    lines: list[str] = []
-    room = budget - _FOOTER_TOKENS
-    for row in rows:
-        if (room := room - tokens(text := line(row))) < 0:
-            return [*lines, line({"left_out": len(rows) - len(lines), "to_see_them": remedy})]
-        lines.append(text)
-    return lines
-
-
-def _index(workspace: Workspace) -> Index:
-    index = Index(workspace)
-    if never_fetched(workspace, index.refs):
-        workspace.warn("this clone has never fetched records; call `sync`")
-    return index
-
-
-def _paths(workspace: Workspace, arguments: Json) -> list[str]:
-    return [workspace.repo.relative(path) for path in arguments.get("paths", ())]
-
-
-def _outline(record: Record, verdict: Json) -> Json:
-    told = ["summary", *(field.name for field in KINDS.get(record.kind, ()))]
-    row: Json = {"id": record.short_id, "kind": record.kind[:40], "date": record.time[:10]}
-    for name in ("agent", *told):
-        if value := record.field_text(name):
-            row[name] = clipped(value, _CLIPPED_TOKENS)
-    for name in _VERDICT:
-        if value := verdict.get(name, ""):
-            row[name] = [key[:10] for key in value[:5]] if isinstance(value, list) else value
-    return row
-
-
-def _keep_local(workspace: Workspace) -> None:
-    """A close would publish. These tools promise no network, so the stop hook or `sync` does."""
-    if workspace.publish_mode == "true":
-        workspace.repo.config["agent.publish"] = ["push"]
-
-
-def _journal(workspace: Workspace, arguments: Json, _: int) -> str:
-    _keep_local(workspace)
-    return line({"id": write_journal(workspace, arguments).id})
-
-
-def _debrief(workspace: Workspace, arguments: Json, _: int) -> str:
-    _keep_local(workspace)
-    settle_quietly(workspace)  # so that the edits belong to the run that this closes
+def _debrief(caller: Caller, arguments: Json, _budget: int) -> str:
     body = arguments["body"].encode(errors="replace")
-    stored = write_debrief(workspace, body, supersedes=arguments.get("supersedes", ()))
-    return line({"id": stored.id, "path": stored.path, "status": stored.status})
+    stored = debrief(caller, body, supersedes=arguments.get("supersedes", ()), publish=False)
+    return json_line(stored.as_json())
 
 
-def _search(workspace: Workspace, arguments: Json, budget: int) -> str:
-    wanted = Filter(kinds=arguments.get("kinds", ()), paths=_paths(workspace, arguments))
-    # `hybrid` and reranking may download a model, and this tool promises no network.
-    mode = "lexical" if workspace.config.section("search").text("mode") == "lexical" else "auto"
-    limit = arguments.get("limit", 10)
-    found = search(_index(workspace), arguments["query"], wanted, limit, mode, rerank=False)
-    rows = [
-        _outline(hit.record, hit.standing.as_json())
-        | ({"paths": hit.record.paths[:3]} if hit.record.paths else {})
-        | ({} if hit.standing.merged else {"merged": False})
-        for hit in found.hits
-    ]
-    return "\n".join(_fitted(rows, budget, "raise budget")) or line({"found": 0})
+def _search(caller: Caller, arguments: Json, budget: int) -> str:
+    query = RecordQuery(kinds=arguments.get("kinds", ()), paths=arguments.get("paths", ()))
+    limit = arguments.get("limit", _DEFAULT_HITS)
+    rows = []
+    for hit in search_records(caller, arguments["query"], query, limit, offline=True).hits:
+        row = record_row(hit.status)
+        if hit.record.paths:
+            row["paths"] = hit.record.paths[:_MAX_PATHS_OF_A_HIT]
+        if hit.status.merged is False:
+            row["merged"] = False
+        rows.append(row)
+    return listing(rows, budget, "raise budget")
 
 
-def _brief(workspace: Workspace, arguments: Json, budget: int) -> str:
-    paths = _paths(workspace, arguments)
-    return brief(_index(workspace), paths, arguments.get("task", ""), budget).text
+def _brief(caller: Caller, arguments: Json, budget: int) -> str:
+    return make_brief(caller, arguments.get("paths", ()), arguments.get("task", ""), budget).text
 
 
-def _blame(workspace: Workspace, arguments: Json, budget: int) -> str:
-    repo = workspace.repo
-    tracer = Tracer(_index(workspace), Revision.named(repo, arguments.get("revision")))
-    result = blame(tracer, repo.relative(arguments["path"]))
-    total = len(result.lines)
-    span = range(arguments.get("start", 1), arguments.get("end", total) + 1)
-    if total and (not span or span.start > total):
-        raise AgentGitError(f"the file has lines 1 to {total}; give start and end within them")
-    lines = result.within([span]).lines
-    runs = []
-    for (agent, session, ids), group in groupby(lines, lambda n: (n.agent, n.session, n.records)):
-        numbers = [each.number for each in group]
-        run: Json = {"lines": f"{numbers[0]}-{numbers[-1]}"}
-        run |= {"agent": agent, "session": session} if session else {"person": True}
-        runs.append(run | ({"records": [key[:10] for key in ids[-10:]]} if ids else {}))
-    here = {key for each in lines for key in each.records}
-    reasons = [r for r in reversed(result.reasons) if r.record.id in here or not r.lines]
-    reasons.sort(key=lambda r: (bool(r.replaced_by), r.record.kind not in ("dead_end", "decision")))
-    remedy = "give start and end, or raise budget"
-    told = _fitted([_outline(r.record, r.as_json()) for r in reasons], budget * 2 // 3, remedy)
-    return "\n".join([*told, *_fitted(runs, budget - tokens("\n".join(told)), remedy)])
+#BLAME
 
 
-def _show(workspace: Workspace, arguments: Json, budget: int) -> str:
-    index = _index(workspace)
-    record = find(index, arguments["id"])
-    (standing,) = Assessor(index).assess([record])
-    fields = {k: v for k, v in standing.as_json().items() if k not in _NOT_SHOWN}
-    whole, start = line(fields | {"paths": record.paths}), arguments.get("offset", 0)
-    if start >= len(whole):
+def _show(caller: Caller, arguments: Json, budget: int) -> str:
+    status = record_status(caller, arguments["id"])
+    fields = {name: value for name, value in status.as_json().items() if name not in _NOT_SHOWN}
+    whole = json_line(fields | {"paths": status.record.paths})
+    offset = arguments.get("offset", 0)
+    if offset >= len(whole):
         raise AgentGitError(f"the record ends at offset {len(whole)}; give a smaller one")
-    part = whole[start : start + 8 * budget]
-    while (count := tokens(part)) > budget - _FOOTER_TOKENS:
-        part = part[: len(part) * (budget - _FOOTER_TOKENS) // (count + 1)]
-    end = start + len(part)
-    return part if end == len(whole) else f"{part}\n{line({'cut': True, 'offset': end})}"
+    return part_of(whole, offset, budget)
 
 
-def _sync(workspace: Workspace, *_: object) -> str:
-    settle_quietly(workspace)
-    # Nobody is there to answer a prompt, and the time limit says so.
-    exchange = Exchange(workspace, None, 6 * workspace.time_limit)
-    fetched, published = fetch_and_prepare(exchange), 0
-    if not workspace.remote:
-        workspace.warn("nothing was published; the person must first run `git agent init`")
-    elif workspace.publish_mode == "false":
-        workspace.warn("agent.publish is false, so nothing was published")
-    else:
-        published = len(exchange.publish(look_first=False))
-    return line({"remote": exchange.remote, "fetched": fetched, "published": published})
+def _sync(caller: Caller, _arguments: Json, _budget: int) -> str:
+    synced = sync_unattended(caller)
+    fetched = synced.fetched
+    return json_line(
+        {"remote": fetched.remote, "fetched": fetched.new_records, "published": synced.published}
+    )
 
 
-def _task_row(task: Task) -> Json:
-    row = {
-        "id": task.record.short_id,
-        "title": clipped(task.record.summary, _CLIPPED_TOKENS),
-        "status": task.status,
-        "ticket": clipped(task.record.field_text("ticket"), _CLIPPED_TOKENS),
-        "waiting_on": [key[:10] for key in task.waiting_on[:10]],
-        "clash": task.clash and clipped(task.clash_text(), _CLIPPED_TOKENS),
-    }
-    return {name: value for name, value in row.items() if value}
+def _tasks(caller: Caller, arguments: Json, budget: int) -> str:
+    tasks = list_tasks(caller, arguments.get("ready", False))
+    rows = [task_row(task) for task in sorted(tasks, key=lambda task: task.is_over)]
+    return listing(rows, budget, "give ready, or raise budget")
 
 
-def _tasks(workspace: Workspace, arguments: Json, budget: int) -> str:
-    tasks = list_tasks(_index(workspace), arguments.get("ready", False))
-    rows = [_task_row(task) for task in sorted(tasks, key=lambda task: task.is_over)]
-    return "\n".join(_fitted(rows, budget, "give ready, or raise budget")) or line({"found": 0})
-
-
-def _task(workspace: Workspace, arguments: Json, _: int) -> str:
-    action, note, index = arguments["action"], arguments.get("note", ""), _index(workspace)
-    needed = {"add": ["title"], "block": ["task", "note"]}.get(action, ["task"])
-    if missing := [name for name in needed if not arguments.get(name)]:
+def _task(caller: Caller, arguments: Json, _budget: int) -> str:
+    action = arguments["action"]
+    if missing := [name for name in _NEEDED_BY_ACTION[action] if not arguments.get(name)]:
         raise AgentGitError(f"{action} needs {' and '.join(missing)}; add that")
+    note = arguments.get("note", "")
     if action == "add":
-        first, ticket = arguments.get("depends_on", ()), arguments.get("ticket", "")
-        return line(_task_row(write_task(index, arguments["title"], first, ticket, note)))
-    task, _move = write_move(index, arguments["task"], action, note, arguments.get("force", False))
-    return line(_task_row(task))
+        depends_on = arguments.get("depends_on", ())
+        task = add_task(caller, arguments["title"], depends_on, arguments.get("ticket", ""), note)
+    else:
+        force = arguments.get("force", False)
+        task = move_task(caller, arguments["task"], action, note, force).task
+    return json_line(task_row(task))
 
 
 TOOLS = {

@@ -6,7 +6,7 @@ from agentgit.status.view import RevisionView
 from agentgit.writing.debrief_draft import Draft
 from agentgit.writing.session_work import read_session_work
 
-__all__ = ["Draft", "draft_debrief", "require_writable"]
+__all__ = ["Draft", "draft_debrief"]
 
 
 def draft_debrief(caller: Caller, dry_run: bool = False) -> Draft:
@@ -14,8 +14,3 @@ def draft_debrief(caller: Caller, dry_run: bool = False) -> Draft:
     index = open_index(caller, dry_run)
     with RevisionView(index) as view:
         return Draft(read_session_work(view), index.workspace.redactor, caller.warn)
-
-
-def require_writable(caller: Caller) -> None:
-    """Refuse in read-only mode, so that nobody answers questions in vain."""
-    caller.open_workspace().require_writable()

@@ -7,7 +7,7 @@ from mcp import ClientSession, StdioServerParameters, stdio_client
 from mcp_types import Implementation
 from support import LONG
 
-from agentgit.mcp.calls import Caller
+from agentgit.mcp.connection import Connection
 from agentgit.mcp.schemas import JOURNAL
 from agentgit.mcp.tools import TOOLS
 from agentgit.model.kinds import KINDS
@@ -18,7 +18,7 @@ DEAD_END |= {"failure_mode": "it lost orders", "detail": LONG, "at": ["app.py:2"
 
 
 def text(tool, client="claude-code", meta=None, fails=False, **arguments):
-    reply, failed = Caller("dev").call(tool, arguments, client, meta or {})
+    reply, failed = Connection("dev").call(tool, arguments, client, meta or {})
     assert failed is fails, reply
     return reply
 
@@ -132,7 +132,29 @@ def test_the_hook_before_a_call_names_its_session(repo, agent):
 def test_read_only_mode_offers_and_allows_only_reading(repo, monkeypatch):
     rows("journal", **DEAD_END)
     monkeypatch.setenv("AGENTGIT_READ_ONLY", "1")
-    assert set(Caller("dev").tools()) == {name for name in TOOLS if not TOOLS[name].writes}
+    assert set(Connection("dev").tools()) == {name for name in TOOLS if not TOOLS[name].writes}
     assert "read-only" in text("journal", fails=True, **DEAD_END)
     assert "read-only" in text("sync", fails=True)
     assert len(rows("search", query="queues")) == 1
+
+
+def test_a_final_outcome_is_not_published(world, repo):
+    rows("journal", kind="outcome", summary="It works", passed=True, final=True)
+    assert not world.origin.git("for-each-ref", "refs/agent")
+    assert rows("sync")[0]["published"] == 1
+
+
+def test_a_clone_that_never_fetched_is_told_to_call_sync(world, repo):
+    world.clone("new", init=False)
+    reply = Connection("new").call("tasks", {}, "claude-code", {})
+    assert json.loads(reply.text.splitlines()[-1]) == {
+        "warning": "this clone has never fetched records; call `sync`"
+    }
+
+
+def test_search_finds_a_renamed_files_records(repo):
+    (written,) = rows("journal", **DEAD_END)
+    repo.git("mv", "app.py", "shop.py")
+    repo.git("commit", "-qm", "Rename")
+    (found,) = rows("search", query="queue", paths=["shop.py"])
+    assert (found["id"], found["state"]) == (written["id"][:10], "fresh")

@@ -4,11 +4,8 @@
 read-only mode it offers only the tools that read.
 """
 
-from __future__ import annotations
-
 from agentgit.cli.parser import Call, Parser
-from agentgit.errors import AgentGitError
-from agentgit.mcp import NO_SDK, has_sdk
+from agentgit.service.mcp_session import server_folder
 
 
 def configure(parser: Parser) -> None:
@@ -16,9 +13,8 @@ def configure(parser: Parser) -> None:
 
 
 def run(call: Call) -> None:
-    folder = call.workspace.repo.cwd
-    if not has_sdk():
-        raise AgentGitError("; ".join(NO_SDK))
+    folder = server_folder(call.caller)
+    # Imported late: the MCP SDK is an optional extra.
     from agentgit.mcp.server import serve
 
     serve(folder)
