@@ -107,10 +107,6 @@ def _values(argument: Action) -> list[str]:
         return list(KINDS)
     if argument.metavar == "CLIENT":
         return list(CLIENTS)
-    if argument.metavar == "FORMAT" and not argument.choices:
-        from agentgit.formats.importing import READERS
-
-        return list(READERS)
     words = [str(choice) for choice in argument.choices or ()]
     if not words and "|" in str(argument.metavar):
         words = str(argument.metavar).split("|")

@@ -14,7 +14,7 @@ _INTERRUPTED = 130  # as a shell reports SIGINT
 _PIPE_CLOSED = 141  # as a shell reports SIGPIPE
 _HELP_FLAGS = {"-h", "--help"}
 # These find a repository for themselves, or need none.
-_NOT_PREPARED = ("client-hook", "complete", "completion", "hook", "mcp")
+_OPEN_THEIR_OWN = ("client-hook", "complete", "completion", "hook", "permissions enforce")
 
 
 def run_command_line(argv: list[str]) -> int:
@@ -57,7 +57,8 @@ def _dispatch(argv: list[str]) -> int:
 
     name, *arguments = argv
     caller = Caller(folder, progress=show_progress)
-    if name not in _NOT_PREPARED and _HELP_FLAGS.isdisjoint(arguments):
+    opens_its_own = name in _OPEN_THEIR_OWN or " ".join(argv[:2]) in _OPEN_THEIR_OWN
+    if not opens_its_own and _HELP_FLAGS.isdisjoint(arguments):
         caller.prepare()  # git works while the command is imported
     try:
         return _run(name, arguments, caller)

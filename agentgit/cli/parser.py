@@ -78,7 +78,7 @@ class Parser(argparse.ArgumentParser):
         """Return its flags and positionals. argparse has no public name for them."""
         return self._actions
 
-    def subcommands(self) -> dict[str, "Parser"]:
+    def subcommands(self) -> dict[str, Parser]:
         """Return the parser of each subcommand, by name."""
         for argument in self.arguments():
             if argument.nargs == argparse.PARSER and isinstance(argument.choices, dict):

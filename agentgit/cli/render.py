@@ -2,13 +2,12 @@
 
 import json
 from collections.abc import Sequence
-from itertools import groupby
 
 from agentgit.cli.output import Piece, Row
 from agentgit.model.ids import short_id
 from agentgit.model.kinds import KINDS
 from agentgit.model.record import DebriefRecord, Record
-from agentgit.service.statuses import Freshness, Status
+from agentgit.service.statuses import Freshness, Status, runs
 
 STATE_STYLES = {"fresh": "green", "stale": "red", "unmeasured": "dim"}
 _KIND_STYLES = {"decision": "blue", "dead_end": "red", "risk": "magenta", "question": "magenta"}
@@ -49,12 +48,7 @@ def labelled(status: Status, indent: str = "") -> list[Piece]:
 
 def spans(lines: Sequence[int]) -> str:
     """Return ascending line numbers as `3-9,12`."""
-    parts = []
-    # Consecutive numbers are all the same distance from their positions.
-    for _, group in groupby(enumerate(lines), lambda pair: pair[1] - pair[0]):
-        first, *rest = (number for _, number in group)
-        parts.append(f"{first}-{rest[-1]}" if rest else str(first))
-    return ",".join(parts)
+    return ",".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs(lines))
 
 
 def state_text(freshness: Freshness) -> str:

@@ -16,7 +16,7 @@ _QUOTED_END = 150
 def checked_arguments(given: Json, schema: Json) -> Json:
     """Return the arguments with a model's usual slips mended, or refuse them."""
     properties = schema["properties"]
-    arguments = {}
+    arguments: Json = {}
     for name, value in given.items():
         if value is not None:
             arguments[name] = _mended(value, properties.get(name, {}))

@@ -10,6 +10,7 @@ from agentgit.mcp.replies import fitted_lines, json_line, listing, part_of, reco
 from agentgit.model.ids import short_id
 from agentgit.model.record import DeadEndRecord, DecisionRecord, Json
 from agentgit.model.token_count import tokens
+from agentgit.service.blame import Line, blame_file
 from agentgit.service.brief import make_brief
 from agentgit.service.caller import Caller
 from agentgit.service.debrief import debrief
@@ -17,6 +18,7 @@ from agentgit.service.journal import journal
 from agentgit.service.record_query import RecordQuery
 from agentgit.service.search import search_records
 from agentgit.service.show import record_status
+from agentgit.service.statuses import Status
 from agentgit.service.sync import sync_unattended
 from agentgit.service.tasks import add_task, list_tasks, move_task
 
@@ -24,7 +26,12 @@ _DEFAULT_HITS = 10
 _MAX_PATHS_OF_A_HIT = 3
 _MAX_RECORDS_OF_A_LINE = 10
 _NOT_SHOWN = ("v", "anchors", "prev", "run", "follows", "base", "content_sha256")
-_NEEDED_BY_ACTION = {"add": ["title"], "start": ["task"], "block": ["task", "note"], "done": ["task"]}
+_NEEDED_BY_ACTION = {
+    "add": ["title"],
+    "start": ["task"],
+    "block": ["task", "note"],
+    "done": ["task"],
+}
 
 
 class Tool(NamedTuple):
@@ -68,7 +75,45 @@ def _brief(caller: Caller, arguments: Json, budget: int) -> str:
     return make_brief(caller, arguments.get("paths", ()), arguments.get("task", ""), budget).text
 
 
-#BLAME
+def _blame(caller: Caller, arguments: Json, budget: int) -> str:
+    blame = blame_file(caller, arguments["path"], arguments.get("revision"))
+    total = len(blame.lines)
+    span = range(arguments.get("start", 1), arguments.get("end", total) + 1)
+    if total and (not span or span.start > total):
+        raise AgentGitError(f"the file has lines 1 to {total}; give start and end within them")
+    lines = [line for line in blame.lines if line.number in span]
+    on_lines = {record_id for line in lines for record_id in line.records}
+    statuses = [
+        reason.status
+        for reason in reversed(blame.reasons)
+        if reason.record.id in on_lines or not reason.lines
+    ]
+    statuses.sort(key=_most_useful_first)
+    remedy = "give start and end, or raise budget"
+    records = fitted_lines([record_row(status) for status in statuses], budget * 2 // 3, remedy)
+    writers = fitted_lines(_writer_rows(lines), budget - tokens("\n".join(records)), remedy)
+    return "\n".join([*records, *writers])
+
+
+def _most_useful_first(status: Status) -> tuple[bool, bool]:
+    return status.ended, not isinstance(status.record, DeadEndRecord | DecisionRecord)
+
+
+def _writer_rows(lines: list[Line]) -> list[Json]:
+    """Return a row for each run of lines that have the same writer and the same records."""
+    rows = []
+    for _, group in groupby(lines, lambda line: (line.agent, line.session, line.records)):
+        run = list(group)
+        first = run[0]
+        row: Json = {"lines": f"{first.number}-{run[-1].number}"}
+        if first.session:
+            row |= {"agent": first.agent, "session": first.session}
+        else:
+            row["person"] = True
+        if first.records:
+            row["records"] = list(map(short_id, first.records[-_MAX_RECORDS_OF_A_LINE:]))
+        rows.append(row)
+    return rows
 
 
 def _show(caller: Caller, arguments: Json, budget: int) -> str:
