@@ -152,13 +152,3 @@ def journal_of(index: Index, task: Task) -> list[Record]:
         found += task_queries.entries_without_task(index, move.session, move.time, until)
     distinct = {record.id: record for record in found}
     return sorted(distinct.values(), key=lambda record: record.time)
-
-
-def list_tasks(index: Index, ready: bool = False, statuses: Sequence[str] = ()) -> list[Task]:
-    with RevisionView(index) as view:
-        return all_tasks(view, ready, statuses)
-
-
-def load_tasks(index: Index, records: list[Record]) -> list[Task]:
-    with RevisionView(index) as view:
-        return tasks_at(view, records)
