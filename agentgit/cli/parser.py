@@ -1,21 +1,12 @@
 """Parses a command's arguments."""
 
-from __future__ import annotations
-
 import argparse
-from functools import cached_property
 from types import ModuleType
 from typing import Any, NoReturn
 
-from agentgit.authorship.pending_edits import settle_pending_edits
-from agentgit.cli.command_list import command_names, load_command, public_commands  # noqa: F401
+from agentgit.cli.command_list import command_names, load_command  # noqa: F401
 from agentgit.errors import AgentGitError
 from agentgit.service.caller import Caller
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from agentgit.index.index import Index
-    from agentgit.workspace.workspace import Workspace
 
 _MAX_COUNT_DIGITS = 15  # well within SQLite's integers
 
@@ -27,21 +18,6 @@ class Call(argparse.Namespace):
     json = False
     dry_run = False
     paths: list[str] | None = None  # None when there was no `--`
-
-    @cached_property
-    def workspace(self) -> Workspace:
-        return self.caller.open_workspace()
-
-    @cached_property
-    def index(self) -> Index:
-        """For a query. It warns if this clone has never asked its remote for records."""
-        from agentgit.service.opening import index_of
-
-        return index_of(self.caller, self.workspace, self.dry_run)
-
-    def settle_edits(self) -> None:
-        if not self.dry_run:
-            settle_pending_edits(self.workspace)
 
 
 class _Formatter(argparse.RawDescriptionHelpFormatter):
@@ -78,7 +54,7 @@ class Parser(argparse.ArgumentParser):
         """Return its flags and positionals. argparse has no public name for them."""
         return self._actions
 
-    def subcommands(self) -> dict[str, Parser]:
+    def subcommands(self) -> dict[str, "Parser"]:
         """Return the parser of each subcommand, by name."""
         for argument in self.arguments():
             if argument.nargs == argparse.PARSER and isinstance(argument.choices, dict):

@@ -10,7 +10,7 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 from agentgit import __version__
-from agentgit.mcp.connection import Connection
+from agentgit.mcp.calls import Connection
 from agentgit.mcp.tools import Tool
 from agentgit.service.known_clients import SERVER_NAME
 

@@ -150,7 +150,7 @@ def _with_defaults(
     # A correction is new work, and so is a person's next debrief: each needs a path of its own.
     if session.is_open or (writer.session and not is_correction):
         name = session.debrief_name
-        opened = _whole_seconds(str(session.state.get("opened", clock)))
+        opened = _whole_seconds(session.opened or clock)
     else:
         name = _unique_session(session_slug(writer.session or "0"), body)
         opened = clock

@@ -7,7 +7,7 @@ from mcp import ClientSession, StdioServerParameters, stdio_client
 from mcp_types import Implementation
 from support import LONG
 
-from agentgit.mcp.connection import Connection
+from agentgit.mcp.calls import Connection
 from agentgit.mcp.schemas import JOURNAL
 from agentgit.mcp.tools import TOOLS
 from agentgit.model.kinds import KINDS
