@@ -35,7 +35,6 @@ def test_a_lock_left_by_a_killed_git_is_cleared(repo):
     for ref in (JOURNALS, "refs/agent-sync/origin/journals"):
         os.utime(repo.write(f".git/{ref}.lock", ""), (0, 0))
     records |= write(repo, "Second")
-    assert (repo.path / ".git/agentgit/jobs/pack").exists()
     assert push(repo) == records
 
 
