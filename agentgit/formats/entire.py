@@ -33,7 +33,6 @@ from agentgit.formats.json_parsing import MAX_ITEM_BYTES, decode_text, parse_obj
 from agentgit.formats.line_claims import NO_LINES, anchorer_for, change_entries, text_files
 from agentgit.git.commit_details import Commit, read_commits
 from agentgit.git.commit_search import messages_mentioning
-from agentgit.git.history import empty_tree
 from agentgit.git.objects import list_files, read_blobs
 from agentgit.git.repo import Repo
 from agentgit.model.anchor import MAX_ANCHOR_LINES
@@ -92,7 +91,7 @@ def _tips(repo: Repo, branches: Sequence[str]) -> list[CommitId]:
         raise AgentGitError(
             f"there is no branch {BRANCH} here; get it with `git fetch origin {BRANCH}:{BRANCH}`"
         )
-    return list(dict.fromkeys(refs.values()))
+    return [CommitId(tip) for tip in dict.fromkeys(refs.values())]
 
 
 class _Checkpoints:
@@ -155,10 +154,9 @@ class _Checkpoints:
             raise NothingToImportError(
                 "a person wrote some of its lines, and it does not say which"
             )
-        repo = self._workspace.repo
-        if commit.parents and not repo.resolve(commit.parents[0]):
+        parent = commit.parents[0] if commit.parents else None
+        if parent and not self._workspace.repo.resolve(parent):
             raise NothingToImportError("its commit's parent is not in this clone")
-        parent = commit.parents[0] if commit.parents else empty_tree(repo)
         added = anchors_of_commit(self._workspace, parent, commit.id)
         anchors = [anchor for anchor in added if anchor["path"] in paths]
         entries = change_entries(commit, writer, anchors)

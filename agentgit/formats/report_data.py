@@ -154,13 +154,14 @@ def gather_report(
     """Takes the newest `max_records` records, and every record on a file that is shown."""
     index = view.index
     files = {file.path: _report_file(file) for file in blamed_files(view, paths, progress)}
-    on_files: set[RecordId] = set()
+    known: dict[RecordId, Status] = {}
     for file in files.values():
         if file.blame:
-            on_files.update(reason.record.id for reason in file.blame.reasons)
+            known.update((reason.record.id, reason.status) for reason in file.blame.reasons)
+    on_files = set(known)
     newest_first = matching_ids(index, Filter(paths=paths, moved_ids=on_files))
     records = select(index, Filter(ids=on_files.union(newest_first[:max_records])))[::-1]
-    known = _statuses_by_file(view, records)
+    known |= _statuses_by_file(view, [record for record in records if record.id not in known])
     statuses = [known[record.id] for record in records]
     return Report(
         project=default_project(index.workspace),

@@ -66,7 +66,5 @@ def _writer(report: Report, blame: Blame, line: Line) -> Html:
         session = report.sessions[session_slug(line.session)]
         address = session_address(session)
         return tag("a", writer_of(line), href=address, title=session.title[:200], tabindex=-1)
-    if line.commit and line.commit in blame.commits:
-        author, _, _ = blame.commits[line.commit]
-        return render(author)
-    return render("")
+    commit = blame.commit_of(line)
+    return render(commit.author if commit else "")

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from agentgit.blame.annotate import Blame, Line, Reason
+from agentgit.blame.annotate import Blame, Line
 from agentgit.formats.report_data import (
     PEOPLE,
     UNMERGED_SUCCESSOR,
@@ -29,7 +29,6 @@ __all__ = [
     "Blame",
     "Freshness",
     "Line",
-    "Reason",
     "Report",
     "ReportFile",
     "ReportSession",
