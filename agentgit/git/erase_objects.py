@@ -33,9 +33,6 @@ def blobs_in_history(repo: Repo, blobs: Collection[BlobId], *revisions: str) -> 
     return found
 
 
-reached = blobs_in_history  # the old name, until nothing uses it
-
-
 def blobs_in_use(repo: Repo, blobs: Collection[BlobId]) -> dict[BlobId, str]:
     """Those of `blobs` that any ref, reflog or staging area holds, each with one path."""
     return blobs_in_history(repo, blobs, "--all", "--reflog", "--indexed-objects")

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from agentgit.git.command import DURABLE, GitError, GitProcess
 from agentgit.git.move_refs import RefMove, move_refs, start_update_ref
-from agentgit.git.move_refs import drop_refs as drop_refs  # the old path, until nothing uses it
 from agentgit.git.repo import Repo
 from agentgit.model.ids import BlobId, CommitId
 

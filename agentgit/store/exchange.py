@@ -98,9 +98,7 @@ class Exchange:
         self.held = plan.held
         return plan.waiting
 
-    def publish(
-        self, fetch_first: bool = True, kind: str | None = None, look_first: bool = True
-    ) -> list[Addition]:
+    def publish(self, fetch_first: bool = True, kind: str | None = None) -> list[Addition]:
         """Send what the remote lacks, or only the records of one `kind`, and read it back.
 
         Without `fetch_first`, trust the last view of the remote until it turns a push down.
@@ -114,7 +112,7 @@ class Exchange:
         transport = Transport(self.repo, self.remote, self._time_limit, pushing=True)
         with self.lock:
             try:
-                self._push_until_accepted(transport, fetch_first and look_first, kind)
+                self._push_until_accepted(transport, fetch_first, kind)
             except GitError as error:
                 sent = f" after sending {len(self.published)}" if self.published else ""
                 raise AgentGitError(

@@ -1,7 +1,6 @@
 """The manifest: the one file on a ref that is not a record."""
 
 import json
-from typing import Any
 
 from agentgit.git.repo import Repo
 from agentgit.model.encoding import FORMAT_VERSION, MalformedRecordError, parse_json
@@ -44,9 +43,6 @@ class Manifest:
 
     def encode(self) -> bytes:
         return json.dumps(self._stored, sort_keys=True, indent=1).encode() + b"\n"
-
-    def __getitem__(self, name: str) -> Any:  # the old way, until nothing uses it
-        return self._stored[name]
 
 
 def read_manifest(repo: Repo, commit: CommitId) -> Manifest | None:

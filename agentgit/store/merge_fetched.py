@@ -13,7 +13,6 @@ from agentgit.store.refs import JOURNALS, LOCAL, STREAMS, RecordRefs
 from agentgit.store.refs import record_refs as record_refs  # old path
 from agentgit.store.snapshot import Snapshot
 from agentgit.store.tombstones import Tombstones
-from agentgit.store.tombstones import known_tombstones as known_tombstones  # old path
 from agentgit.store.union import (
     additions,
     commit_for_this_clone,
@@ -74,13 +73,6 @@ def merge_fetched(
         trusted = current if stream == JOURNALS else None
         current = merge_commit(workspace, stream, commit, refs=trusted)
     return current
-
-
-fold = merge_fetched  # the old name, until nothing uses it
-
-
-def fetched_tips(refs: Mapping[str, CommitId], stream: str) -> dict[CommitId, str]:  # old name
-    return RecordRefs(refs).fetched_tips(stream)
 
 
 def _still_merged(repo: Repo, stream: str, now: RecordRefs, earlier: RecordRefs) -> set[CommitId]:

@@ -55,11 +55,6 @@ def find_publication(workspace: Workspace, record: Record) -> Publication | None
     return None
 
 
-def provenance(workspace: Workspace, record: Record) -> Json | None:  # old name
-    publication = find_publication(workspace, record)
-    return publication.as_json() if publication else None
-
-
 def _published_tips(workspace: Workspace, stream: str) -> list[CommitId]:
     """The chosen remote's first. A bare repository that has fetched nothing is the remote."""
     refs = record_refs(workspace.repo)

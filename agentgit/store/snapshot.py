@@ -63,8 +63,6 @@ class Snapshot:
                 outside.append(sealed)
         return outside
 
-    strays = sealed_outside_history  # the old name, until nothing uses it
-
     def drop_sealed_outside_history(self, checked: "Snapshot") -> None:
         """Stop counting those commits, so that their records are published again."""
         if outside := self.sealed_outside_history(checked):

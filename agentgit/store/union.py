@@ -9,9 +9,7 @@ from agentgit.model.debrief import conflict_path
 from agentgit.model.ids import BlobId, CommitId, RecordId
 from agentgit.model.record import DebriefRecord, Record
 from agentgit.store.manifest import MANIFEST, MAX_SEALED, SEAL_AT, Manifest
-from agentgit.store.record_files import read_contents as read_contents  # old path
-from agentgit.store.record_files import read_files as read_files  # old path
-from agentgit.store.record_files import read_record as read_record  # old path
+from agentgit.store.record_files import read_files
 from agentgit.store.refs import DEBRIEFS
 from agentgit.store.snapshot import Snapshot
 from agentgit.store.tombstones import Tombstones

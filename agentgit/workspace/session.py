@@ -83,10 +83,6 @@ class Session:
         return self._state.records
 
     @property
-    def state(self) -> dict[str, Any]:  # the old way, until nothing uses it
-        return self._state.as_json()
-
-    @property
     def name(self) -> SessionId:
         """The client's id for the session. A writer that has none goes by its run."""
         return SessionId(self.writer.session or self.run)

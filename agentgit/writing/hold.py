@@ -16,8 +16,6 @@ from agentgit.workspace.workspace import Workspace
 _SHORTEST_ID_PREFIX = 4
 _SHORTEST_SESSION_PREFIX = 8
 
-covered = held_records  # the old name, until nothing uses it
-
 
 def resolve_holds(
     index: Index, ids: Sequence[str], sessions: Sequence[str], branches: Sequence[str]
