@@ -15,7 +15,6 @@ from typing import NamedTuple
 
 from agentgit.git.repo import Head
 from agentgit.model.ids import RepoPath
-from agentgit.model.record import Json
 from agentgit.system.files import write_atomically
 from agentgit.workspace.workspace import Workspace
 from agentgit.workspace.writer import Writer
@@ -85,12 +84,6 @@ def add_waiting(workspace: Workspace, session_key: str, edit: LoggedEdit) -> Non
 def add_settled(workspace: Workspace, session_key: str, edit: LoggedEdit, time_ns: int) -> None:
     """Adds an entry that sums up settled edits, of which the last was made at `time_ns`."""
     _write(workspace, edit, time_ns, session_key, _SETTLED)
-
-
-def add(workspace: Workspace, owner: str, facts: Json, old: bytes, new: bytes) -> None:
-    head = Head(facts["head"], facts["branch"])
-    edit = LoggedEdit(facts["path"], old, new, head, Writer(**facts["writer"]))
-    add_waiting(workspace, owner, edit)
 
 
 def _write(

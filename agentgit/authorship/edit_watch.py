@@ -4,7 +4,6 @@ from agentgit.authorship import edit_log
 from agentgit.authorship.edit_log import LoggedEdit
 from agentgit.authorship.file_copies import keep_copy, read_copy
 from agentgit.authorship.hook_state import EDITED, HookState
-from agentgit.authorship.pending_edits import settle_pending_edits as settle_quietly  # noqa: F401
 from agentgit.authorship.pending_edits import settle_waiting_edits
 from agentgit.authorship.working_files import read_text_file
 from agentgit.git.ignored_files import not_ignored

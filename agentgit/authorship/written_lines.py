@@ -1,7 +1,7 @@
 """Finds which lines of a change its writer really wrote, and makes anchors on them."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from agentgit.anchors.create import Anchorer
@@ -17,8 +17,6 @@ from agentgit.model.ids import CommitId, RepoPath
 from agentgit.model.record import Json
 from agentgit.tracking.line_matching import Replacement, find_heirs
 from agentgit.workspace.workspace import Workspace
-
-__all__ = ["MAX_FILE_BYTES", "Edit", "anchors_of_commit", "anchors_of_edits", "hand_written"]
 
 _MAX_FILES = 1000
 _MAX_ADDED_LINES = 50_000  # in one change
@@ -41,10 +39,6 @@ class _FileDiff(NamedTuple):
     new_lines: list[bytes]
     added: dict[int, int]  # each added line's index in `new_lines`, by its id
     hunks: list[Replacement]
-
-
-def hand_written(workspace: Workspace, paths: Sequence[str]) -> list[str]:
-    return list(hand_written_files(workspace.repo, [RepoPath(path) for path in paths]))
 
 
 def anchors_of_commit(workspace: Workspace, old: CommitId | None, new: CommitId) -> list[Json]:

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from agentgit.clients.catalog import CLIENTS, Client
 from agentgit.clients.client_entries import add_entries, has_entries, remove_entries
-from agentgit.clients.client_entries import update_hooks_version as version_cursor_hooks  # noqa: F401
 from agentgit.clients.instructions import add_instructions, remove_instructions
 from agentgit.clients.mcp_sdk import SDK_MISSING, SDK_REMEDY, has_mcp_sdk
 from agentgit.clients.project_files import Changes, ProjectFiles, write_all

@@ -64,11 +64,6 @@ def announced_caller(
     return McpCaller(SessionId(newest["session"]), newest["model"], newest["folder"])
 
 
-def caller(workspace: Workspace, client: str, tool: str, arguments: Json) -> Json:
-    found = announced_caller(workspace, client, tool, arguments)
-    return found._asdict() if found else {}
-
-
 def _announced_calls(workspace: Workspace) -> list[Json]:
     """Returns the calls that were announced lately, newest first."""
     return list(read_state(workspace.shared_file(_FILE)).get("calls", []))
