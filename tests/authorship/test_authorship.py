@@ -4,12 +4,11 @@ import pytest
 from support import token
 
 from agentgit.authorship.pending_edits import settle_pending_edits
-from agentgit.blame.annotate import blame
 from agentgit.clients.catalog import CLIENTS
 from agentgit.index.index import Index
 from agentgit.index.queries import Filter, select
-from agentgit.tracking.revision import Revision
-from agentgit.tracking.tracer import Tracer
+from agentgit.service.blame import blame_file
+from agentgit.service.caller import Caller
 from agentgit.workspace.workspace import Workspace
 
 
@@ -23,9 +22,8 @@ def lines(names):
 
 def authors(clone, path="code.py"):
     """Each session's lines, by their names."""
-    workspace = Workspace(str(clone.path))
     found = {}
-    for row in blame(Tracer(Index(workspace), Revision.named(workspace.repo)), path).lines:
+    for row in blame_file(Caller(str(clone.path)), path).lines:
         if row.session and row.text.strip():
             name = row.text.partition("_value")[0].strip()
             found[row.session] = f"{found.get(row.session, '')} {name}".strip()
