@@ -93,7 +93,8 @@ def test_a_second_look_notices_new_records_and_a_damaged_cache(world):
     later = repo.journal("Another", "--at", "stock.py:6-10")
     assert Seen(repo, later).lines == [6, 7, 8, 9, 10]
     trace, sheet = (
-        next((repo.path / ".git/agentgit/cache").glob(f"{name}-*")) for name in ("trace", "summary")
+        next((repo.path / ".git/agentgit/cache").glob(f"{name}-*"))
+        for name in ("placements", "summary")
     )
     for damaged in ([sheet], [trace], [trace, sheet]):
         for file in damaged:
