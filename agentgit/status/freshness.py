@@ -54,11 +54,3 @@ def worst(parts: list[Freshness]) -> Freshness:
     chosen = min(parts, key=lambda part: WORST_FIRST.index(part.state))
     places = tuple(dict.fromkeys(place for part in parts for place in part.places))
     return chosen._replace(places=places, landed=any(part.landed for part in parts))
-
-
-def __getattr__(name: str) -> Any:  # LEGACY
-    if name not in ("Judge", "of_placement"):
-        raise AttributeError(name)
-    import importlib
-
-    return getattr(importlib.import_module("agentgit.status.legacy_judge"), name)

@@ -1,7 +1,7 @@
 """`status_of`: the one function that says whether a record still holds."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from agentgit.index.queries import records_by_id
 from agentgit.model.ids import RecordId, short_id
@@ -154,11 +154,3 @@ def _with_dependencies(
                 )
             level += dependency.links.get("depends_on", [])
     return own
-
-
-def __getattr__(name: str) -> Any:  # LEGACY
-    if name.startswith("_"):
-        raise AttributeError(name)
-    import importlib
-
-    return getattr(importlib.import_module("agentgit.status.legacy"), name)
