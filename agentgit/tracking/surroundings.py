@@ -14,7 +14,7 @@ from agentgit.tracking.line_syntax import BY_BRACES, NO_BLOCKS, OpenLiteral, Syn
 _LABEL = "label"  # a `case` or `default`, which has no braces of its own
 _BRANCH_WORDS = ("else", "elif", "except", "catch", "finally", "case", "rescue", "ensure")
 BRANCHES = frozenset({*_BRANCH_WORDS, _LABEL})
-CONDITIONS = frozenset({"if", "unless", "for", "while", "until", "do", "loop", "switch"})
+CONDITIONS = frozenset({"if", "loop", "switch"})
 WRAPPERS = frozenset({"try", "with"})  # they run their body once, whatever happens
 DEFINITION = "definition"
 OTHER = "other"
@@ -29,7 +29,12 @@ _SYNONYMS = {
     "elseif": "elif",
     "when": "case",
     "default": "case",
-    "foreach": "for",
+    "unless": "if",
+    "for": "loop",
+    "foreach": "loop",
+    "while": "loop",
+    "until": "loop",
+    "do": "loop",
     "match": "switch",
     "select": "switch",
     "begin": "try",
@@ -48,9 +53,11 @@ _DEFINING = re.compile(
 _PUNCTUATION = re.compile(rb"([(\[{}\])]|;\s*$)")
 _CASE_LABEL = re.compile(rb"\s*(?:case\b.*?|default\s*):(?!:)")
 _DIRECTIVE = re.compile(rb"\s*#\s*(\w*)\s*(.*?)\s*$")
-_CONTINUING_STARTS = (b"{", b"&&", b"||", b".", b":", b"->", b"=>", b"where", b"throws")
-_CONTINUING_ENDS = (b"&&", b"||", b"=", b"=>", b"where")
+_CONTINUING_STARTS = (b"{", b"&&", b"|", b">", b".", b":", b"->", b"=>", b"where", b"throws")
+_CONTINUING_ENDS = (b"&&", b"||", b"=", b"=>", b"<", b"where")
 _MAX_DEPTH = 100
+_RECENT_SPANS = 16
+_RECENT_HEADERS = 20_000
 _MAX_KEPT_LINES = 4_000_000  # over all the versions whose scans are kept
 
 
@@ -109,8 +116,9 @@ class Scanner:
         self._states: dict[_Context, _State] = {}
         kept_versions = 2 + _MAX_KEPT_LINES // (1 + len(history.versions[-1].lines))
         self._scan = lru_cache(kept_versions)(self._scan_version)
+        self.surroundings = lru_cache(_RECENT_SPANS)(self._find_surroundings)
 
-    def surroundings(self, version: int, span: range) -> Surroundings:
+    def _find_surroundings(self, version: int, span: range) -> Surroundings:
         """Those of the start of a span. Lines that hold only comments are in no block."""
         states = self._scan(version)
         context = states[span.start].context
@@ -215,6 +223,7 @@ class Scanner:
         return _Context(literal, stack, None, open_brackets, code.endswith(b"\\"))
 
 
+@lru_cache(_RECENT_HEADERS)
 def block_kind(header: bytes) -> str:
     """The kind of block that a statement opens, by its first words."""
     if control := _CONTROL.match(header):
@@ -249,12 +258,16 @@ def _after_braces(
         _close_label(stack)
         stack.append(here._replace(kind=_LABEL))
         code = code[label.end() :]
+    is_after_brace = False
     for piece in _PUNCTUATION.split(code):
+        piece = piece.strip()
+        if not piece:
+            continue
         if piece in (b"(", b"["):
-            statement = statement or here
-            is_call = piece == b"(" and statement.kind == OTHER
-            kind = _CALL if is_call else statement.kind
-            stack.append(Block(statement.line, _BRACKET, statement.indent, kind))
+            line, kind, indent, _ = statement or here
+            if piece == b"(" and kind == OTHER:
+                kind = _CALL
+            stack.append(Block(line, _BRACKET, indent, kind))
             statement = None
         elif piece in (b")", b"]"):
             if stack and stack[-1].kind == _BRACKET:
@@ -268,12 +281,15 @@ def _after_braces(
             while stack and stack[-1].kind == _BRACKET:  # left open by mistake
                 stack.pop()
             _close_label(stack)
-            del stack[-1:]
+            # The statement may go on, as when the braces held a function's return type.
+            statement = stack.pop() if stack else None
+        elif piece == b";":
             statement = None
-        elif piece.startswith(b";") and not piece[1:].strip():
-            statement = None
-        elif statement is None and piece.strip():
+        elif statement is None or (is_after_brace and not piece.startswith((b">", b"|", b"&"))):
             statement = Block(here.line, block_kind(piece), here.indent)
+        is_after_brace = piece == b"}"
+    if is_after_brace:
+        statement = None
     is_continued = code.endswith(_CONTINUING_ENDS)
     kept = tuple(stack[-_MAX_DEPTH:])
     return _Context(literal, kept, statement, 0, is_continued, context.directives)

@@ -59,6 +59,7 @@ C_TAIL = "    }\n}\n"
 C = C_HEAD + body(8) + C_TAIL
 SWITCH = "void ship(int kind) {\n    switch (kind) {\n    case 1:\n        release(order);\n"
 TRY = "def ship(order):\n    try:\n        release(order)\n"
+LOOPS = ("while (1)", "for (;;)")
 SHELL = "if paid; then\n  release\n"
 ALLMAN = "void ship(Order order)\n{\n  if (order.paid)\n  {\n    release(order);\n"
 
@@ -104,6 +105,12 @@ FRESH = {
     "a docstring above": ("a.py", PY, f'"""It\'s "all"\nelse:\n"""\n# \'\'\'\n{PY}'),
     "an else below": ("a.py", PY, PY + "    else:\n        refuse(order)\n"),
     "brace renamed": ("a.c", C, C.replace("void ship(", "static int dispatch(")),
+    "a return type": (
+        "a.ts",
+        C,
+        C.replace("Order order) {", "\n  order,\n): Later<{\n  a: B\n}> {"),
+    ),
+    "another kind of loop": ("a.c", *(C.replace("if (order.paid)", loop) for loop in LOOPS)),
     "in a namespace": ("a.cc", C, f"namespace shop {{\n{C}}}\n"),
     "braces restyled": ("a.c", C, ALLMAN + body(4) + "  }\n}\n"),
     "indented at last": ("a.c", C.replace("    ", ""), C),
