@@ -10,6 +10,7 @@ from agentgit.blame.annotate import blame
 from agentgit.git.line_diff import changed_ranges
 from agentgit.index.index import Index
 from agentgit.index.queries import has_news
+from agentgit.status.view import RevisionView
 from agentgit.tracking import file_summary
 from agentgit.tracking.place_records import Placer
 from agentgit.tracking.revision import Revision
@@ -69,8 +70,8 @@ class Desk:
 
     def ask(self, revision=None):
         workspace = self.workspace()
-        tracer = Tracer(Index(workspace), Revision.named(workspace.repo, revision))
-        return blame(tracer, "desk.py").as_json(), tracer.trace("desk.py").placements()
+        with RevisionView(Index(workspace), Revision.named(workspace.repo, revision)) as view:
+            return blame(view, "desk.py").as_json(), view.tracer.trace("desk.py").placements()
 
     def states(self, revision=None):
         """Each record's state, once it is seen not to depend on the cache."""

@@ -8,8 +8,7 @@ import pytest
 from agentgit.authorship.change_records import record_commit
 from agentgit.blame.annotate import blame
 from agentgit.index.index import Index
-from agentgit.tracking.revision import Revision
-from agentgit.tracking.tracer import Tracer
+from agentgit.status.view import RevisionView
 from agentgit.workspace.workspace import Workspace
 from agentgit.workspace.writer import Writer
 from agentgit.writing.journal import write_journal
@@ -152,9 +151,9 @@ class Project:
 
 def check(project):
     workspace = project.workspace("reader")
-    tracer = Tracer(Index(workspace), Revision.named(workspace.repo))
+    view = RevisionView(Index(workspace))
     for name in project.files:
-        result = blame(tracer, name)
+        result = blame(view, name)
         states = {reason.record.id: reason.freshness.state for reason in result.reasons}
         for row, line in zip(project.rows(name), result.lines, strict=True):
             if row is None:
