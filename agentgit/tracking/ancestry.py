@@ -19,12 +19,12 @@ class Forks(NamedTuple):
 
 
 class Ancestry:
-    """Without `history`, it knows of no commit."""
+    """Reads commits from git only as they are asked about."""
 
-    def __init__(self, repo: Repo, revision: Revision, history: bool) -> None:
+    def __init__(self, repo: Repo, revision: Revision) -> None:
         self.repo = repo
         self.revision = revision
-        self.tip = revision.commit if history else None
+        self.tip = revision.commit
         self._ages: dict[str, int] = {}
         self._next_to_read = self.tip
         self._forks: dict[tuple[CommitId, CommitId], Forks] = {}

@@ -3,12 +3,11 @@
 from typing import Any, NamedTuple
 
 from agentgit.git.history import CommitSummary
-from agentgit.model.ids import CommitId, RecordId, RepoPath, RunId, SessionId
+from agentgit.model.ids import CommitId, RecordId, RunId, SessionId
 from agentgit.model.record import BOOKKEEPING, ChangeRecord, Record, make_record
-from agentgit.tracking.file_trace import SUMMARY, Trace, cache_name
+from agentgit.tracking.file_trace import Trace
 from agentgit.tracking.placement import Placement
 from agentgit.tracking.trace_state import Entry, plain_summaries, typed_summaries
-from agentgit.workspace.workspace import Workspace
 
 
 class LineWriter(NamedTuple):
@@ -43,11 +42,6 @@ def summarize_file(trace: Trace, with_records: bool = True) -> FileSummary:
     if with_records:
         _cache(trace, summary)
     return summary
-
-
-def was_summarized(workspace: Workspace, path: RepoPath) -> bool:
-    """Whether the cache has a summary of the file, valid or not. If not, `git blame` will run."""
-    return workspace.cache.size(cache_name(SUMMARY, path)) > 0
 
 
 def _work_out(trace: Trace, with_records: bool) -> FileSummary:

@@ -16,7 +16,7 @@ from agentgit.git.history import (
 )
 from agentgit.index.queries import anchored_to, has_news, records_by_id
 from agentgit.model.ids import CommitId, RecordId, RepoPath, SessionId
-from agentgit.model.record import ChangeRecord, Json, Record, make_record
+from agentgit.model.record import Json, Record, make_record
 from agentgit.tracking.cache_validity import ChangesSinceCached, Dependencies
 from agentgit.tracking.file_history import FileHistory, SavedHistory
 from agentgit.tracking.outside_facts import Facts
@@ -26,10 +26,10 @@ from agentgit.tracking.trace_scope import TraceScope
 from agentgit.tracking.trace_state import CandidateSearch, Entry, TraceInputs, TraceState
 
 # The cache has three entries for a file, so that each question reads only what it needs.
-SUMMARY = "summary"
+_SUMMARY = "summary"
 _PLACEMENTS = "placements"
 _HISTORY = "history"
-CACHE_ENTRIES = (SUMMARY, _PLACEMENTS, _HISTORY)
+CACHE_ENTRIES = (_SUMMARY, _PLACEMENTS, _HISTORY)
 
 _OUTLINE_FIELDS = ("kind", "summary", "time", "agent", "session", "run")
 _BATCH = 2000
@@ -104,19 +104,11 @@ class Trace:
         return self._place(ids)
 
     def outline(self, record_id: RecordId) -> Record:
-        """A placed record with only its kind, summary, time and writer, and at no cost.
-
-        It is whole if its state also depends on other files or records.
-        """
-        entry = self._summarized.get(record_id) or self._state.entries[record_id]
+        """A placed record with only its kind, summary, time and writer, and at no cost."""
+        entry = self._state.entries[record_id]
         assert entry, "the record is not about this file"
         _, outline = entry
         return make_record(record_id, outline)
-
-    def adopt(self, begun: GitBlame) -> None:
-        """Use a `git blame` that the caller started on this path and revision, and will stop."""
-        if self._committed_path == self.path:
-            self._git_blame = begun
 
     def start_git_blame(self) -> None:
         """Let git work out each line's commit while records are placed. Call `commits` later."""
@@ -130,11 +122,11 @@ class Trace:
         return LineCommits(by_line, self._blamed().commits, self._state.trailer_sessions)
 
     def cached_summary(self) -> Any:
-        """What `cache_summary` was last given, if it would be the same now; otherwise None.
+        """The two values last given to `cache_summary`, if they still hold; otherwise None.
 
-        This reads no history. Its entries then answer `place` and `outline` too.
+        This reads no history. Its entries then answer `place` too.
         """
-        cached = self._read_cache(SUMMARY)
+        cached = self._read_cache(_SUMMARY)
         if cached is None:
             return None
         inputs, search, entries, summary = cached
@@ -147,7 +139,9 @@ class Trace:
         """Keep a value that was made from `placements` and `commits`, and from nothing else."""
         state = self._state
         if state.search and state.search.extent:
-            self._write_cache(SUMMARY, (tuple(state.inputs), tuple(state.search), entries, summary))
+            self._write_cache(
+                _SUMMARY, (tuple(state.inputs), tuple(state.search), entries, summary)
+            )
 
     # Placing records.
 
@@ -285,7 +279,7 @@ class Trace:
 
     @cached_property
     def _committed_path(self) -> RepoPath | None:
-        if not self._scope.history or self.is_binary:
+        if self.is_binary:
             return None
         return self._scope.revision.committed_path(self._repo, self.path)
 
@@ -408,8 +402,6 @@ class Trace:
 
     def _read_cache(self, entry: str) -> Any:
         scope = self._scope
-        if not scope.history:
-            return None
         name = cache_name(entry, self.path, scope.to_the_start)
         return scope.workspace.cache.get(name, scope.cache_key)
 
@@ -427,7 +419,4 @@ def _placement_in(entry: Entry) -> Placement:
 
 def _outline(record: Record) -> Json:
     fields = record.fields
-    depends_on_more = len(record.paths) > 1 or "depends_on" in record.links
-    if depends_on_more and not isinstance(record, ChangeRecord):
-        return fields
     return {name: fields[name] for name in _OUTLINE_FIELDS if name in fields}

@@ -17,31 +17,28 @@ _FARTHEST_CUTOFF = 1000  # in commits
 
 
 class TraceScope:
-    """Without `history` it looks only at each file as it is, and names no commit.
+    """One revision, with the index and the ancestry against which its files are traced.
 
     History is read no further back than the records need, so code that is older seems to have
     arrived then. `to_the_start` gives the true commits.
     """
 
-    def __init__(
-        self, index: Index, revision: Revision, history: bool = True, to_the_start: bool = False
-    ) -> None:
+    def __init__(self, index: Index, revision: Revision, to_the_start: bool = False) -> None:
         self.index = index
         self.workspace = index.workspace
         self.repo = index.workspace.repo
         self.revision = revision
-        self.history = history
         self.to_the_start = to_the_start
-        self.lineage = Ancestry(self.repo, revision, history)
+        self.lineage = Ancestry(self.repo, revision)
         self.outside = OutsideFacts(self.lineage, index)
         # What is staged is about to be a commit, and would have to be traced again then.
-        self.may_cache = history and not self.workspace.read_only and revision.overlay != STAGED
+        self.may_cache = not self.workspace.read_only and revision.overlay != STAGED
         self.progress: Callable[[int, int], None] | None = None  # of a long run of placing
 
     @cached_property
     def cutoff(self) -> CommitId | None:
         """The commit on which the first records were written. Most need nothing older."""
-        if self.to_the_start or not self.history:
+        if self.to_the_start:
             return None
         records = oldest_records(self.index, _OLDEST_RECORDS)
         if not records:
