@@ -12,7 +12,6 @@ from agentgit.errors import AgentGitError
 from agentgit.model.record import Json
 from agentgit.service.caller import Caller
 from agentgit.service.client_hooks import handle_event
-from agentgit.system.terminal import complain
 
 ADAPTERS = {
     adapter.client.name: adapter
@@ -27,7 +26,8 @@ def main(argv: list[str]) -> int:
         client = _client_named(argv)
         output = answer(client, _read_payload())
     except AgentGitError as error:
-        complain("error", str(error))
+        # Not through `system.terminal`, which would add a millisecond to every hook.
+        print(f"agentgit: error: {error}", file=sys.stderr)
         return error.exit_code
     if output:
         print(json.dumps(output))
