@@ -4,6 +4,7 @@ An anchor stores little about what surrounds it, so the rest is read from the ve
 that the record's writer saw.
 """
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import islice
@@ -32,6 +33,7 @@ _NO_LONGER_LITERAL = "its code is no longer inside a string or comment"
 _MAX_VERSIONS_SEARCHED = 200
 _MAX_COPIES = 8
 _RECENT_VERSIONS = 8
+_IF_OR_ELIF = re.compile(rb"[}\s]*(?:el|els|else\s*)?if\b(.*)")
 _ELSE_KEY = line_key(b"else:")
 
 
@@ -188,7 +190,7 @@ class SurroundingsCheck:
 
     def _is_in_other_block(self, then: Sighting, now: Sighting, is_rewrapped: bool) -> bool:
         before = self._surroundings(then).blocks
-        after = self._surroundings(now).blocks
+        after = self._with_old_ifs(self._surroundings(now).blocks, before, now.version)
         if _count(after, BRANCHES) - _count(before, BRANCHES):
             return True
         if _count(before, BRANCHES) - _count(after, BRANCHES) and not is_rewrapped:
@@ -209,6 +211,22 @@ class SurroundingsCheck:
             return True
         older = [b for b in inner_after if self._history.added_in[b.line] <= then.version]
         return bool(self._missing_from(before, older))
+
+    def _with_old_ifs(
+        self, after: Sequence[Block], before: Sequence[Block], version: int
+    ) -> list[Block]:
+        """An `if` that became an `elif` with the same condition, or back, is the same block."""
+        history = self._history
+        edited: dict[bytes, Block] = {}
+        for block in before:
+            found = _IF_OR_ELIF.match(history.text[block.line])
+            if found and not history.holds(version, block.line):
+                edited[found[1]] = block
+        blocks = []
+        for block in after:
+            found = _IF_OR_ELIF.match(history.text[block.line])
+            blocks.append(edited.get(found[1], block) if found else block)
+        return blocks
 
     def _left_a_block(
         self, before: Sequence[Block], after: Sequence[Block], then: Sighting, now: Sighting

@@ -98,6 +98,8 @@ STALE = {
 }
 FRESH = {
     "renamed": ("a.py", PY, PY.replace("def ship(order)", "def dispatch(order, now=True)")),
+    "if became elif": ("a.py", PY, PY.replace("    if ", "    if a:\n        b()\n    elif ")),
+    "if became else if": ("a.c", C, C.replace("    if ", "    if (a) {\n    } else if ")),
     "in a class": ("a.py", PY, "class Shop:\n" + indent(PY, "    ")),
     "under an if": ("a.py", PY, "if FAST:\n" + indent(PY, "    ")),
     "in a with": ("a.py", PY, PY_HEAD + "        with lock:\n" + body(12)),
