@@ -1,3 +1,3 @@
 """Keeps coding agents' reasoning in git."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

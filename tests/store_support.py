@@ -4,8 +4,8 @@ from agentgit.model.encoding import encode, journal_path
 from agentgit.model.ids import record_id
 from agentgit.model.record import make_record
 from agentgit.store.append import append
-from agentgit.store.exchange import Exchange
 from agentgit.store.merge_fetched import merge_fetched
+from agentgit.store.remote_sync import RemoteSync
 from agentgit.store.snapshot import Snapshot
 from agentgit.store.union import records_beyond
 from agentgit.workspace.workspace import Workspace
@@ -36,11 +36,11 @@ def write(clone, *summaries, **fields):
 
 
 def push(clone):
-    return {record.id for record in Exchange(opened(clone)).publish()}
+    return {record.id for record in RemoteSync(opened(clone)).publish()}
 
 
 def fetch(clone):
-    return Exchange(opened(clone)).fetch()
+    return RemoteSync(opened(clone)).fetch()
 
 
 def stored(clone):

@@ -9,7 +9,8 @@ import pytest
 
 from agentgit.anchors.create import Anchorer
 from agentgit.anchors.source_tokens import Source
-from agentgit.cli.parser import build_parser, command_names, load_command
+from agentgit.cli.command_list import command_names, load_command
+from agentgit.cli.parser import build_parser
 from agentgit.model.debrief import debrief_record
 from agentgit.model.encoding import decode, encode, journal_path
 from agentgit.model.redact import Redactor
@@ -39,7 +40,7 @@ def test_the_format_vectors():
     assert encode(json.loads(entry)) == entry.encode()
     assert journal_path(decode(entry.encode())) == path
     debrief = debrief_record(blocks("format.md", "markdown")[0].encode())
-    assert f"{debrief.id} {debrief.field_text('path')}" == debrief_name
+    assert f"{debrief.id} {debrief.path}" == debrief_name
     lines = blocks("format.md", "python")[0].encode().splitlines()
     assert Anchorer("greet.py", lines, Redactor()).span(range(2, 4)) == json.loads(anchor)
     assert Source("greet.py", lines).tokens(range(2, 4)) == json.loads(tokens)
@@ -51,8 +52,8 @@ def test_every_command_flag_and_link_exists(page):
     for name, rest in re.findall(r"git agent ([a-z][a-z-]+)([^`\n|;&]*)", text):
         assert name in (*command_names(), "help"), name
         parser = build_parser(name, load_command(name))
-        parsers = (parser, *parser.actions().values())
-        flags = {flag for each in parsers for a in each._actions for flag in a.option_strings}
+        parsers = (parser, *parser.subcommands().values())
+        flags = {flag for each in parsers for a in each.arguments() for flag in a.option_strings}
         unquoted = re.sub(r"'[^']*'|\"[^\"]*\"|#.*", "", rest)
         assert set(re.findall(r"(?<=[ \[])--[a-z][a-z-]*", unquoted)) <= flags, name + rest
     for target in re.findall(r"\]\((?!https?:)([^)#]+)", text):

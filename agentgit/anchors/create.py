@@ -8,7 +8,7 @@ from agentgit.anchors.line_hashes import TELLING, bare, digest, flowed, split_li
 from agentgit.anchors.neighbours import matching_neighbours
 from agentgit.anchors.source_tokens import Source
 from agentgit.errors import AgentGitError
-from agentgit.git.check_ignore import is_ignored
+from agentgit.git.ignored_files import is_ignored
 from agentgit.git.objects import read_blob
 from agentgit.model.anchor import CONTEXT, MAX_ANCHOR_LINES, SCHEME, WITHHELD
 from agentgit.model.ids import RepoPath, printable

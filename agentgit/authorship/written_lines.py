@@ -10,7 +10,7 @@ from agentgit.anchors.line_ranges import runs
 from agentgit.authorship.working_files import MAX_FILE_BYTES
 from agentgit.git.generated_files import hand_written_files
 from agentgit.git.line_diff import changed_ranges
-from agentgit.git.raw_diff import Changed, changed_between
+from agentgit.git.raw_diff import ChangedFile, changed_between
 from agentgit.git.repo import Repo
 from agentgit.model.anchor import MAX_ANCHOR_LINES
 from agentgit.model.ids import CommitId, RepoPath
@@ -69,7 +69,7 @@ def anchors_of_edits(workspace: Workspace, edits: Iterable[Edit]) -> list[Json]:
     return anchors
 
 
-def _read_edits(repo: Repo, files: Iterable[Changed]) -> Iterator[Edit]:
+def _read_edits(repo: Repo, files: Iterable[ChangedFile]) -> Iterator[Edit]:
     for file in files:
         old = _read_blob(repo, file.old_blob)
         new = _read_blob(repo, file.blob)

@@ -11,6 +11,7 @@ from agentgit.status.freshness import Freshness
 from agentgit.status.status import Status, status_of
 from agentgit.status.view import RevisionView
 from agentgit.tracking.file_summary import FileSummary, summarize_file
+from agentgit.tracking.placement import FRESH
 
 
 class Line(NamedTuple):
@@ -87,7 +88,7 @@ def blame(view: RevisionView, path: RepoPath, with_reasons: bool = True) -> Blam
             f"there is no file {path} in {where}; check the path with `git ls-files`"
         )
     summary = summarize_file(trace, with_reasons)
-    reasons = _reasons(view, summary) if with_reasons else []
+    reasons = _reasons(view, path, summary) if with_reasons else []
     records_on: list[list[RecordId]] = [[] for _ in trace.lines]
     for reason in reasons:
         for number in reason.lines:
@@ -105,14 +106,16 @@ def blame(view: RevisionView, path: RepoPath, with_reasons: bool = True) -> Blam
     return Blame(path, lines, reasons, summary.commits)
 
 
-def _reasons(view: RevisionView, summary: FileSummary) -> list[Reason]:
+def _reasons(view: RevisionView, path: RepoPath, summary: FileSummary) -> list[Reason]:
     lines_of = {placed.record.id: placed.placement.lines for placed in summary.records}
-    records = records_by_id(view.index, lines_of)
-    return [
-        Reason(status, status.freshness, [] if status.ended else lines_of[status.record.id])
-        for status in status_of(view, records, ask_merged=False)
-        if status.freshness
-    ]
+    reasons = []
+    for status in status_of(view, records_by_id(view.index, lines_of), ask_merged=False):
+        freshness = status.freshness
+        # A record whose code lives on in another file is now that file's alone.
+        if freshness and (freshness.state != FRESH or path in dict(freshness.places)):
+            lines = [] if status.ended else lines_of[status.record.id]
+            reasons.append(Reason(status, freshness, lines))
+    return reasons
 
 
 def _sessions_known_only_by_trailer(

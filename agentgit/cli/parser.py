@@ -4,7 +4,6 @@ import argparse
 from types import ModuleType
 from typing import Any, NoReturn
 
-from agentgit.cli.command_list import command_names, load_command  # noqa: F401
 from agentgit.errors import AgentGitError
 from agentgit.service.caller import Caller
 
@@ -60,8 +59,6 @@ class Parser(argparse.ArgumentParser):
             if argument.nargs == argparse.PARSER and isinstance(argument.choices, dict):
                 return argument.choices
         return {}
-
-    actions = subcommands
 
 
 def build_parser(name: str, command: ModuleType) -> Parser:

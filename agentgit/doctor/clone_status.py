@@ -11,7 +11,7 @@ from agentgit.index.queries import skipped
 from agentgit.index.store_totals import count_stored_records, displaced_debrief_paths
 from agentgit.model.ids import RunId, SessionId
 from agentgit.model.record import Json
-from agentgit.store.exchange import Exchange, last_failure
+from agentgit.store.remote_sync import RemoteSync, last_failure
 from agentgit.workspace.session import Session
 from agentgit.workspace.workspace import Workspace
 
@@ -57,7 +57,7 @@ def status_of_clone(index: Index) -> CloneStatus:
     return CloneStatus(
         session=_session_status(workspace),
         records=records,
-        unpublished=len(Exchange(workspace).waiting()) if has_remote else records,
+        unpublished=len(RemoteSync(workspace).waiting()) if has_remote else records,
         remote=workspace.remote,
         publish=workspace.publish_mode,
         last_failure=last_failure(workspace),

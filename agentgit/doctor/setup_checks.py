@@ -9,11 +9,11 @@ from agentgit.guard.recovery import recover, run_lock, stashed_files
 from agentgit.guard.settings import Settings
 from agentgit.guard.stash import ASIDE
 from agentgit.recall.opening_brief import check_prompt_settings
-from agentgit.store.exchange import Exchange, last_failure
 from agentgit.store.holds import current_holds
 from agentgit.store.merge_fetched import never_fetched
 from agentgit.store.refs import fetch_refspec, record_refs
 from agentgit.store.remote_setup import connect_remote, stale_refspecs
+from agentgit.store.remote_sync import RemoteSync, last_failure
 from agentgit.workspace.config import SECTIONS
 from agentgit.workspace.workspace import Workspace
 
@@ -44,7 +44,7 @@ def check_remote(workspace: Workspace) -> Iterator[Finding]:
     if problem := _refspec_problem(workspace, remote):
         yield Finding(ERROR, problem, fix=partial(connect_remote, workspace, remote))
     if never_fetched(workspace, record_refs(repo)):
-        fetch = Exchange(workspace).fetch
+        fetch = RemoteSync(workspace).fetch
         yield Finding(WARNING, "records have never been fetched", "run `git agent fetch`", fetch)
     if failure := last_failure(workspace):
         yield Finding(WARNING, failure.partition("; ")[0], "mend that, then `git agent push`")

@@ -15,7 +15,7 @@ from agentgit.index.integrity import find_index_damage
 from agentgit.model.encoding import FORMAT_VERSION
 from agentgit.model.ids import short_id
 from agentgit.model.record import Record
-from agentgit.store.purge import condemned_blobs, purge_here
+from agentgit.store.purge import purge_here, purged_blobs_on_disk
 from agentgit.store.record_files import read_files
 from agentgit.store.refs import LOCAL, PRIVATE, STREAMS, TRACKING, record_refs
 from agentgit.store.repair import damaged_objects, restore_objects
@@ -109,7 +109,7 @@ def _malformed_files_beyond(stream: str, snapshot: Snapshot, checked: Snapshot) 
 
 def check_purges(workspace: Workspace) -> Iterator[Finding]:
     """A record that any clone has purged must be gone from this disk, and from the remote."""
-    blobs = condemned_blobs(workspace)
+    blobs = purged_blobs_on_disk(workspace)
     if not blobs:
         return
     purge = partial(purge_here, workspace)

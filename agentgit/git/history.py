@@ -211,14 +211,6 @@ def first_parent_difference(repo: Repo, one: CommitId, other: CommitId) -> list[
     return [commit for result in results for commit in _commit_ids(result.text)]
 
 
-def present_commits(repo: Repo, commits: Iterable[CommitId]) -> set[CommitId]:
-    """Those of `commits` that are in this clone. They may be any text, and nothing is fetched."""
-    plain = [commit for commit in commits if commit.isascii() and commit.isalnum()]
-    check = ("cat-file", "--batch-check=%(objectname) %(objecttype)")
-    rows = repo.git(*check, stdin=_one_a_line(plain), env=_OFFLINE, check=False).text.split("\n")
-    return {CommitId(row.removesuffix(" commit")) for row in rows if row.endswith(" commit")}
-
-
 def merged_by(repo: Repo, commits: Collection[CommitId]) -> dict[CommitId, list[CommitId]]:
     """For each of `commits` that is a merge, the commits that it brought in."""
     merges = repo.git("rev-list", "--no-walk", "--merges", "--stdin", stdin=_one_a_line(commits))

@@ -20,3 +20,9 @@ def not_ignored(repo: Repo, paths: Sequence[RepoPath]) -> list[RepoPath]:
         return []
     ignored = set(os.fsdecode(done.out).split("\0"))
     return [path for path in paths if f"./{path}" not in ignored]
+
+
+def is_ignored(repo: Repo, path: RepoPath) -> bool:
+    """False also where git cannot tell, as for a file in a submodule or a bare repository."""
+    command = ("--no-literal-pathspecs", "check-ignore", "-q", f"./{path}")
+    return not repo.git(*command, check=False).code

@@ -6,7 +6,7 @@ from agentgit.git.repo import Repo
 from agentgit.model.ids import BlobId, RepoPath
 
 
-class Changed:
+class ChangedFile:
     """One file's newer version, and its older. A side that has no file has an empty blob id."""
 
     def __init__(self, path: str, mode: str, blob: str, old_path: str, old_blob: str) -> None:
@@ -24,7 +24,7 @@ def _blob_id(listed: str) -> BlobId:
     return BlobId(listed if listed.strip("0") else "")
 
 
-def parse_raw(listing: bytes) -> list[Changed]:
+def parse_raw(listing: bytes) -> list[ChangedFile]:
     """The files in the output of a diff with `--raw -z --no-abbrev`."""
     fields = filter(None, os.fsdecode(listing).split("\0"))
     files = []
@@ -33,11 +33,11 @@ def parse_raw(listing: bytes) -> list[Changed]:
         old_path = next(fields)
         is_renamed_or_copied = status[0] in "RC"
         path = next(fields) if is_renamed_or_copied else old_path
-        files.append(Changed(path, mode, blob, old_path, old_blob))
+        files.append(ChangedFile(path, mode, blob, old_path, old_blob))
     return files
 
 
-def changed_between(repo: Repo, old: str | None, new: str) -> list[Changed]:
+def changed_between(repo: Repo, old: str | None, new: str) -> list[ChangedFile]:
     """The files that differ between two commits. Without `old`, `new` is a first commit."""
     compared = (old, new) if old else ("--root", "--no-commit-id", new)
     options = ("-r", "--raw", "-z", "-M", "--ignore-submodules")

@@ -3,15 +3,15 @@
 from collections.abc import Collection, Iterable
 
 from agentgit.git.repo import Repo
-from agentgit.model.ids import CommitId
+from agentgit.model.ids import CommitId, is_hash
 
 # In a partial clone, git would otherwise ask the remote for each commit that it lacks.
 _LIST_OFFLINE = ("rev-list", "--ignore-missing", "--missing=allow-any", "--stdin")
 
 
 def present_commits(repo: Repo, commits: Collection[CommitId]) -> set[CommitId]:
-    """Those of `commits` that this clone has."""
-    return _listed(repo, commits, "--no-walk")
+    """Those of `commits` that this clone has. They may be any text, and nothing is fetched."""
+    return _listed(repo, list(filter(is_hash, commits)), "--no-walk").intersection(commits)
 
 
 def commits_outside(repo: Repo, commits: Collection[CommitId], tip: CommitId) -> set[CommitId]:

@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, Self
 
-from agentgit.git.raw_diff import Changed, parse_raw
+from agentgit.git.raw_diff import ChangedFile, parse_raw
 from agentgit.git.repo import Repo
 from agentgit.model.ids import BlobId
 
@@ -54,7 +54,7 @@ class StagedDiff:
     def __exit__(self, *_: object) -> None:
         self._process.stop()
 
-    def files(self) -> list[Changed]:
+    def files(self) -> list[ChangedFile]:
         return parse_raw(self._read_until(b"\0\0"))
 
     def patches(self) -> Iterator[FilePatch]:
@@ -99,7 +99,7 @@ def blob_sizes(repo: Repo, blobs: Sequence[str]) -> dict[str, int]:
     return {blob: int(row) for blob, row in zip(blobs, rows, strict=True) if row.isdigit()}
 
 
-def partly_staged(repo: Repo, files: Sequence[Changed]) -> set[str]:
+def partly_staged(repo: Repo, files: Sequence[ChangedFile]) -> set[str]:
     """Return the paths of those files whose working version is not the staged one.
 
     Hashing them needs no index, and is not fooled by assume-unchanged or skip-worktree.
@@ -145,7 +145,7 @@ def check_out(repo: Repo, paths: Sequence[str], folder: str) -> None:
         repo.git("checkout-index", *options, stdin=_join_with_nul(paths))
 
 
-def stage_again(repo: Repo, files: Sequence[Changed]) -> None:
+def stage_again(repo: Repo, files: Sequence[ChangedFile]) -> None:
     """Stage the working files' content, keep their staged modes, and update each `blob`."""
     for unfiltered in (False, True):
         group = [file for file in files if file.unfiltered == unfiltered]
@@ -175,7 +175,7 @@ def merge_files(repo: Repo, ours: str, base: str, theirs: str) -> bytes | None:
     return None if done.code else done.out
 
 
-def _has_staged_mode(repo: Repo, file: Changed) -> bool:
+def _has_staged_mode(repo: Repo, file: ChangedFile) -> bool:
     """Whether the working file is a regular one, and is executable only if the staged one is."""
     path = os.path.join(repo.worktree(), file.path)
     if not os.path.isfile(path) or os.path.realpath(path) != path:
@@ -186,13 +186,15 @@ def _has_staged_mode(repo: Repo, file: Changed) -> bool:
     return is_executable == (file.mode == "100755")
 
 
-def _with_staged_content(repo: Repo, files: Sequence[Changed], unfiltered: bool) -> list[Changed]:
+def _with_staged_content(
+    repo: Repo, files: Sequence[ChangedFile], unfiltered: bool
+) -> list[ChangedFile]:
     blobs = _hash_working_files(repo, files, unfiltered, store=False)
     return [file for file, blob in zip(files, blobs, strict=True) if file.blob == blob]
 
 
 def _hash_working_files(
-    repo: Repo, files: Sequence[Changed], unfiltered: bool, store: bool
+    repo: Repo, files: Sequence[ChangedFile], unfiltered: bool, store: bool
 ) -> list[BlobId]:
     if not files:
         return []
@@ -206,7 +208,7 @@ def _hash_working_files(
     return [BlobId(blob) for blob in blobs]
 
 
-def _update_index(repo: Repo, files: Sequence[Changed], env: dict[str, str]) -> None:
+def _update_index(repo: Repo, files: Sequence[ChangedFile], env: dict[str, str]) -> None:
     entries = _join_with_nul([f"{file.mode} {file.blob}\t{file.path}" for file in files])
     deadline = time.monotonic() + _INDEX_PATIENCE_S  # an editor's `git status` may hold the lock
     update = ("update-index", "-z", "--index-info")

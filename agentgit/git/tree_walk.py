@@ -30,7 +30,7 @@ class _Folder(NamedTuple):
     old_tree: str | None  # the one at this path in the commit that it is compared with
 
 
-class Walk:
+class TreeWalk:
     """One pass over any number of commits' trees.
 
     A folder that is too deep, too large, missing or repeated too often is listed as if it were a
@@ -119,7 +119,7 @@ def find_files(repo: Repo, commits: Iterable[str], paths: set[str]) -> list[Tree
         while folder and folder + "/" not in folders:
             folders.add(folder + "/")
             folder = folder.rpartition("/")[0]
-    walk = Walk(repo)
+    walk = TreeWalk(repo)
     found = []
     for commit in commits:
         found += [(path, blob) for path, blob in walk.files(commit, None, folders) if path in paths]

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from agentgit.git.objects import read_blob, read_blobs
-from agentgit.git.raw_diff import Changed
+from agentgit.git.raw_diff import ChangedFile
 from agentgit.git.staging import FilePatch, StagedDiff, blob_sizes
 from agentgit.guard.findings import ERROR, WARN, Finding, Level, skip_if_asked, suggest_git
 from agentgit.guard.settings import CONFLICTS, LARGE_FILES, SECRETS, Settings
@@ -48,12 +48,12 @@ class BuiltinChecks:
                 self._levels[name] = ERROR if level == "error" else WARN
         self._redactor = workspace.redactor if SECRETS in self._levels else None
 
-    def run(self, diff: StagedDiff, files: Sequence[Changed]) -> list[Finding]:
+    def run(self, diff: StagedDiff, files: Sequence[ChangedFile]) -> list[Finding]:
         """Check what `diff` adds to each of `files`."""
-        by_blob: dict[str, list[Changed]] = {}
+        by_blob: dict[str, list[ChangedFile]] = {}
         for file in files:
             by_blob.setdefault(file.blob, []).append(file)
-        without_diff: dict[str, Changed] = {}
+        without_diff: dict[str, ChangedFile] = {}
         for patch in diff.patches():
             if patch.blob not in by_blob:
                 continue
@@ -66,7 +66,7 @@ class BuiltinChecks:
             self._scan_whole_files(self._report_large_files(list(without_diff.values())))
         return self._findings
 
-    def _report_large_files(self, files: list[Changed]) -> list[Changed]:
+    def _report_large_files(self, files: list[ChangedFile]) -> list[ChangedFile]:
         """Report the files that grow past the limit. Return those that are within it."""
         blobs = [file.blob for file in files] + [file.old_blob for file in files]
         sizes = blob_sizes(self._repo, [blob for blob in blobs if blob])
@@ -86,7 +86,7 @@ class BuiltinChecks:
         note = f"use Git LFS, raise hooks.builtin.max-file-kb in {CONFIG_NAME}, or unstage it"
         return Finding(self._levels[LARGE_FILES], LARGE_FILES, message, [unstage], note)
 
-    def _scan_whole_files(self, files: list[Changed]) -> None:
+    def _scan_whole_files(self, files: list[ChangedFile]) -> None:
         """Scan the new lines of text that git would not diff: UTF-16, or marked `-diff`."""
         contents = read_blobs(self._repo, [file.blob for file in files])
         for file, content in zip(files, contents, strict=True):
@@ -131,7 +131,7 @@ class BuiltinChecks:
                 yield _SecretLine(is_guess, added.first_line + line_index, secret.rule)
 
 
-def _file_of(patch: FilePatch, same_content: list[Changed]) -> Changed:
+def _file_of(patch: FilePatch, same_content: list[ChangedFile]) -> ChangedFile:
     """Return the file that a patch is about, among those that have its blob."""
     header = patch.text[: patch.text.index(b"\n")].decode(errors="replace")
     for file in same_content:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from agentgit.git import staging
-from agentgit.git.raw_diff import Changed
+from agentgit.git.raw_diff import ChangedFile
 from agentgit.guard.check_commands import CommandRunner, Failure, with_files
 from agentgit.guard.findings import ERROR, FIXED, WARN, Finding, Level, name_paths, suggest_git
 from agentgit.guard.fixer_run import FixerRun
@@ -25,7 +25,7 @@ class ConfiguredChecks:
         self,
         workspace: Workspace,
         plan: Mapping[Check, list[str]],
-        changes: Mapping[str, Changed],
+        changes: Mapping[str, ChangedFile],
         findings: list[Finding],
         *,
         parallel: int,

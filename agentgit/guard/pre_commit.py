@@ -6,7 +6,7 @@ from agentgit.errors import AgentGitError
 from agentgit.git import staging
 from agentgit.git.commit_state import is_merging
 from agentgit.git.history import empty_tree
-from agentgit.git.raw_diff import Changed
+from agentgit.git.raw_diff import ChangedFile
 from agentgit.guard.builtin_checks import BuiltinChecks
 from agentgit.guard.configured_checks import ConfiguredChecks
 from agentgit.guard.findings import ERROR, Finding, blocks, skip_if_asked
@@ -105,7 +105,7 @@ class PreCommitRun:
         base = empty_tree(self._repo) if self._all_files else None
         return staging.StagedDiff(self._repo, settings.max_file_bytes, base)
 
-    def _changed_files(self, diff: staging.StagedDiff) -> dict[str, Changed]:
+    def _changed_files(self, diff: staging.StagedDiff) -> dict[str, ChangedFile]:
         files = diff.files()
         if not self._all_files and is_merging(self._repo):
             # A file that the other side brings whole was checked when it was committed there.
@@ -114,7 +114,7 @@ class PreCommitRun:
         return {file.path: file for file in files}
 
     def _match_checks(
-        self, settings: Settings, changes: dict[str, Changed]
+        self, settings: Settings, changes: dict[str, ChangedFile]
     ) -> dict[Check, list[str]]:
         plan = {}
         for check in settings.checks:
@@ -131,7 +131,7 @@ class PreCommitRun:
                 plan[check] = paths
         return plan
 
-    def _is_regular_file(self, file: Changed) -> bool:
+    def _is_regular_file(self, file: ChangedFile) -> bool:
         """A link is left out, since a fixer would follow it to a file that is not committed."""
         if not file.is_file:
             return False

@@ -7,10 +7,9 @@ from typing import NamedTuple
 from agentgit.errors import AgentGitError
 from agentgit.git.invoking_command import push_is_dry_run
 from agentgit.model.ids import CommitId
-from agentgit.store.exchange import publish_quietly
-from agentgit.store.merge_fetched import record_refs
-from agentgit.store.publish_plan import Plan
-from agentgit.store.refs import BRANCHES, LOCAL, is_records_ref
+from agentgit.store.publish_plan import PublishPlan
+from agentgit.store.refs import BRANCHES, LOCAL, is_records_ref, record_refs
+from agentgit.store.remote_sync import publish_quietly
 from agentgit.workspace.workspace import Workspace
 
 _NOT_MIRROR = "push with --all and --tags in place of --mirror"
@@ -51,7 +50,7 @@ def check_pushed_records(
             f"this push would carry agent records to {remote}, where they are not to go; "
             f"{_NOT_MIRROR}"
         )
-    plan = Plan(workspace, workspace.remote or "", record_refs(repo))
+    plan = PublishPlan(workspace, workspace.remote or "", record_refs(repo))
     if plan.held or plan.forgotten:
         raise AgentGitError(
             f"this push would carry agent records that are held or forgotten; {_NOT_MIRROR}"

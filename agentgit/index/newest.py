@@ -5,7 +5,7 @@ import re
 from typing import NamedTuple
 
 from agentgit.errors import AgentGitError
-from agentgit.git.tree_walk import TreeFile, Walk
+from agentgit.git.tree_walk import TreeFile, TreeWalk
 from agentgit.index.index import Index
 from agentgit.index.load import insert
 from agentgit.index.rows import Files
@@ -56,7 +56,7 @@ def _newest_entries(journals: Snapshot) -> _NewestEntries:
     """The files of the last few days, and those that lie under no day, as tombstones do."""
     trees_by_day: dict[str, list[str]] = {}
     undated: Files = []
-    down_to_days = Walk(journals.repo, deepest=2)
+    down_to_days = TreeWalk(journals.repo, deepest=2)
     for commit in journals.trees:
         for path, object_id in down_to_days.files(commit):
             if re.fullmatch(_DAY_FOLDER, path):
@@ -65,7 +65,7 @@ def _newest_entries(journals: Snapshot) -> _NewestEntries:
                 undated.append((path, object_id))
     day = ""
     dated: Files = []
-    walk = Walk(journals.repo)
+    walk = TreeWalk(journals.repo)
     for day in sorted(trees_by_day, reverse=True):
         for tree in trees_by_day[day]:
             dated += [(f"{day}/{path}", blob) for path, blob in walk.files(tree)]

@@ -8,8 +8,7 @@ from typing import NamedTuple
 from agentgit.clients.project_files import Change, Changes, write_all
 from agentgit.clients.settings_file import stored_bytes
 from agentgit.errors import AgentGitError
-from agentgit.git.tracked_files import is_tracked
-from agentgit.model.ids import RepoPath
+from agentgit.git.file_edits import tracked_paths
 from agentgit.permissions.backups import Backup, discard_old_backups, list_backups, take_backup
 from agentgit.permissions.merge import RuleFiles
 from agentgit.permissions.policy import DECISIONS
@@ -124,7 +123,7 @@ def _warn_of_mistakes(workspace: Workspace, state: State) -> None:
         for rule in sorted(set(rules[weaker]) & set(rules[stronger])):
             workspace.warn(f"{rule!r} is under both {weaker} and {stronger}; {stronger} wins")
     for name in state.listed:
-        if not is_tracked(workspace.repo, RepoPath(name)):
+        if not tracked_paths(workspace.repo, name):
             workspace.warn(f"{name} is not tracked; `git add` it, or teammates cannot apply")
 
 

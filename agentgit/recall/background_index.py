@@ -1,17 +1,17 @@
 """Starting the background jobs that get a clone ready for questions after a fetch."""
 
 from agentgit.index.building import index_job
-from agentgit.store.exchange import Exchange
+from agentgit.store.remote_sync import RemoteSync
 from agentgit.tracking.prewarm import trace_in_background
 from agentgit.workspace.workspace import Workspace
 
 _LARGE = 50_000  # records; fewer are indexed in a few seconds
 
 
-def fetch_and_prepare(exchange: Exchange) -> int:
+def fetch_and_prepare(remote_sync: RemoteSync) -> int:
     """Fetch, and start on what the next questions will need. Returns how many records came."""
-    fetched = exchange.fetch()
-    prepare_in_background(exchange.workspace, fetched)
+    fetched = remote_sync.fetch()
+    prepare_in_background(remote_sync.workspace, fetched)
     return fetched
 
 

@@ -6,8 +6,9 @@ from agentgit.recall.background_index import fetch_and_prepare
 from agentgit.recall.brief import DEFAULT_BUDGET, LEAST_BUDGET, brief
 from agentgit.recall.partial_index import newest_meanwhile
 from agentgit.recall.prompt_settings import BRIEF, PROMPTS, is_on, team_settings
-from agentgit.store.exchange import Exchange
-from agentgit.store.merge_fetched import never_fetched, record_refs
+from agentgit.store.merge_fetched import never_fetched
+from agentgit.store.refs import record_refs
+from agentgit.store.remote_sync import RemoteSync
 from agentgit.workspace.workspace import Workspace
 
 _HOW_TO = (
@@ -37,7 +38,7 @@ def fetch_if_not_set_up(workspace: Workspace) -> None:
     if workspace.remote and not never_fetched(workspace, record_refs(workspace.repo)):
         return
     if workspace.choose_remote():
-        fetch_and_prepare(Exchange(workspace, None, workspace.long_time_limit))
+        fetch_and_prepare(RemoteSync(workspace, None, workspace.long_time_limit))
 
 
 def check_prompt_settings(workspace: Workspace) -> None:

@@ -48,10 +48,6 @@ class Hit(NamedTuple):
         return self.status.record
 
     @property
-    def standing(self) -> Status:
-        return self.status
-
-    @property
     def score(self) -> float:
         return self.weights.applied_to(self.relevance)
 

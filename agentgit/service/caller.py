@@ -3,7 +3,9 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from agentgit.git.output_settings import colour_mode
 from agentgit.git.repo import Discovery
+from agentgit.system.terminal import ColourMode
 from agentgit.workspace.workspace import Workspace
 from agentgit.workspace.writer import Writer
 
@@ -22,7 +24,7 @@ class WriterName(NamedTuple):
 
 
 class Caller:
-    """It may live as long as its front end does, since it keeps nothing about the repository.
+    """It may live as long as its front end does, since each call opens the repository anew.
 
     With no `folder`, the repository is the one that git would use in the current folder.
     """
@@ -37,6 +39,7 @@ class Caller:
         self.writer = writer
         self.progress = progress
         self.warnings: list[str] = []  # what the user should hear, though the work went on
+        self.colour: ColourMode | None = None  # git's setting, as the last call found it
         self._discovery: Discovery | None = None
 
     def warn(self, message: str) -> None:
@@ -58,6 +61,7 @@ class Caller:
         discovery, self._discovery = self._discovery, None
         workspace = Workspace(discovery or self.folder)
         workspace.warnings = self.warnings
+        self.colour = colour_mode(workspace.repo)
         if self.writer:
             workspace.writer = Writer(workspace.writer.author, *self.writer)
         return workspace

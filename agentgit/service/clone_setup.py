@@ -9,8 +9,8 @@ from agentgit.guard.settings import Settings
 from agentgit.model.record import Json
 from agentgit.recall.background_index import fetch_and_prepare
 from agentgit.service.caller import Caller
-from agentgit.store.exchange import Exchange
 from agentgit.store.remote_setup import connect_remote
+from agentgit.store.remote_sync import RemoteSync
 from agentgit.tracking.prewarm import is_tracing
 from agentgit.workspace.config import CONFIG_NAME
 from agentgit.workspace.workspace import Workspace
@@ -97,7 +97,7 @@ def set_up_if_new(caller: Caller, dry_run: bool = False) -> CloneSetup | None:
 def _connect_and_fetch(workspace: Workspace, remote: str) -> int | None:
     connect_remote(workspace, remote)
     try:
-        return fetch_and_prepare(Exchange(workspace, remote))
+        return fetch_and_prepare(RemoteSync(workspace, remote))
     except AgentGitError as error:
         workspace.warn(str(error))
         return None

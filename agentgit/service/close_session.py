@@ -5,7 +5,7 @@ from typing import NamedTuple
 from agentgit.authorship.pending_edits import settle_pending_edits
 from agentgit.model.ids import SessionId
 from agentgit.service.caller import Caller
-from agentgit.store.exchange import publish_quietly
+from agentgit.store.remote_sync import publish_quietly
 from agentgit.writing.close_session import write_close
 
 __all__ = ["ClosedSession", "close_session"]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from agentgit.authorship.pending_edits import settle_pending_edits
 from agentgit.service.caller import Caller
-from agentgit.store.exchange import publish_quietly
+from agentgit.store.remote_sync import publish_quietly
 from agentgit.writing.debrief import DEFAULT_HEADER, DebriefHeader, StoredDebrief, write_debrief
 
 __all__ = ["DebriefHeader", "StoredDebrief", "debrief"]

@@ -19,7 +19,7 @@ def journal(caller: Caller, entry: Json, dry_run: bool = False, publish: bool = 
     record = write_journal(workspace, entry, dry_run)
     if publish and not dry_run and isinstance(record, OutcomeRecord) and record.final:
         # Imported late: publishing loads most of the store, and few entries close a session.
-        from agentgit.store.exchange import publish_quietly
+        from agentgit.store.remote_sync import publish_quietly
 
         publish_quietly(workspace)
     return record

@@ -7,7 +7,7 @@ from agentgit.authorship.pending_edits import settle_pending_edits
 from agentgit.model.record import Json
 from agentgit.recall.background_index import fetch_and_prepare
 from agentgit.service.caller import Caller
-from agentgit.store.exchange import Exchange
+from agentgit.store.remote_sync import RemoteSync
 from agentgit.store.union import Addition
 
 __all__ = ["Addition", "Fetched", "Pushed", "Synced", "fetch", "push", "sync", "sync_unattended"]
@@ -72,12 +72,12 @@ class Synced(NamedTuple):
 
 def fetch(caller: Caller, remote: str | None = None, dry_run: bool = False) -> Fetched:
     """Bring the remote's records here, and start preparing for the next questions."""
-    return _fetch(Exchange(caller.open_workspace(), remote), dry_run)
+    return _fetch(RemoteSync(caller.open_workspace(), remote), dry_run)
 
 
 def push(caller: Caller, remote: str | None = None, dry_run: bool = False) -> Pushed:
     """Publish the records that the remote lacks, except those that are held."""
-    return _push(Exchange(caller.open_workspace(), remote), dry_run)
+    return _push(RemoteSync(caller.open_workspace(), remote), dry_run)
 
 
 def sync(
@@ -88,46 +88,48 @@ def sync(
 ) -> Synced:
     """Fetch, tell `on_fetched`, then publish unless `agent.publish` is false."""
     workspace = caller.open_workspace()
-    exchange = Exchange(workspace, remote)
-    fetched = _fetch(exchange, dry_run)
+    remote_sync = RemoteSync(workspace, remote)
+    fetched = _fetch(remote_sync, dry_run)
     if on_fetched:
         on_fetched(fetched)
     if workspace.publish_mode == "false":
         workspace.warn(_NOT_PUBLISHING)
         return Synced(fetched, None)
-    return Synced(fetched, _push(exchange, dry_run))
+    return Synced(fetched, _push(remote_sync, dry_run))
 
 
 def sync_unattended(caller: Caller) -> Synced:
     """Sync for an agent: in limited time, with no prompts, and publishing only after `init`."""
     workspace = caller.open_workspace()
     settle_pending_edits(workspace)
-    exchange = Exchange(workspace, time_limit=workspace.long_time_limit)
-    fetched = _fetch(exchange, dry_run=False)
+    remote_sync = RemoteSync(workspace, time_limit=workspace.long_time_limit)
+    fetched = _fetch(remote_sync, dry_run=False)
     if not workspace.remote:
         workspace.warn("nothing was published; the person must first run `git agent init`")
         return Synced(fetched, None)
     if workspace.publish_mode == "false":
         workspace.warn(_NOT_PUBLISHING)
         return Synced(fetched, None)
-    sent = exchange.publish(fetch_first=False)
-    return Synced(fetched, Pushed(exchange.remote, False, sent, exchange.held, exchange.retries))
+    sent = remote_sync.publish(fetch_first=False)
+    return Synced(
+        fetched, Pushed(remote_sync.remote, False, sent, remote_sync.held, remote_sync.retries)
+    )
 
 
-def _fetch(exchange: Exchange, dry_run: bool) -> Fetched:
+def _fetch(remote_sync: RemoteSync, dry_run: bool) -> Fetched:
     if dry_run:
-        return Fetched(exchange.remote, dry_run, 0, exchange.has_news())
-    new_records = fetch_and_prepare(exchange)
-    return Fetched(exchange.remote, dry_run, new_records, new_records > 0)
+        return Fetched(remote_sync.remote, dry_run, 0, remote_sync.has_news())
+    new_records = fetch_and_prepare(remote_sync)
+    return Fetched(remote_sync.remote, dry_run, new_records, new_records > 0)
 
 
-def _push(exchange: Exchange, dry_run: bool) -> Pushed:
-    workspace = exchange.workspace
+def _push(remote_sync: RemoteSync, dry_run: bool) -> Pushed:
+    workspace = remote_sync.workspace
     if dry_run:
         if workspace.publish_mode == "false":
             workspace.warn("agent.publish is false, so a real push would be refused")
-        records = exchange.waiting()
+        records = remote_sync.waiting()
     else:
         settle_pending_edits(workspace)
-        records = exchange.publish()
-    return Pushed(exchange.remote, dry_run, records, exchange.held, exchange.retries)
+        records = remote_sync.publish()
+    return Pushed(remote_sync.remote, dry_run, records, remote_sync.held, remote_sync.retries)

@@ -10,5 +10,7 @@ __all__ = ["TerminalSettings", "terminal_settings"]
 
 def terminal_settings(caller: Caller, paged: bool = False) -> TerminalSettings:
     """Return git's settings for output. Finding the pager takes a process, so only if `paged`."""
+    if caller.colour and not paged:
+        return TerminalSettings(caller.colour)
     repo = Repo(caller.folder)
     return TerminalSettings(colour_mode(repo), pager_command(repo) if paged else None)

@@ -127,7 +127,7 @@ class MovedCode:
 
     def _oldest_start(self, records: list[Record]) -> str:
         """The oldest commit that their writers started from; the empty tree if one is unknown."""
-        ancestry = self._view.tracer.lineage
+        ancestry = self._view.tracer.ancestry
         starts = {ancestry.forks(record)[1] for record in records}
         known_starts = [start for start in starts if start]
         if len(known_starts) < len(starts):

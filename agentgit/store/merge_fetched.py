@@ -9,8 +9,7 @@ from agentgit.git.objects import missing_objects
 from agentgit.git.repo import Repo
 from agentgit.git.transport import Transport
 from agentgit.model.ids import CommitId
-from agentgit.store.refs import JOURNALS, LOCAL, STREAMS, RecordRefs
-from agentgit.store.refs import record_refs as record_refs  # old path
+from agentgit.store.refs import JOURNALS, LOCAL, STREAMS, RecordRefs, record_refs
 from agentgit.store.snapshot import Snapshot
 from agentgit.store.tombstones import Tombstones
 from agentgit.store.union import (

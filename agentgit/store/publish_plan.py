@@ -114,9 +114,6 @@ class PublishPlan:
         return kept_back
 
 
-Plan = PublishPlan  # the old name, until nothing uses it
-
-
 def plan_with_holds(workspace: Workspace, holds: Sequence[Hold]) -> PublishPlan:
     """The plan for the usual remote as it was last seen, if `holds` were the ones in force."""
     remote = workspace.choose_remote() or ""

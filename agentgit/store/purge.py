@@ -16,17 +16,17 @@ from agentgit.git.repo import Repo
 from agentgit.git.transport import Transport
 from agentgit.git.write_commits import sign_commit, write_commit
 from agentgit.model.ids import BlobId, CommitId, record_id
-from agentgit.store.exchange import (
-    MAX_ATTEMPTS,
-    Exchange,
-    require_known_format,
-    sleep_at_random,
-    without_secrets,
-)
 from agentgit.store.manifest import MANIFEST, MAX_NUMBER
 from agentgit.store.merge_fetched import merge_fetched
 from agentgit.store.record_files import MAX_FILE_BYTES
 from agentgit.store.refs import LOCAL, STREAMS, is_records_ref, record_refs
+from agentgit.store.remote_sync import (
+    MAX_ATTEMPTS,
+    RemoteSync,
+    require_known_format,
+    sleep_at_random,
+    without_secrets,
+)
 from agentgit.store.repair import DAMAGED_FOLDER
 from agentgit.store.rewrite import history_without
 from agentgit.store.snapshot import Snapshot
@@ -38,7 +38,7 @@ from agentgit.workspace.writer import identity
 _MESSAGE = "Purge forgotten agent records"
 
 
-def condemned_blobs(workspace: Workspace) -> set[BlobId]:
+def purged_blobs_on_disk(workspace: Workspace) -> set[BlobId]:
     """The blobs of purged records that are still on this disk.
 
     A tombstone may come from a stranger, so a blob counts only if it is a record that it names.
@@ -50,40 +50,40 @@ def condemned_blobs(workspace: Workspace) -> set[BlobId]:
     return {blob for blob, data in contents if data and record_id(data) in tombstones.purged}
 
 
-def purge_remote(exchange: Exchange) -> None:
+def purge_remote(remote_sync: RemoteSync) -> None:
     """Publish the tombstones, then replace each of the remote's refs that holds their targets."""
-    may_publish = exchange.workspace.publish_mode != "false"
-    transport = Transport(exchange.repo, exchange.remote, pushing=True)
-    with exchange.lock:
+    may_publish = remote_sync.workspace.publish_mode != "false"
+    transport = Transport(remote_sync.repo, remote_sync.remote, pushing=True)
+    with remote_sync.lock:
         if may_publish:
-            exchange.publish(kind="tombstone")  # first: they keep other clones from undoing this
+            remote_sync.publish(kind="tombstone")  # first: they keep other clones from undoing this
         try:
             if not may_publish:
-                exchange.fetch_and_merge(transport)
+                remote_sync.fetch_and_merge(transport)
             for stream in STREAMS:
-                _purge_remote_stream(exchange, transport, stream)
+                _purge_remote_stream(remote_sync, transport, stream)
         except GitError as error:
             cause = without_secrets(error)
-            raise AgentGitError(f"could not purge {exchange.remote}: {cause}") from None
+            raise AgentGitError(f"could not purge {remote_sync.remote}: {cause}") from None
 
 
-def _purge_remote_stream(exchange: Exchange, transport: Transport, stream: str) -> None:
-    workspace = exchange.workspace
-    repo = exchange.repo
-    ref = exchange.remote_prefix + stream
-    view = exchange.view_prefix + stream
+def _purge_remote_stream(remote_sync: RemoteSync, transport: Transport, stream: str) -> None:
+    workspace = remote_sync.workspace
+    repo = remote_sync.repo
+    ref = remote_sync.remote_prefix + stream
+    view = remote_sync.view_prefix + stream
     refs = record_refs(repo)
     for _ in range(MAX_ATTEMPTS):
         tip = refs.get(view)
         if not tip:
             return
-        clean = history_without(repo, tip, condemned_blobs(workspace))
+        clean = history_without(repo, tip, purged_blobs_on_disk(workspace))
         if clean == tip:
             return
         if workspace.publish_mode == "false":
             raise GitError("it holds the record, but agent.publish is false")
         refusal = transport.force_push(ref, _raise_epoch(repo, clean), expected=tip)
-        refs = exchange.fetch_and_merge(transport)
+        refs = remote_sync.fetch_and_merge(transport)
         if refs.get(view) == tip:
             raise GitError(f"it refuses a forced push to {ref} {refusal or ''}".strip())
         if refusal:
@@ -106,7 +106,7 @@ def purge_here(workspace: Workspace) -> list[str]:
     workspace.require_writable()
     repo = workspace.repo
     merge_fetched(workspace)
-    blobs = condemned_blobs(workspace)
+    blobs = purged_blobs_on_disk(workspace)
     with workspace.store_lock:
         if blobs:
             _rewrite_local_refs(repo, blobs)
@@ -121,7 +121,7 @@ def purge_here(workspace: Workspace) -> list[str]:
         f"(see `git log --all --reflog --find-object={blob[:12]}`)"
         for blob, path in in_use.items()
     ]
-    if blobs and borrows_objects(repo) and condemned_blobs(workspace) - in_use.keys():
+    if blobs and borrows_objects(repo) and purged_blobs_on_disk(workspace) - in_use.keys():
         left.append("the repository that this one borrows objects from (objects/info/alternates)")
     return left
 

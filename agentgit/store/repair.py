@@ -10,8 +10,8 @@ from agentgit.git.objects import missing_objects
 from agentgit.git.repo import Repo
 from agentgit.git.transport import Transport
 from agentgit.model.ids import CommitId
-from agentgit.store.exchange import Exchange
 from agentgit.store.refs import record_refs
+from agentgit.store.remote_sync import RemoteSync
 from agentgit.workspace.workspace import Workspace
 
 DAMAGED_FOLDER = "damaged"  # the private folder where damaged objects are set aside
@@ -32,14 +32,16 @@ def restore_objects(workspace: Workspace) -> None:
             os.replace(loose_path(repo, oid), workspace.shared_file(DAMAGED_FOLDER, oid))
     repo.close_reader()
     if missing_objects(repo, *tips):
-        _fetch_everything_again(Exchange(workspace))
+        _fetch_everything_again(RemoteSync(workspace))
     if lost := missing_objects(repo, *tips):
         raise AgentGitError(f"the remote lacks {len(lost)} of them too; copy them from a backup")
     workspace.drop_derived()  # the index may have taken the damaged files for malformed ones
 
 
-def _fetch_everything_again(exchange: Exchange) -> None:
-    with exchange.lock:
-        transport = Transport(exchange.repo, exchange.remote)
-        if transport.list_refs(f"{exchange.remote_prefix}*"):  # with none, git 2.39 waits for ever
-            transport.fetch_again(exchange.refspec)
+def _fetch_everything_again(remote_sync: RemoteSync) -> None:
+    with remote_sync.lock:
+        transport = Transport(remote_sync.repo, remote_sync.remote)
+        if transport.list_refs(
+            f"{remote_sync.remote_prefix}*"
+        ):  # with none, git 2.39 waits for ever
+            transport.fetch_again(remote_sync.refspec)

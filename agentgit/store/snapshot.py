@@ -5,7 +5,7 @@ from itertools import islice, pairwise
 
 from agentgit.git.ref_history import latest_changes
 from agentgit.git.repo import Repo
-from agentgit.git.tree_walk import TreeFile, Walk, find_files
+from agentgit.git.tree_walk import TreeFile, TreeWalk, find_files
 from agentgit.model.ids import BlobId, CommitId
 from agentgit.store.manifest import MANIFEST, SEAL_AT, Manifest, read_manifest
 
@@ -85,7 +85,7 @@ class Snapshot:
         their_trees = set(other.trees)
         # A tree that grew, or was sealed, is nearest to the first that the other has alone.
         base = next((tree for tree in other.trees if tree not in our_trees), other.commit)
-        walk = Walk(self.repo)
+        walk = TreeWalk(self.repo)
         for tree in self.trees:
             if tree not in their_trees:
                 yield from (file for file in walk.files(tree, base) if file[0] != MANIFEST)
@@ -110,12 +110,3 @@ def _last_sound_manifest(repo: Repo, commit: CommitId) -> Manifest:
         if manifest := read_manifest(repo, older):
             return manifest
     return Manifest()
-
-
-# The old names, until nothing uses them.
-def new_manifest() -> dict[str, object]:
-    return {"format": 1, "min_writer": 1, "epoch": 0, "sealed": []}
-
-
-def encode_manifest(manifest: dict[str, object]) -> bytes:
-    return Manifest(manifest).encode()

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from agentgit.git.repo import Repo
-from agentgit.git.tree_walk import TreeFile, Walk
+from agentgit.git.tree_walk import TreeFile, TreeWalk
 from agentgit.model.encoding import MAX_RECORD_BYTES, MalformedRecordError, decode, journal_path
 from agentgit.model.ids import BlobId, CommitId, RecordId
 from agentgit.model.record import Record, TombstoneRecord
@@ -64,5 +64,7 @@ def _tombstone_files(repo: Repo, commits: set[CommitId]) -> list[TreeFile]:
     folders = found.intersection(repo.reader.ids([f"{oid}^{{tree}}" for oid in found]))
     files = set()
     for folder in folders:
-        files |= {(f"{TOMBSTONE_FOLDER}/{path}", blob) for path, blob in Walk(repo).files(folder)}
+        files |= {
+            (f"{TOMBSTONE_FOLDER}/{path}", blob) for path, blob in TreeWalk(repo).files(folder)
+        }
     return list(files)

@@ -4,7 +4,6 @@ import os
 import select
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
 
 from agentgit.errors import AgentGitError
 
@@ -192,12 +191,3 @@ class Process:
         for pipe in self._open.intersection(pipes):
             self._open.remove(pipe)
             os.close(pipe)
-
-
-def __getattr__(name: str) -> Any:
-    """`GitError` has moved. This goes once nothing imports it from here."""
-    if name != "GitError":
-        raise AttributeError(name)
-    from agentgit.git.command import GitError
-
-    return GitError

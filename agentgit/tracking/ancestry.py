@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
-from agentgit.git.history import first_parent_commits, ignored_revisions, present_commits
+from agentgit.git.history import first_parent_commits, ignored_revisions
+from agentgit.git.reachability import present_commits
 from agentgit.git.repo import Repo
 from agentgit.model.ids import CommitId
 from agentgit.model.record import Record

@@ -164,7 +164,7 @@ class Trace:
 
     def _place_anew(self, records: list[Record]) -> None:
         state = self._state
-        ancestry = self._scope.lineage
+        ancestry = self._scope.ancestry
         outside = self._scope.outside
         history = self._read_history()
         if history.cutoff and not all(map(history.reaches, set(map(ancestry.forks, records)))):
@@ -189,7 +189,7 @@ class Trace:
     def _placer_for(self, history: FileHistory) -> Placer:
         if self._placer is None:
             scope = self._scope
-            self._placer = Placer(scope.lineage, history.lines, history.names, scope.outside)
+            self._placer = Placer(scope.ancestry, history.lines, history.names, scope.outside)
         return self._placer
 
     def _carry_over(self, ids: Iterable[RecordId]) -> None:
@@ -203,7 +203,7 @@ class Trace:
             if fields is None:
                 continue
             old = _Reusable(*fields)
-            if scope.lineage.forks_of(old.base, old.head) != old.forks:
+            if scope.ancestry.forks_of(old.base, old.head) != old.forks:
                 continue
             if old.facts and not scope.outside.still_hold(old.facts):
                 continue
@@ -301,7 +301,7 @@ class Trace:
                 reusable = cached_reusable
         is_whole = to_the_start or (saved and saved.cutoff is None)
         cutoff = None if is_whole else self._cutoff
-        ancestry = self._scope.lineage
+        ancestry = self._scope.ancestry
         history = FileHistory(ancestry, self.path, self._committed_path, self.lines, cutoff, saved)
         self._history = history
         self._placer = None
@@ -349,7 +349,7 @@ class Trace:
 
     @cached_property
     def _state(self) -> TraceState:
-        tip = self._scope.lineage.tip
+        tip = self._scope.ancestry.tip
         cached = self._read_cache(_PLACEMENTS)
         old = TraceState.from_cache(cached) if cached else None
         if old and self._still_hold(old.inputs):
@@ -368,7 +368,7 @@ class Trace:
 
     def _has_same_commits(self, inputs: TraceInputs) -> bool:
         """Whether the file's committed history is what it was."""
-        is_same_tip = inputs.tip == self._scope.lineage.tip
+        is_same_tip = inputs.tip == self._scope.ancestry.tip
         if is_same_tip and inputs.committed_path == self.path and not self.is_binary:
             return True
         if inputs.committed_path != self._committed_path:
@@ -378,7 +378,7 @@ class Trace:
     def _still_hold(self, inputs: TraceInputs) -> bool:
         if inputs.content != self._content or not self._has_same_commits(inputs):
             return False
-        tip = self._scope.lineage.tip
+        tip = self._scope.ancestry.tip
         if inputs.tip != tip and inputs.named_commits:
             # A commit that a record names may have joined the line of history, or left it.
             if not inputs.tip or not tip:

@@ -6,7 +6,8 @@ Placing thousands of old records takes seconds. Once done, it is built on and no
 from contextlib import suppress
 
 from agentgit.errors import AgentGitError
-from agentgit.store.merge_fetched import record_refs, rough_count
+from agentgit.store.merge_fetched import rough_count
+from agentgit.store.refs import record_refs
 from agentgit.workspace.workspace import Workspace
 
 JOB = "prewarm"

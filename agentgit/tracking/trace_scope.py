@@ -29,8 +29,8 @@ class TraceScope:
         self.repo = index.workspace.repo
         self.revision = revision
         self.to_the_start = to_the_start
-        self.lineage = Ancestry(self.repo, revision)
-        self.outside = OutsideFacts(self.lineage, index)
+        self.ancestry = Ancestry(self.repo, revision)
+        self.outside = OutsideFacts(self.ancestry, index)
         # What is staged is about to be a commit, and would have to be traced again then.
         self.may_cache = not self.workspace.read_only and revision.overlay != STAGED
         self.progress: Callable[[int, int], None] | None = None  # of a long run of placing
@@ -43,7 +43,7 @@ class TraceScope:
         records = oldest_records(self.index, _OLDEST_RECORDS)
         if not records:
             return self.revision.commit
-        ancestry = self.lineage
+        ancestry = self.ancestry
         forks = (ancestry.forks(record).oldest for record in records)
         ages = {fork: ancestry.age(fork) or 0 for fork in forks if fork}
         if not ages:
@@ -59,4 +59,4 @@ class TraceScope:
             deepened_at = os.stat(os.path.join(self.repo.common_dir, "shallow")).st_mtime_ns
         except OSError:
             deepened_at = 0
-        return _CACHE_FORMAT, deepened_at, sorted(self.lineage.ignored_commits)
+        return _CACHE_FORMAT, deepened_at, sorted(self.ancestry.ignored_commits)

@@ -12,9 +12,9 @@ from agentgit.model.ids import RecordId, short_id
 from agentgit.model.record import DebriefRecord, Json, Record, TombstoneRecord
 from agentgit.model.times import now
 from agentgit.store.durable_write import write_files
-from agentgit.store.exchange import Exchange
 from agentgit.store.purge import purge_here, purge_remote
 from agentgit.store.refs import JOURNALS
+from agentgit.store.remote_sync import RemoteSync
 from agentgit.store.tombstones import Tombstones, known_tombstones
 from agentgit.workspace.workspace import Workspace
 
@@ -134,7 +134,7 @@ def _purge(workspace: Workspace, remote: str | None, result: Forgotten) -> Forgo
     failures = []
     if remote:
         try:
-            purge_remote(Exchange(workspace, remote))
+            purge_remote(RemoteSync(workspace, remote))
             result = result._replace(remote=remote)
         except AgentGitError as error:
             cause, _, _remedy = str(error).partition("; ")

@@ -70,7 +70,7 @@ class Lab:
 
     def settle(self, work: Path) -> None:
         """Wait for the tracing that goes on in the background."""
-        if (mark := work / ".git/agentgit/blame.ahead").exists():
+        if (mark := work / ".git/agentgit/jobs/prewarm").exists():
             with mark.open() as opened:
                 fcntl.flock(opened, fcntl.LOCK_SH)
 

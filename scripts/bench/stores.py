@@ -16,7 +16,7 @@ from agentgit.model.encoding import encode, journal_path
 from agentgit.model.ids import record_id
 from agentgit.model.record import Json, Record, make_record
 from agentgit.model.redact import Redactor
-from agentgit.store.snapshot import MANIFEST, SEAL_AT, encode_manifest, new_manifest
+from agentgit.store.manifest import MANIFEST, SEAL_AT, Manifest
 from bench.lab import Lab
 
 _KINDS = {"change": 25, "finding": 25, "plan": 12, "decision": 12, "outcome": 8, "dead_end": 6}
@@ -147,19 +147,21 @@ def _records(origin: str, size: int, recent: bool) -> Iterator[Record]:
 def _fill(origin: str, size: int, recent: bool) -> None:
     """Publish the records as the publisher would have, sealing each full tree."""
     command = ["git", "-C", origin, "fast-import", "--quiet"]
-    manifest, records = new_manifest(), _records(origin, size, recent)
+    manifest, records = Manifest(), _records(origin, size, recent)
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as importer:
         send = importer.stdin.write
         for first in range(0, size, SEAL_AT):
-            manifest["count"] = min(SEAL_AT, size - first)
+            manifest = manifest.replace(count=min(SEAL_AT, size - first))
             send(b"commit refs/agent/journals\nmark :1\ncommitter B <b@example.com> 1 +0000\n")
             send(b"data 8\nRecords\ndeleteall\n")
             files = {journal_path(r): encode(r.fields) for _, r in zip(range(SEAL_AT), records)}  # noqa: B905
-            for path, data in (files | {MANIFEST: encode_manifest(manifest)}).items():
+            for path, data in (files | {MANIFEST: manifest.encode()}).items():
                 send(b"M 100644 inline %s\ndata %d\n%s\n" % (path.encode(), len(data), data))
             send(b"\nget-mark :1\n")
             importer.stdin.flush()
-            manifest["sealed"].append(importer.stdout.readline().decode().strip())
+            manifest = manifest.replace(
+                sealed=[*manifest.sealed, importer.stdout.readline().decode().strip()]
+            )
 
 
 if __name__ == "__main__":

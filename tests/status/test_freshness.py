@@ -166,3 +166,13 @@ def test_secrets_and_ignored_files_are_never_hashed(world):
     )
     assert (Seen(repo, beside).lines, Seen(repo, beside).state) == ([3], "fresh")
     assert repo.json("show", ignored)["state"] == "unmeasured"
+
+
+def test_code_that_moved_is_listed_only_where_it_is(desk):
+    record = desk.note("decision", "Count the attempts", "--at", "pay.py:1-3")
+    charge, _, refund = desk.clone.read("pay.py").partition("\n\n\n")
+    desk.commit({"pay.py": refund, "charge.py": charge + "\n"})
+    assert desk.json("blame", "pay.py")["records"] == []
+    (moved,) = desk.json("blame", "charge.py")["records"]
+    assert (moved["id"], moved["state"], moved["lines"]) == (record, "fresh", [1, 2, 3])
+    assert desk.json("show", record)["state"] == "fresh"

@@ -7,7 +7,7 @@ import time
 import pytest
 
 from agentgit.cli.main import main
-from agentgit.guard.carry import after_pull
+from agentgit.guard.post_pull import fetch_after_pull
 from agentgit.store.entries import store_entries
 from agentgit.tracking import file_summary, prewarm, prewarm_job
 from agentgit.tracking.file_trace import CACHE_ENTRIES, cache_name
@@ -81,10 +81,10 @@ def test_a_pull_starts_it_again_but_only_after_a_pause(world, team, monkeypatch,
     team.git("push", "-q")
     clone.git("pull", "-q")
     workspace = Workspace(str(clone.path))
-    after_pull(workspace)
+    fetch_after_pull(workspace)
     assert not prewarm.is_tracing(workspace)
     os.utime(clone.path / STATUS_FILE, (0, 0))
-    after_pull(workspace)
+    fetch_after_pull(workspace)
     answer = blame_without_placing(finished(clone), monkeypatch, capfd)
     assert answer.count('"stale"') == COUNTS["busiest.py"]
 

@@ -5,7 +5,7 @@ own settings and comments are kept. With no CLIENT, it connects those in use. In
 that is not set up, it also does what `git agent init` does.
 """
 
-from agentgit.cli.guard_view import say_commands
+from agentgit.cli.configured_commands_view import say_commands
 from agentgit.cli.output import emit, say
 from agentgit.cli.parser import Call, Parser
 from agentgit.service.client_connections import SettingsChange, connect_clients

@@ -10,8 +10,8 @@ give --answers.
 
 import sys
 
+from agentgit.cli.draft_questions import agreed_draft
 from agentgit.cli.inputs import read_input
-from agentgit.cli.interview import agreed_draft
 from agentgit.cli.output import emit, on_terminal, say
 from agentgit.cli.parser import Call, Parser
 from agentgit.errors import AgentGitError

@@ -7,7 +7,7 @@ The checks are set under `hooks` in .agentgit.yaml.
 import os
 import sys
 
-from agentgit.cli.guard_view import say_commands
+from agentgit.cli.configured_commands_view import say_commands
 from agentgit.cli.output import complain, emit, plural, say
 from agentgit.cli.parser import Call, Parser
 from agentgit.errors import AgentGitError

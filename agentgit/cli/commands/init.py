@@ -4,7 +4,7 @@ It is safe to run again, needs no remote, and changes no tracked file. It shows 
 commands in .agentgit.yaml that commits will run; with --dry-run, before you agree to them.
 """
 
-from agentgit.cli.guard_view import say_commands
+from agentgit.cli.configured_commands_view import say_commands
 from agentgit.cli.output import emit, plural, say
 from agentgit.cli.parser import Call, Parser
 from agentgit.service.clone_setup import CONFIG_NAME, CloneSetup, Proposal, set_up_clone

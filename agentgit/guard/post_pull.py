@@ -2,11 +2,11 @@
 
 from agentgit.errors import AgentGitError
 from agentgit.recall.background_index import fetch_and_prepare
-from agentgit.store.exchange import Exchange
+from agentgit.store.remote_sync import RemoteSync
 from agentgit.workspace.workspace import Workspace
 
 
-def after_pull(workspace: Workspace) -> None:
+def fetch_after_pull(workspace: Workspace) -> None:
     """Fetch, since `git pull REMOTE BRANCH` ignores configured refspecs, and so brought none.
 
     It must not fail or hang the user's command, so it has a time limit and only warns.
@@ -14,6 +14,6 @@ def after_pull(workspace: Workspace) -> None:
     if not workspace.remote or workspace.read_only:
         return
     try:
-        fetch_and_prepare(Exchange(workspace, None, workspace.time_limit))
+        fetch_and_prepare(RemoteSync(workspace, None, workspace.time_limit))
     except (AgentGitError, OSError) as error:
         workspace.warn(str(error))

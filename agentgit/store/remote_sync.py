@@ -40,7 +40,7 @@ _MAX_CHECKED = 2000  # of a larger fetch, it is the index that finds what is mal
 _LAST_FAILURE = "publish-failure.json"
 
 
-class Exchange:
+class RemoteSync:
     """One fetch, publish or both. A `time_limit` also means that nobody is there to prompt."""
 
     def __init__(
@@ -280,7 +280,7 @@ def publish_quietly(workspace: Workspace, with_push: bool = False) -> int:
         is_wanted = mode == "true" or (mode == "push" and with_push)
         if not is_wanted or not workspace.remote or workspace.read_only:
             return 0
-        return len(Exchange(workspace, None, workspace.time_limit).publish(fetch_first=False))
+        return len(RemoteSync(workspace, None, workspace.time_limit).publish(fetch_first=False))
     except AgentGitError as error:
         failure = str(error)
     except OSError as error:
