@@ -4,7 +4,13 @@ import os
 from bisect import bisect_left, bisect_right
 from typing import NamedTuple
 
-from agentgit.anchors.line_hashes import TELLING, bare, digest, flowed, split_lines
+from agentgit.anchors.line_hashes import (
+    DISTINCTIVE_LENGTH,
+    digest,
+    split_lines,
+    without_layout,
+    without_spacing,
+)
 from agentgit.anchors.neighbours import matching_neighbours
 from agentgit.anchors.source_tokens import Source
 from agentgit.errors import AgentGitError
@@ -79,7 +85,7 @@ class Anchorer:
             anchor["rival"] = rival
         if not self._secret_lines.isdisjoint(trimmed):
             return anchor | {"unmeasured": "a line holds a secret, so it was not hashed"}
-        unwrapped = flowed(b"".join(self._source.lines[trimmed.start : trimmed.stop]))
+        unwrapped = without_layout(b"".join(self._source.lines[trimmed.start : trimmed.stop]))
         anchor |= {"flow": digest(unwrapped), "flow_length": len(unwrapped)}
         if with_meaning:
             anchor |= self._meaning(trimmed)
@@ -111,8 +117,8 @@ class Anchorer:
     def _longest_keys(self, positions: range, count: int) -> list[str]:
         by_length = []
         for position in positions:
-            length = len(bare(self._source.lines[self._filled[position]]))
-            if length >= TELLING and self._keys[position] != WITHHELD:
+            length = len(without_spacing(self._source.lines[self._filled[position]]))
+            if length >= DISTINCTIVE_LENGTH and self._keys[position] != WITHHELD:
                 by_length.append((length, self._keys[position]))
         return [key for _, key in sorted(by_length, reverse=True)[:count]]
 

@@ -13,7 +13,7 @@ _WIDE_ENCODINGS = (  # by their byte-order marks; the longer marks must come fir
     (b"\xfe\xff", "utf-16"),
 )
 SNIFFED_BYTES = 8000  # as git decides what is binary
-TELLING = 16  # a line this long is unlikely to recur by chance
+DISTINCTIVE_LENGTH = 16  # a line this long is unlikely to recur by chance
 
 
 def split_lines(data: bytes) -> list[bytes] | None:
@@ -53,7 +53,7 @@ def clean(line: bytes) -> bytes:
     return line.removeprefix(_BOM)
 
 
-def bare(line: bytes) -> bytes:
+def without_spacing(line: bytes) -> bytes:
     """A line without spacing, quote style or a closing separator. Empty only for a blank line."""
     dense = line.translate(_ONE_QUOTE, _SPACE)
     return dense.rstrip(b",;") or dense
@@ -61,16 +61,20 @@ def bare(line: bytes) -> bytes:
 
 def line_key(line: bytes) -> str:
     """The hash that stands for a line; empty for a blank one."""
-    dense = bare(line)
+    dense = without_spacing(line)
     return digest(dense, 4) if dense else ""
 
 
-def telling_keys(lines: list[bytes]) -> set[str]:
+def distinctive_keys(lines: list[bytes]) -> set[str]:
     """The hashes of those lines that are too long to be likely to recur by chance."""
-    return {digest(dense, 4) for dense in map(bare, lines) if len(dense) >= TELLING}
+    return {
+        digest(dense, 4)
+        for dense in map(without_spacing, lines)
+        if len(dense) >= DISTINCTIVE_LENGTH
+    }
 
 
-def flowed(line: bytes) -> bytes:
+def without_layout(line: bytes) -> bytes:
     """What is left of a line however a formatter wraps it."""
     return line.translate(None, _LAYOUT)
 

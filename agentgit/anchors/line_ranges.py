@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 
-def runs(numbers: Iterable[int], step: int = 1) -> list[range]:
+def as_ranges(numbers: Iterable[int], step: int = 1) -> list[range]:
     """Ascending numbers as ranges. One goes on while the next number is within `step`."""
     found: list[range] = []
     for number in numbers:

@@ -3,7 +3,7 @@
 from enum import Enum, auto
 from typing import NamedTuple
 
-from agentgit.anchors.line_hashes import bare, flowed, split_lines
+from agentgit.anchors.line_hashes import split_lines, without_layout, without_spacing
 from agentgit.authorship.written_lines import Edit
 from agentgit.git.line_diff import changed_ranges
 from agentgit.model.ids import RepoPath
@@ -61,7 +61,9 @@ class LineOwnership:
         lines: list[_Line] = []
         old_done = 0
         new_done = 0
-        for removed, added in changed_ranges(list(map(bare, old)), list(map(bare, new))):
+        for removed, added in changed_ranges(
+            list(map(without_spacing, old)), list(map(without_spacing, new))
+        ):
             start = positions[removed.start]
             stop = positions[removed.stop]
             lines += _respaced(self._lines[old_done:start], new[new_done : added.start])
@@ -95,8 +97,8 @@ def _replaced_by_session(old: list[_Line], new: list[bytes]) -> list[_Line]:
 
 def _replaced_by_others(old: list[_Line], new: list[bytes]) -> list[_Line]:
     """The session keeps its lines if they were only wrapped anew, as a formatter does."""
-    written = flowed(b"".join(line.text for line in old if line.state is _State.WRITTEN))
-    is_rewrapped = bool(written) and written == flowed(b"".join(new))
+    written = without_layout(b"".join(line.text for line in old if line.state is _State.WRITTEN))
+    is_rewrapped = bool(written) and written == without_layout(b"".join(new))
     state = _State.WRITTEN if is_rewrapped else _State.THEIRS
     removed = [line for line in old if line.state is _State.REMOVED]
     return removed + [_Line(text, state) for text in new]

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from agentgit.anchors.line_hashes import bare, split_lines
+from agentgit.anchors.line_hashes import split_lines, without_spacing
 from agentgit.authorship import edit_log
 from agentgit.authorship.edit_watch import log_edit
 from agentgit.authorship.file_copies import read_copy
@@ -222,9 +222,9 @@ def _own_lines(lines: list[bytes], sources: set[bytes], lines_of_others: set[byt
     if any(line.startswith(_CONFLICT_MARKERS) for line in lines):
         markers = (*_CONFLICT_MARKERS, _CONFLICT_DIVIDER)
         own = {index for index in own if not lines[index].startswith(markers)}
-    bare_lines = [bare(line) for line in lines]
+    bare_lines = [without_spacing(line) for line in lines]
     for source in sources:
-        bare_source = [bare(line) for line in split_lines(source) or []]
+        bare_source = [without_spacing(line) for line in split_lines(source) or []]
         own &= _added_lines(bare_source, bare_lines)
     return own
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from agentgit.anchors.create import Anchorer
 from agentgit.anchors.line_hashes import split_lines
-from agentgit.anchors.line_ranges import runs
+from agentgit.anchors.line_ranges import as_ranges
 from agentgit.authorship.working_files import MAX_FILE_BYTES
 from agentgit.git.generated_files import hand_written_files
 from agentgit.git.line_diff import changed_ranges
@@ -15,7 +15,7 @@ from agentgit.git.repo import Repo
 from agentgit.model.anchor import MAX_ANCHOR_LINES
 from agentgit.model.ids import CommitId, RepoPath
 from agentgit.model.record import Json
-from agentgit.tracking.line_matching import Replacement, find_heirs
+from agentgit.tracking.line_matching import Replacement, find_successors
 from agentgit.workspace.workspace import Workspace
 
 _MAX_FILES = 1000
@@ -63,7 +63,7 @@ def anchors_of_edits(workspace: Workspace, edits: Iterable[Edit]) -> list[Json]:
         if not written:
             continue
         anchorer = Anchorer(diff.path, diff.new_lines, workspace.redactor)
-        for span in runs(written):
+        for span in as_ranges(written):
             if anchor := anchorer.span(span, with_meaning=False):
                 anchors.append(anchor)
     return anchors
@@ -134,7 +134,7 @@ def _carried_over(changed_lines: list[bytes], diffs: list[_FileDiff]) -> set[int
     unmatched: list[Replacement] = []
     for diff in diffs:
         matched = set()
-        for removed_id, match in find_heirs(diff.path, changed_lines, diff.hunks).items():
+        for removed_id, match in find_successors(diff.path, changed_lines, diff.hunks).items():
             if match.same:
                 matched.add(removed_id)
                 carried.update(match.lines)
@@ -142,7 +142,7 @@ def _carried_over(changed_lines: list[bytes], diffs: list[_FileDiff]) -> set[int
             unmatched.append(([line for line in removed if line not in matched], ()))
             unmatched.append(((), [line for line in added if line not in carried]))
     if len(diffs) > 1:
-        for match in find_heirs("", changed_lines, unmatched).values():
+        for match in find_successors("", changed_lines, unmatched).values():
             if match.same:
                 carried.update(match.lines)
     return carried

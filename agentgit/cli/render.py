@@ -7,7 +7,7 @@ from agentgit.cli.output import Piece, Row
 from agentgit.model.ids import short_id
 from agentgit.model.kinds import KINDS
 from agentgit.model.record import DebriefRecord, Record
-from agentgit.service.statuses import Freshness, Status, runs
+from agentgit.service.statuses import Freshness, Status, as_ranges
 
 STATE_STYLES = {"fresh": "green", "stale": "red", "unmeasured": "dim"}
 _KIND_STYLES = {"decision": "blue", "dead_end": "red", "risk": "magenta", "question": "magenta"}
@@ -48,7 +48,9 @@ def labelled(status: Status, indent: str = "") -> list[Piece]:
 
 def spans(lines: Sequence[int]) -> str:
     """Return ascending line numbers as `3-9,12`."""
-    return ",".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs(lines))
+    return ",".join(
+        f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in as_ranges(lines)
+    )
 
 
 def state_text(freshness: Freshness) -> str:

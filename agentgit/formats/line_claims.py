@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from agentgit.anchors.create import Anchorer
 from agentgit.anchors.line_hashes import split_lines
-from agentgit.anchors.line_ranges import runs
+from agentgit.anchors.line_ranges import as_ranges
 from agentgit.authorship.working_files import MAX_FILE_BYTES
 from agentgit.formats.items import NothingToImportError, key_of
 from agentgit.git.commit_details import Commit
@@ -167,7 +167,7 @@ class _CommittedFile:
         return any(self._lines[number].strip() for number in older)
 
     def anchor_added_lines(self, span: range) -> Iterator[Json]:
-        for run in runs(number for number in self._clip(span) if number in self._added):
+        for run in as_ranges(number for number in self._clip(span) if number in self._added):
             for start in range(0, len(run), MAX_ANCHOR_LINES):
                 piece = run[start : start + MAX_ANCHOR_LINES]
                 if anchor := self._anchorer.span(piece, with_meaning=False):

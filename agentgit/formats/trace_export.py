@@ -10,7 +10,7 @@ from functools import cache, partial
 from typing import NamedTuple
 
 from agentgit import __version__
-from agentgit.anchors.line_ranges import runs
+from agentgit.anchors.line_ranges import as_ranges
 from agentgit.formats.blamed_files import blamed_files
 from agentgit.git.commit_details import line_origins, read_commits
 from agentgit.index.export_queries import models_of_run
@@ -84,7 +84,9 @@ def _trace(contribution: _Contribution, time: int, lines: LinesByPath) -> Json:
         contributor["model_id"] = contribution.model
     files = []
     for path in sorted(lines):
-        ranges = [{"start_line": run[0], "end_line": run[-1]} for run in runs(sorted(lines[path]))]
+        ranges = [
+            {"start_line": run[0], "end_line": run[-1]} for run in as_ranges(sorted(lines[path]))
+        ]
         conversation = {"contributor": contributor, "ranges": ranges}
         files.append({"path": path, "conversations": [conversation]})
     writer = {"session": printable(contribution.session), "agent": contribution.agent or "unknown"}

@@ -99,7 +99,7 @@ def blob_sizes(repo: Repo, blobs: Sequence[str]) -> dict[str, int]:
     return {blob: int(row) for blob, row in zip(blobs, rows, strict=True) if row.isdigit()}
 
 
-def partly_staged(repo: Repo, files: Sequence[ChangedFile]) -> set[str]:
+def partly_staged(repo: Repo, files: Sequence[ChangedFile]) -> set[RepoPath]:
     """Return the paths of those files whose working version is not the staged one.
 
     Hashing them needs no index, and is not fooled by assume-unchanged or skip-worktree.

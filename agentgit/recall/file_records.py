@@ -4,7 +4,7 @@ from collections.abc import Container, Iterator
 from contextlib import contextmanager
 from itertools import chain, zip_longest
 
-from agentgit.anchors.line_hashes import split_lines, telling_keys
+from agentgit.anchors.line_hashes import distinctive_keys, split_lines
 from agentgit.authorship.hook_state import HookState
 from agentgit.authorship.working_files import read_text_file
 from agentgit.index.file_record_queries import count_of_kinds, has_anchors_on
@@ -49,7 +49,7 @@ class FileRecords:
     def show_most_relevant(self, path: RepoPath, skip: Container[RecordId]) -> dict[RecordId, str]:
         """Shows a file's first few records. Returns the rest, each with the hashes of its lines."""
         lines = split_lines(read_text_file(self._state.root, path) or b"") or []
-        line_keys = telling_keys(lines)
+        line_keys = distinctive_keys(lines)
         if not self._may_have_records(path, line_keys):
             return {}
         candidates = [record for record in self._candidates(path) if record.id not in skip]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from agentgit.anchors.line_hashes import split_lines, telling_keys
+from agentgit.anchors.line_hashes import distinctive_keys, split_lines
 from agentgit.git.file_edits import commits_adding, edits_by_commit
 from agentgit.git.objects import look_up
 from agentgit.index.status_queries import anchored_elsewhere_on
@@ -97,7 +97,7 @@ def _moved_into(view: RevisionView, paths: list[RepoPath], names: list[RepoPath]
             return list(ids)
     line_keys: set[str] = set()
     for path in paths:
-        line_keys |= telling_keys(split_lines(view.read(path) or b"") or [])
+        line_keys |= distinctive_keys(split_lines(view.read(path) or b"") or [])
     sharing = anchored_elsewhere_on(view.index, line_keys, names)
     candidates = [record for record in sharing if _has_left_home(view, record)]
     asked = set(paths)

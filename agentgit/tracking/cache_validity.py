@@ -6,7 +6,7 @@ A position here counts all the lines of a version, from 0.
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from agentgit.anchors.line_ranges import runs
+from agentgit.anchors.line_ranges import as_ranges
 from agentgit.model.anchor import CONTEXT
 from agentgit.tracking.line_history import LineHistory
 from agentgit.tracking.locate import DISTINCT
@@ -70,7 +70,9 @@ class ChangesSinceCached:
         for position in self._near_changes(self._old, kept):
             self._affected_keys.add(old_keys[position])
         filled = enumerate(history.versions[-1].filled)
-        self._changed_spans = runs(position for position, line in filled if line in near_changes)
+        self._changed_spans = as_ranges(
+            position for position, line in filled if line in near_changes
+        )
 
     def carry_over(self, old: Dependencies) -> Dependencies | None:
         """The same dependencies in the file as it is; None if the record must be placed again."""

@@ -2,7 +2,7 @@
 
 from functools import cache, partial
 
-from agentgit.anchors.line_hashes import TELLING
+from agentgit.anchors.line_hashes import DISTINCTIVE_LENGTH
 from agentgit.model.anchor import Anchor
 from agentgit.model.ids import CommitId
 from agentgit.tracking.ancestry import Ancestry
@@ -38,11 +38,11 @@ class MoveDetector:
             before = Revision(self._revision.commit)
             after = self._revision
             self._outside.note_other_files(with_uncommitted=True)
-        if match.weight >= TELLING and old_file_has_them(after):
+        if match.weight >= DISTINCTIVE_LENGTH and old_file_has_them(after):
             return False
         is_certain = match.whole or is_convincing(match, False)
         if old_file_has_them(before):
-            if match.weight >= TELLING:
+            if match.weight >= DISTINCTIVE_LENGTH:
                 return is_certain or may_be_piecemeal
             # A common line is likely to be left in the old file too; its context decides.
             context = {*anchor.before, *anchor.after}

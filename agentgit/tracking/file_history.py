@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from agentgit.anchors.line_hashes import TELLING, split_lines
+from agentgit.anchors.line_hashes import DISTINCTIVE_LENGTH, split_lines
 from agentgit.git.history import Change, Hunk, file_changes
 from agentgit.git.objects import read_blob
 from agentgit.model.ids import CommitId, RepoPath, printable
@@ -61,7 +61,11 @@ class FileHistory:
     def distinctive_keys(self) -> list[str]:
         """The keys of all the long lines that the file has ever had."""
         weight = self.lines.weight
-        return [key for key, each in self.lines.symbol_of_key.items() if weight[each] >= TELLING]
+        return [
+            key
+            for key, each in self.lines.symbol_of_key.items()
+            if weight[each] >= DISTINCTIVE_LENGTH
+        ]
 
     def reaches(self, forks: Forks) -> bool:
         """Whether it goes back far enough to place a record with these forks."""

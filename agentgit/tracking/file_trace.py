@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from agentgit.anchors.line_hashes import SNIFFED_BYTES, digest, split_lines, telling_keys
+from agentgit.anchors.line_hashes import SNIFFED_BYTES, digest, distinctive_keys, split_lines
 from agentgit.git.history import (
     BlamedFile,
     CommitSummary,
@@ -87,7 +87,9 @@ class Trace:
 
     def may_have_records(self, kinds: Collection[str] = ()) -> bool:
         """A quick look that reads no history, for passing over most files of a large change."""
-        return bool(anchored_to(self._scope.index, [self.path], telling_keys(self.lines), kinds))
+        return bool(
+            anchored_to(self._scope.index, [self.path], distinctive_keys(self.lines), kinds)
+        )
 
     def placements(self, kinds: Collection[str] = ()) -> dict[RecordId, Placement]:
         """Every record about the file (or those of some kinds), by id, oldest first."""

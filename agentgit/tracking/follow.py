@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
-from agentgit.anchors.line_hashes import TELLING, flowed
+from agentgit.anchors.line_hashes import DISTINCTIVE_LENGTH, without_layout
 from agentgit.anchors.source_tokens import Source
 from agentgit.model.anchor import Anchor
 from agentgit.tracking.line_history import NEVER, LineHistory
@@ -208,7 +208,7 @@ class Follower:
         history = self._history
         for symbol in {history.symbol[self._lines[position]] for position in positions}:
             weight = history.weight[symbol]
-            if weight >= TELLING:
+            if weight >= DISTINCTIVE_LENGTH:
                 return True
             if weight > 3 and history.versions[-1].symbols.count(symbol) == 1:
                 return True
@@ -304,6 +304,6 @@ def _is_only_rewrapped(outcomes: list[LineOutcome]) -> bool:
 def _could_be_layout(anchor: Anchor, source: Source, span: range) -> bool:
     """A quick way to spare most edited spans the lexer. Rewrapping may add comment marks."""
     old_length, _ = anchor.flow
-    new_length = len(flowed(b"".join(source.lines[span.start : span.stop])))
+    new_length = len(without_layout(b"".join(source.lines[span.start : span.stop])))
     slack = 3 * abs(len(span) - len(anchor.lines))
     return bool(anchor.tokens_hash) and (not old_length or abs(new_length - old_length) <= slack)

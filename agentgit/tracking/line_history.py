@@ -15,13 +15,13 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import compress, repeat
 
-from agentgit.anchors.line_hashes import TELLING, bare, clean, digest
+from agentgit.anchors.line_hashes import DISTINCTIVE_LENGTH, clean, digest, without_spacing
 from agentgit.anchors.source_tokens import Source
 from agentgit.git.history import Hunk
 from agentgit.git.line_diff import changed_ranges
 from agentgit.model.anchor import WITHHELD
 from agentgit.model.ids import CommitId
-from agentgit.tracking.line_matching import Heir, Replacement, find_heirs
+from agentgit.tracking.line_matching import Replacement, Successor, find_successors
 
 NEVER = 1 << 30  # in place of the version that removed a line which is still there
 BLANK = "\0"  # the symbol of a blank line
@@ -141,7 +141,7 @@ class LineHistory:
 
     def is_distinctive(self, line: int) -> bool:
         """Whether a line is too long to be likely to recur by chance."""
-        return self.weight[self.symbol[line]] >= TELLING
+        return self.weight[self.symbol[line]] >= DISTINCTIVE_LENGTH
 
     def keys(self, lines: Iterable[int]) -> list[str]:
         """The keys of some lines; empty for a blank one."""
@@ -151,16 +151,16 @@ class LineHistory:
         """The lowest id of a line that was added after a version. Ids only grow."""
         return bisect_right(self.added_in, version)
 
-    def successor(self, line: int) -> Heir | None:
+    def successor(self, line: int) -> Successor | None:
         """What took the place of a line that was removed, if anything did."""
         version = self.versions[self.removed_in[line]]
         if version.successors is None:
-            found = find_heirs(self.path, self.text, version.replaced)
+            found = find_successors(self.path, self.text, version.replaced)
             version.successors = {
                 old: (new.lines, new.same, new.regrouped) for old, new in found.items()
             }
         fields = version.successors.get(line)
-        return Heir(*fields) if fields else None
+        return Successor(*fields) if fields else None
 
     def _drop_oldest_if_full(self) -> None:
         while self._kept_lines > _MAX_KEPT_LINES and self.oldest_searchable < self.newest:
@@ -182,7 +182,7 @@ class LineHistory:
 
     def _assign_symbol(self, text: bytes) -> str:
         symbol = BLANK
-        if dense := bare(text):
+        if dense := without_spacing(text):
             key = digest(dense, 4)
             unused = chr(min(_FIRST_SYMBOL + len(self.weight), _LAST_SYMBOL))
             symbol = self.symbol_of_key.setdefault(key, unused)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from agentgit.anchors.line_hashes import bare, flowed
+from agentgit.anchors.line_hashes import without_layout, without_spacing
 from agentgit.anchors.source_tokens import Source
 from agentgit.git.line_diff import ChangedRange, changed_ranges
 
@@ -17,7 +17,7 @@ _SIMILAR = 0.5
 _WORD = re.compile(rb"[\w\x80-\xff]+|[^\w\s]")
 
 
-class Heir(NamedTuple):
+class Successor(NamedTuple):
     """The added lines that take the place of a removed one."""
 
     lines: Sequence[int]
@@ -25,9 +25,9 @@ class Heir(NamedTuple):
     regrouped: bool = False  # wrapped anew, perhaps along with its neighbours
 
 
-def find_heirs(
+def find_successors(
     path: str, text: Sequence[bytes] | Mapping[int, bytes], replacements: Sequence[Replacement]
-) -> dict[int, Heir]:
+) -> dict[int, Successor]:
     """The successor of each removed line that has one. `text` gives a line by its id."""
     return _Matcher(path, text).match(replacements)
 
@@ -37,10 +37,10 @@ class _Matcher:
         self._path = path
         self._text = text
         self._bare: dict[int, bytes] = {}
-        self._successors: dict[int, Heir] = {}
+        self._successors: dict[int, Successor] = {}
         self._taken: set[int] = set()
 
-    def match(self, replacements: Sequence[Replacement]) -> dict[int, Heir]:
+    def match(self, replacements: Sequence[Replacement]) -> dict[int, Successor]:
         hunks = [
             (self._without_blanks(old), self._without_blanks(new)) for old, new in replacements
         ]
@@ -57,7 +57,7 @@ class _Matcher:
         return self._successors
 
     def _without_blanks(self, lines: Sequence[int]) -> list[int]:
-        self._bare.update((line, bare(self._text[line])) for line in lines)
+        self._bare.update((line, without_spacing(self._text[line])) for line in lines)
         return [line for line in lines if self._bare[line]]
 
     def _gaps(self, old: list[int], new: list[int]) -> list[tuple[list[int], list[int]]]:
@@ -88,7 +88,7 @@ class _Matcher:
         regrouped = len(old) > 1 or len(new) > 1
         same = not regrouped and before[0].strip() == after[0].strip()
         same = same or self._tokens(before) == self._tokens(after)
-        self._successors.update(dict.fromkeys(old, Heir(new, same, regrouped)))
+        self._successors.update(dict.fromkeys(old, Successor(new, same, regrouped)))
         self._taken.update(new)
 
     def _pair_each(self, old: Sequence[int], new: Sequence[int]) -> None:
@@ -154,8 +154,8 @@ class _Matcher:
             old_at += longest
 
     def _pair_rewrapped(self, old: list[int], new: list[int]) -> None:
-        before = [flowed(self._text[line]) for line in old]
-        after = [flowed(self._text[line]) for line in new]
+        before = [without_layout(self._text[line]) for line in old]
+        after = [without_layout(self._text[line]) for line in new]
         old_at = 0
         new_at = 0
         while old_at < len(old):
@@ -186,7 +186,7 @@ class _Matcher:
                         best_score = score
                         best = new_at
             if best is not None:
-                self._successors[line] = Heir([new[best]], same=False)
+                self._successors[line] = Successor([new[best]], same=False)
                 start = best + 1
 
 

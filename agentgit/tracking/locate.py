@@ -11,7 +11,7 @@ from functools import lru_cache
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from agentgit.anchors.line_ranges import runs
+from agentgit.anchors.line_ranges import as_ranges
 from agentgit.anchors.neighbours import matching_neighbours
 from agentgit.git.line_diff import changed_ranges
 from agentgit.model.anchor import CONTEXT, WITHHELD, Anchor
@@ -212,7 +212,9 @@ class Locator:
     def _find_spans_added_after(self, added_after: int, version: int) -> list[range]:
         first_new = self._history.first_line_after(added_after)
         filled = self._history.versions[version].filled
-        return runs([position for position, line in enumerate(filled) if line >= first_new], _NEAR)
+        return as_ranges(
+            [position for position, line in enumerate(filled) if line >= first_new], _NEAR
+        )
 
     def _accept(self, pattern: Pattern, version: int, span: range) -> Match | None:
         """The match at a span, unless it could be chance or a look-alike."""

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from functools import cache
 from typing import NamedTuple
 
-from agentgit.anchors.line_hashes import TELLING
+from agentgit.anchors.line_hashes import DISTINCTIVE_LENGTH
 from agentgit.model.anchor import Anchor
 from agentgit.model.ids import CommitId, RepoPath, RunId
 from agentgit.model.record import ChangeRecord, Record
@@ -234,7 +234,7 @@ class Placer:
         history = self._history
         new = {line for line in match.found if history.added_in[line] > fork}
         weight = history.weigh("".join(history.symbol[line] for line in new))
-        if weight < TELLING:
+        if weight < DISTINCTIVE_LENGTH:
             return None
         lines = [line if line in new else None for line in match.lines]
         return match._replace(lines=lines, weight=weight)

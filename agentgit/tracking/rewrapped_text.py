@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import accumulate, count
 from typing import NamedTuple
 
-from agentgit.anchors.line_hashes import digest, flowed
+from agentgit.anchors.line_hashes import digest, without_layout
 from agentgit.tracking.line_history import LineHistory
 
 # The length and hash of some lines without their layout, as an anchor stores them.
@@ -73,4 +73,4 @@ class RewrapFinder:
 
     @cached_property
     def _unwrapped_lines(self) -> list[bytes]:
-        return list(map(flowed, self._history.text))
+        return list(map(without_layout, self._history.text))

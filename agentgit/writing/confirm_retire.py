@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from agentgit.anchors.create import anchor_at
-from agentgit.anchors.line_ranges import runs
+from agentgit.anchors.line_ranges import as_ranges
 from agentgit.errors import AgentGitError
 from agentgit.index.index import Index
 from agentgit.index.queries import find
@@ -75,7 +75,7 @@ def _current_places(workspace: Workspace, status: Status) -> list[str]:
     for path, lines in status.freshness.places if status.freshness else ():
         file = os.path.join(top, path)
         if lines:
-            places += [f"{file}:{span[0]}-{span[-1]}" for span in runs(lines, max_gap)]
+            places += [f"{file}:{span[0]}-{span[-1]}" for span in as_ranges(lines, max_gap)]
         else:
             places.append(file)
     for anchor in record.anchors:

@@ -4,7 +4,7 @@ import pytest
 
 from agentgit.anchors.create import Anchorer
 from agentgit.anchors.line_hashes import split_lines
-from agentgit.anchors.line_ranges import runs
+from agentgit.anchors.line_ranges import as_ranges
 from agentgit.anchors.neighbours import matching_neighbours
 from agentgit.model.redact import Redactor
 
@@ -70,5 +70,5 @@ def test_an_edge_of_the_file_counts_as_matching_neighbours():
 
 
 def test_numbers_are_gathered_into_ranges():
-    assert runs([1, 2, 4, 9]) == [range(1, 3), range(4, 5), range(9, 10)]
-    assert runs([1, 2, 4, 9], step=2) == [range(1, 5), range(9, 10)]
+    assert as_ranges([1, 2, 4, 9]) == [range(1, 3), range(4, 5), range(9, 10)]
+    assert as_ranges([1, 2, 4, 9], step=2) == [range(1, 5), range(9, 10)]

@@ -3,7 +3,7 @@
 import pytest
 from support import AGENT
 
-from agentgit.anchors.line_ranges import runs
+from agentgit.anchors.line_ranges import as_ranges
 from agentgit.authorship.edit_log import LoggedEdit, add_waiting
 from agentgit.authorship.written_lines import anchors_of_commit
 from agentgit.git.generated_files import hand_written_files
@@ -41,8 +41,8 @@ def test_generated_and_vendored_files_are_nobodys(world):
 
 
 def test_runs():
-    assert runs([1, 2, 4, 9]) == [range(1, 3), range(4, 5), range(9, 10)]
-    assert runs([1, 2, 4, 9], step=2) == [range(1, 5), range(9, 10)]
+    assert as_ranges([1, 2, 4, 9]) == [range(1, 3), range(4, 5), range(9, 10)]
+    assert as_ranges([1, 2, 4, 9], step=2) == [range(1, 5), range(9, 10)]
 
 
 def test_a_purge_names_another_remote_that_holds_the_record(repo, world):

@@ -1,1 +1,1 @@
-"""One module per command, imported only when it runs. See `agentgit.cli.parser`."""
+"""One module per command, imported only when it as_ranges. See `agentgit.cli.parser`."""
