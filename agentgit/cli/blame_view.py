@@ -3,16 +3,8 @@
 import time
 
 from agentgit.cli.output import Row
-from agentgit.cli.render import (
-    STATE_STYLES,
-    byline,
-    kind_style,
-    places_text,
-    reasoning,
-    short_session,
-    spans,
-    state_text,
-)
+from agentgit.cli.record_line import byline, kind_style, short_session
+from agentgit.cli.record_view import STATE_STYLES, places_text, reasoning, spans, state_text
 from agentgit.model.ids import RecordId, short_id
 from agentgit.service.blame import Blame, Line, Reason
 from agentgit.system.terminal import cell_width, safe

@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 
 from agentgit.git.raw_diff import ChangedFile, parse_raw
 from agentgit.git.repo import Repo
-from agentgit.model.ids import BlobId
+from agentgit.model.ids import BlobId, RepoPath
 
 # Each of these overrides something that a user's configuration may change.
 _DIFF = (

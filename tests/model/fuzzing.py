@@ -11,7 +11,8 @@ from pathlib import Path
 from types import SimpleNamespace
 
 from agentgit.anchors.create import Anchorer
-from agentgit.cli.render import in_full, one_line
+from agentgit.cli.record_line import one_line
+from agentgit.cli.record_view import in_full
 from agentgit.errors import AgentGitError
 from agentgit.model.anchor import Anchor, search_keys
 from agentgit.model.debrief import Debrief, debrief_record, parse_debrief

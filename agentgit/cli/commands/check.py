@@ -6,7 +6,8 @@ that are stale only because they depend on one.
 
 from agentgit.cli.output import Row, emit, show
 from agentgit.cli.parser import Call, Parser
-from agentgit.cli.render import one_line, places_text, state_text
+from agentgit.cli.record_line import one_line
+from agentgit.cli.record_view import places_text, state_text
 from agentgit.service.check import Touched, check_change
 
 

@@ -9,7 +9,7 @@ from itertools import islice
 from agentgit.cli.filters import add_filters, read_query
 from agentgit.cli.output import emit, show
 from agentgit.cli.parser import Call, Parser, count
-from agentgit.cli.render import one_line
+from agentgit.cli.record_line import one_line
 from agentgit.service.log import list_records
 
 TAKES_PATHS = True

@@ -9,7 +9,7 @@ import sys
 from agentgit.cli.filters import add_filters, read_query
 from agentgit.cli.output import Row, emit, safe, show
 from agentgit.cli.parser import Call, Parser, count
-from agentgit.cli.render import labelled
+from agentgit.cli.record_view import labelled
 from agentgit.service.search import MODES, Hit, Results, search_records
 
 TAKES_PATHS = True

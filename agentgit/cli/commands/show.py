@@ -4,7 +4,7 @@ import sys
 
 from agentgit.cli.output import Row, emit, on_terminal, say, show
 from agentgit.cli.parser import Call, Parser
-from agentgit.cli.render import in_full, labelled
+from agentgit.cli.record_view import in_full, labelled
 from agentgit.errors import AgentGitError
 from agentgit.model.ids import short_id
 from agentgit.model.record import DebriefRecord, Record

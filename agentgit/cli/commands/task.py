@@ -6,7 +6,7 @@ risk or an outcome, and the status is derived from those. `git agent retire` dro
 
 from agentgit.cli.output import Row, emit, say, show
 from agentgit.cli.parser import Call, Parser
-from agentgit.cli.render import byline
+from agentgit.cli.record_line import byline
 from agentgit.model.ids import short_id
 from agentgit.model.record import Record
 from agentgit.service.tasks import STATUSES, Task, add_task, list_tasks, move_task

@@ -2,7 +2,8 @@
 
 from agentgit.cli.output import Row, emit, show
 from agentgit.cli.parser import Call, Parser
-from agentgit.cli.render import STATE_STYLES, one_line, paragraph, reasoning, state_text
+from agentgit.cli.record_line import one_line
+from agentgit.cli.record_view import STATE_STYLES, paragraph, reasoning, state_text
 from agentgit.model.record import DebriefRecord
 from agentgit.service.blame import LineStory, why
 from agentgit.service.statuses import Status

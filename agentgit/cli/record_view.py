@@ -4,40 +4,16 @@ import json
 from collections.abc import Sequence
 
 from agentgit.cli.output import Piece, Row
+from agentgit.cli.record_line import kind_style, one_line
 from agentgit.model.ids import short_id
 from agentgit.model.kinds import KINDS
 from agentgit.model.record import DebriefRecord, Record
 from agentgit.service.statuses import Freshness, Status, as_ranges
 
 STATE_STYLES = {"fresh": "green", "stale": "red", "unmeasured": "dim"}
-_KIND_STYLES = {"decision": "blue", "dead_end": "red", "risk": "magenta", "question": "magenta"}
 _SHOWN_APART = ("v", "kind", "summary", "detail", "body", "time", "agent", "runtime", "author")
 _ONLY_IN_JSON = ("anchors", "prev", "run", "follows", "base", "content_sha256")
 _INDENT = "    "
-
-
-def kind_style(kind: str) -> str:
-    return f"bold {_KIND_STYLES.get(kind, 'cyan')}"
-
-
-def short_session(session: str) -> str:
-    return session if len(session) <= 12 else session[:8]
-
-
-def byline(record: Record) -> str:
-    """Return who wrote a record, as `agent/session`."""
-    return f"{record.agent}/{short_session(record.session)}"
-
-
-def one_line(record: Record, indent: str = "") -> list[Piece]:
-    """Return a record as `log` lists it."""
-    return [
-        (f"{indent}{record.short_id} ", "yellow"),
-        (f"{record.time[:10]} ", "dim"),
-        (f"{record.kind:10} ", kind_style(record.kind)),
-        (record.summary, ""),
-        (f"  ({byline(record)})", "dim"),
-    ]
 
 
 def labelled(status: Status, indent: str = "") -> list[Piece]:
