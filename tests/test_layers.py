@@ -98,7 +98,7 @@ def test_front_ends_go_through_the_service():
     for module in MODULES.values():
         if module.room in FRONT_ENDS:
             for other in module.own_imports():
-                if other.room not in OPEN_TO_FRONT_ENDS or other.name == "service/opening":
+                if other.room not in OPEN_TO_FRONT_ENDS or other.name == "service/before_query":
                     faults.append(f"{module.name} imports {other.name}")
             for found in re.findall(r"\.(open_workspace|workspace|repo)\b", module.text):
                 faults.append(f"{module.name} uses .{found}")

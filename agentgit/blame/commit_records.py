@@ -75,7 +75,7 @@ def _placements_in_changed_files(
             if trace and trace.may_have_records():
                 for key, placement in trace.placements().items():
                     placed.setdefault(key, []).append(placement)
-            tracer.forget(path)
+            tracer.evict(path)
         except AgentGitError as error:  # one file that is too large must not hide the others
             index.workspace.warn(str(error))
     return placed

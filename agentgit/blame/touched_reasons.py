@@ -71,7 +71,7 @@ def _suspects_in(
         return {}
     trace = before.trace(change.old)
     if trace is None or not trace.may_have_records(kinds):
-        before.forget(change.old)
+        before.evict(change.old)
         return {}
     later = after.trace(change.new) if change.new else None
     replaced = [lines for lines, _ in changed_ranges(trace.lines, later.lines if later else [])]

@@ -61,7 +61,7 @@ def writer_shares(view: RevisionView, path: RepoPath) -> WriterShares:
                     commit = blamed.commit_of(line)
                     people[commit.author if commit else "Not committed"] += 1
             counted += 1
-        view.tracer.forget(name)
+        view.tracer.evict(name)
     total = agents.total() + people.total()
     skipped = len(files) - counted
     return WriterShares(

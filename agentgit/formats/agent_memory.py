@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from agentgit.errors import AgentGitError
-from agentgit.formats.incoming import incoming_debrief
-from agentgit.formats.items import Converted, Item, NothingToImportError, Source
+from agentgit.formats.import_items import Converted, Item, NothingToImportError, Source
 from agentgit.formats.json_parsing import decode_text
+from agentgit.formats.sanitize_imports import incoming_debrief
 from agentgit.model.debrief import CONFLICTS, MAX_DEBRIEF_BYTES, parse_debrief
 from agentgit.model.encoding import MalformedRecordError
 from agentgit.workspace.workspace import Workspace

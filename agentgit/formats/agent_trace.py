@@ -7,8 +7,7 @@ from datetime import datetime
 from functools import cache, cached_property, partial
 
 from agentgit.errors import AgentGitError
-from agentgit.formats.incoming import translated_entries, writer_fields
-from agentgit.formats.items import Converted, Item, NothingToImportError, Source, key_of
+from agentgit.formats.import_items import Converted, Item, NothingToImportError, Source, key_of
 from agentgit.formats.json_fields import (
     line_number,
     list_at,
@@ -19,6 +18,7 @@ from agentgit.formats.json_fields import (
 )
 from agentgit.formats.json_input import read_files
 from agentgit.formats.line_claims import NO_COMMIT, NO_LINES, Claim, credit_claims
+from agentgit.formats.sanitize_imports import translated_entries, writer_fields
 from agentgit.git.commit_details import Commit, read_commits
 from agentgit.git.commit_search import children_by_parent
 from agentgit.model.ids import CommitId

@@ -25,22 +25,25 @@ def blamed_files(
     progress: Callable[[int, int], None],
     with_reasons: bool = True,
 ) -> Iterator[BlamedFile]:
-    """Yields the hand-written text files under `paths`. Only those that need it are blamed."""
+    """Yields the hand-written text files under `paths`. Empty and large ones are skipped.
+
+    A file is blamed only if a record, or a commit with a session's trailer, may concern it.
+    """
     if not view.commit:
         return
     files = hand_written_files(view.repo, _files_under(view, paths))
     # Blame falls back on this trailer for a session that has no record here.
-    with_trailer = files_changed_under_trailer(view.repo, view.commit, "Agent-Session")
+    trailer_paths = files_changed_under_trailer(view.repo, view.commit, "Agent-Session")
     for done, path in enumerate(files, 1):
         try:
             trace = view.tracer.trace(path)
         except AgentGitError:  # it is too large
             trace = None
         if trace and trace.lines and sum(map(len, trace.lines)) <= MAX_FILE_BYTES:
-            needs_blame = path in with_trailer or trace.may_have_records()
+            needs_blame = path in trailer_paths or trace.may_have_records()
             result = blame(view, path, with_reasons) if needs_blame else None
             yield BlamedFile(path, len(trace.lines), result)
-        view.tracer.forget(path)
+        view.tracer.evict(path)
         progress(done, len(files))
 
 

@@ -6,8 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from agentgit.errors import AgentGitError
-from agentgit.formats.incoming import translated_entries, writer_fields
-from agentgit.formats.items import (
+from agentgit.formats.import_items import (
     Converted,
     Item,
     NothingToImportError,
@@ -19,6 +18,7 @@ from agentgit.formats.json_fields import repo_path, text_at, value_at
 from agentgit.formats.json_parsing import MAX_ITEM_BYTES, MAX_VALUES, decode_text, parse_object
 from agentgit.formats.line_claims import NO_COMMIT, NO_LINES, Claim, credit_claims
 from agentgit.formats.notes import notes_tip
+from agentgit.formats.sanitize_imports import translated_entries, writer_fields
 from agentgit.git.commit_details import Commit, list_notes, read_commits
 from agentgit.git.objects import read_blobs
 from agentgit.model.ids import BlobId, CommitId

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from agentgit.formats.incoming import IncomingRecord
+from agentgit.formats.sanitize_imports import IncomingRecord
 from agentgit.index.import_queries import forgotten_ids, imported_records, stored_among
 from agentgit.index.index import Index
 from agentgit.model.ids import RecordId

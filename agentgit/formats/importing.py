@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from agentgit.errors import AgentGitError
-from agentgit.formats import agent_memory, agent_trace, entire, git_ai, jsonl, notes, tempyr
+from agentgit.formats import agent_memory, agent_trace, git_ai, jsonl, notes, tempyr
+from agentgit.formats import entire_checkpoints as entire
+from agentgit.formats.import_items import Converted, Item, NothingToImportError, Source
 from agentgit.formats.import_writer import COLLIDES, ImportWriter
-from agentgit.formats.items import Converted, Item, NothingToImportError, Source
 from agentgit.formats.json_input import json_files, read_files
 from agentgit.index.index import Index
 from agentgit.model.ids import RecordId

@@ -11,7 +11,7 @@ from itertools import chain
 from typing import IO
 
 from agentgit.errors import AgentGitError
-from agentgit.formats.items import Item, Source, refused_item
+from agentgit.formats.import_items import Item, Source, refused_item
 from agentgit.formats.json_parsing import MAX_ITEM_BYTES, parse_values
 from agentgit.model.record import Json
 

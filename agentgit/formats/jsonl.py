@@ -5,10 +5,10 @@ from contextlib import suppress
 from functools import partial
 
 from agentgit.errors import AgentGitError
-from agentgit.formats.incoming import incoming_debrief, incoming_entry
-from agentgit.formats.items import Converted, Item, Source
+from agentgit.formats.import_items import Converted, Item, Source
 from agentgit.formats.json_fields import text_at, utc_time
 from agentgit.formats.json_input import read_files
+from agentgit.formats.sanitize_imports import incoming_debrief, incoming_entry
 from agentgit.model.debrief import Debrief
 from agentgit.model.encoding import FORMAT_VERSION, encode
 from agentgit.model.ids import record_id

@@ -8,7 +8,7 @@ from agentgit.anchors.create import Anchorer
 from agentgit.anchors.line_hashes import split_lines
 from agentgit.anchors.line_ranges import as_ranges
 from agentgit.authorship.working_files import MAX_FILE_BYTES
-from agentgit.formats.items import NothingToImportError, key_of
+from agentgit.formats.import_items import NothingToImportError, key_of
 from agentgit.git.commit_details import Commit
 from agentgit.git.history import changed_files
 from agentgit.git.line_diff import changed_ranges

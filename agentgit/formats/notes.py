@@ -4,8 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from agentgit.errors import AgentGitError
-from agentgit.formats.incoming import summary_and_detail, translated_entries
-from agentgit.formats.items import (
+from agentgit.formats.import_items import (
     Converted,
     Item,
     NothingToImportError,
@@ -14,6 +13,7 @@ from agentgit.formats.items import (
     key_of,
 )
 from agentgit.formats.json_parsing import MAX_ITEM_BYTES, decode_text
+from agentgit.formats.sanitize_imports import summary_and_detail, translated_entries
 from agentgit.git.commit_details import Commit, list_notes, note_writers, read_commits
 from agentgit.git.objects import read_blobs
 from agentgit.git.repo import Repo

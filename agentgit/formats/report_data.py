@@ -190,7 +190,7 @@ def _statuses_by_file(view: RevisionView, records: list[Record]) -> dict[RecordI
         for status in status_of(view, by_path[start : start + _JUDGED_AT_ONCE], ask_merged=False):
             statuses[status.record.id] = status
             for path in status.record.paths:
-                view.tracer.forget(path)
+                view.tracer.evict(path)
     return statuses
 
 

@@ -9,11 +9,18 @@ from functools import partial
 
 from agentgit.anchors.create import unmeasured_anchor
 from agentgit.errors import AgentGitError
-from agentgit.formats.incoming import summary_and_detail, translated_entries, writer_fields
-from agentgit.formats.items import Converted, Item, Source, join_sources, key_of, refused_item
+from agentgit.formats.import_items import (
+    Converted,
+    Item,
+    Source,
+    join_sources,
+    key_of,
+    refused_item,
+)
 from agentgit.formats.json_fields import repo_path, text_at, texts_at, utc_time
 from agentgit.formats.json_input import read_files, read_objects
 from agentgit.formats.json_parsing import MAX_ITEM_BYTES
+from agentgit.formats.sanitize_imports import summary_and_detail, translated_entries, writer_fields
 from agentgit.git.objects import read_blobs
 from agentgit.model.kinds import KINDS, Field, kind_name
 from agentgit.model.record import Json

@@ -60,11 +60,11 @@ def start_update_ref(repo: Repo) -> GitProcess:
 def clear_dead_lock(repo: Repo, ref: str) -> None:
     """Remove the `.lock` that a killed git left on one of our refs. Git never does."""
     path = os.path.join(repo.common_dir, ref + ".lock")
-    give_up = time.monotonic() + _LOCK_PATIENCE_S
+    deadline = time.monotonic() + _LOCK_PATIENCE_S
     with suppress(FileNotFoundError, NotADirectoryError):
         # A young one may be pack-refs at work.
         while time.time() - os.stat(path).st_mtime < _LOCK_PATIENCE_S:
-            if time.monotonic() > give_up:
+            if time.monotonic() > deadline:
                 break
             time.sleep(0.02)
         os.unlink(path)

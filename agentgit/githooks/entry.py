@@ -10,7 +10,7 @@ from importlib import import_module
 from agentgit.errors import AgentGitError
 from agentgit.githooks.findings_view import print_report
 from agentgit.service.caller import Caller
-from agentgit.service.git_hook import HookCall, RefusedError, Report
+from agentgit.service.git_hook_common import HookCall, RefusedError, Report
 from agentgit.service.hook_installation import update_outdated_shims
 from agentgit.system.terminal import complain
 

@@ -5,7 +5,7 @@ import re
 import shlex
 from typing import TextIO
 
-from agentgit.service.git_hook import Finding, Report
+from agentgit.service.git_hook_common import Finding, Report
 from agentgit.system.terminal import paint, safe
 
 _STYLES = {"FIXED": "bold green", "WARN": "bold yellow", "ERROR": "bold red"}

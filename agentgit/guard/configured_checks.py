@@ -9,6 +9,7 @@ from agentgit.guard.findings import ERROR, FIXED, WARN, Finding, Level, name_pat
 from agentgit.guard.fixer_run import FixerRun
 from agentgit.guard.settings import FILES, Check
 from agentgit.guard.stash import Stash
+from agentgit.model.ids import RepoPath
 from agentgit.system.process_groups import DeferredSignals
 from agentgit.workspace.workspace import Workspace
 
@@ -41,7 +42,7 @@ class ConfiguredChecks:
         self._may_write = may_write
         self._signals = DeferredSignals()
         self._runner = CommandRunner(self._repo, parallel, self._signals)
-        self._partly_staged: set[str] = set()
+        self._partly_staged: set[RepoPath] = set()
         self._has_run_a_fixer = False
 
     def run(self) -> None:
@@ -55,7 +56,7 @@ class ConfiguredChecks:
             self._partly_staged = staging.partly_staged(self._repo, list(matched.values()))
             if any(check.isolates_all for check in self._plan):
                 unstaged = staging.unstaged_paths(self._repo)
-                self._partly_staged.update(unstaged.modified)
+                self._partly_staged.update(map(RepoPath, unstaged.modified))
                 untracked = unstaged.untracked
         if not self._partly_staged and not untracked:
             self._fix_and_check()
@@ -121,7 +122,7 @@ class ConfiguredChecks:
     def _fully_staged(self, paths: Sequence[str]) -> list[str]:
         return [path for path in paths if path not in self._partly_staged]
 
-    def _report_saved_meanwhile(self, check: Check, paths: list[str]) -> None:
+    def _report_saved_meanwhile(self, check: Check, paths: Sequence[str]) -> None:
         message = f"{name_paths(paths)} changed while the fixers ran, and that change is not staged"
         mend = [suggest_git("add", "-p", "--", *paths)]
         note = "stage what you want of it"

@@ -63,7 +63,7 @@ def update_shims(workspace: Workspace) -> None:
 
     Each is replaced by a rename, since a shell may still be reading the old file.
     """
-    with _lock(workspace, patience=0):
+    with _lock(workspace, timeout_s=0):
         for folder in _shim_folders(workspace):
             for path in folder.shims():
                 if text := updated_text(path):
@@ -203,5 +203,5 @@ def _warn_of_leftovers(workspace: Workspace, folder: HookFolder) -> None:
         workspace.warn(f"another hook has taken the place of an earlier one, which is now {path}")
 
 
-def _lock(workspace: Workspace, patience: float = 120) -> Lock:
-    return Lock(workspace.shared_file("install.lock"), patience)
+def _lock(workspace: Workspace, timeout_s: float = 120) -> Lock:
+    return Lock(workspace.shared_file("install.lock"), timeout_s)

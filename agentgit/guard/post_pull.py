@@ -1,7 +1,7 @@
 """Fetches records after the user's own pull."""
 
 from agentgit.errors import AgentGitError
-from agentgit.recall.background_index import fetch_and_prepare
+from agentgit.recall.start_background_jobs import fetch_and_prepare
 from agentgit.store.remote_sync import RemoteSync
 from agentgit.workspace.workspace import Workspace
 

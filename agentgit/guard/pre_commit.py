@@ -97,7 +97,7 @@ class PreCommitRun:
         if not self._repo.refs(LOCAL, TRACKING, PRIVATE):
             return
         # Imported late: it loads the index and line tracking, which many commits do not need.
-        from agentgit.guard.changed_reasons import warn_of_changed_reasons
+        from agentgit.guard.reason_warnings import warn_of_changed_reasons
 
         self._findings += warn_of_changed_reasons(self._workspace)
 

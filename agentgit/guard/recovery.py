@@ -27,9 +27,9 @@ class StashedFile(NamedTuple):
         return self._asdict()
 
 
-def run_lock(workspace: Workspace, patience: float = _PATIENCE_S) -> Lock:
+def run_lock(workspace: Workspace, timeout_s: float = _PATIENCE_S) -> Lock:
     """Return the lock for running checks here. Whoever holds it may restore any stash it finds."""
-    return Lock(workspace.worktree_file("guard.lock"), patience)
+    return Lock(workspace.worktree_file("guard.lock"), timeout_s)
 
 
 def stashed_files(workspace: Workspace) -> list[StashedFile]:
@@ -68,7 +68,7 @@ def recover_if_idle(workspace: Workspace) -> list[Finding]:
     if not os.path.isdir(workspace.shared_file(ASIDE)):
         return []
     try:
-        with run_lock(workspace, patience=0):
+        with run_lock(workspace, timeout_s=0):
             return recover(workspace)
     except BusyError:
         return []

@@ -5,11 +5,11 @@ from functools import cached_property
 from agentgit.errors import AgentGitError
 from agentgit.git.repo import Repo
 from agentgit.permissions.actions import Action, actions_of
-from agentgit.permissions.checker import UNLISTED, Checker, Verdict
 from agentgit.permissions.invocation import SHELLS, Invocation
 from agentgit.permissions.policy import ALLOW, UserRule
 from agentgit.permissions.profiles import FULL, LOCAL, READ, BuiltInRule, rules_for
 from agentgit.permissions.programs import is_local_request
+from agentgit.permissions.tool_checker import UNLISTED, Checker, Verdict
 
 
 class CommandChecker(Checker):

@@ -6,12 +6,12 @@ import re
 from agentgit.clients import catalog
 from agentgit.errors import AgentGitError
 from agentgit.model.codex_patch import patched_files
-from agentgit.permissions.checker import Checker, Verdict, strictest
 from agentgit.permissions.hook_protocol import Objection, ToolCall
 from agentgit.permissions.patterns import Pattern
 from agentgit.permissions.policy import ASK, DENY, Policy
 from agentgit.permissions.profiles import STATE_FILE
 from agentgit.permissions.state import load_state
+from agentgit.permissions.tool_checker import Checker, Verdict, strictest
 
 _MAX_SUBJECT_SHOWN = 200
 # Words and quoted text, with no chain, redirection or expansion.

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 from agentgit.errors import AgentGitError
 from agentgit.model.record import Json
-from agentgit.permissions.checker import Verdict, strictest
 from agentgit.permissions.command_checker import CommandChecker
 from agentgit.permissions.profiles import PROFILES
 from agentgit.permissions.state import load_state
+from agentgit.permissions.tool_checker import Verdict, strictest
 from agentgit.workspace.workspace import Workspace
 
 

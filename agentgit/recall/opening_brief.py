@@ -2,10 +2,10 @@
 
 from agentgit.index.building import RECORDS
 from agentgit.index.index import Index
-from agentgit.recall.background_index import fetch_and_prepare
 from agentgit.recall.brief import DEFAULT_BUDGET, LEAST_BUDGET, brief
-from agentgit.recall.partial_index import newest_meanwhile
+from agentgit.recall.partial_index import partial_index_while_building
 from agentgit.recall.prompt_settings import BRIEF, PROMPTS, is_on, team_settings
+from agentgit.recall.start_background_jobs import fetch_and_prepare
 from agentgit.store.merge_fetched import never_fetched
 from agentgit.store.refs import record_refs
 from agentgit.store.remote_sync import RemoteSync
@@ -23,7 +23,7 @@ def opening_brief(workspace: Workspace) -> str:
     """Returns how to record, and the brief. It is empty if the brief is switched off."""
     if not is_on(workspace, BRIEF):
         return ""
-    index = newest_meanwhile(workspace, RECORDS) or Index(workspace)
+    index = partial_index_while_building(workspace, RECORDS) or Index(workspace)
     found = brief(index, budget=_budget(workspace))
     lines = [_READ_ONLY if workspace.read_only else _HOW_TO]
     if never_fetched(workspace, index.refs):

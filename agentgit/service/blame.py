@@ -6,8 +6,8 @@ from agentgit.blame.line_story import LineStory, line_story
 from agentgit.blame.writer_shares import WriterShares, writer_shares
 from agentgit.errors import AgentGitError
 from agentgit.index.index import Index
+from agentgit.service.before_query import open_index
 from agentgit.service.caller import Caller
-from agentgit.service.opening import open_index
 from agentgit.status.view import RevisionView
 from agentgit.tracking.revision import Revision
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from agentgit.index.building import RECORDS, WORDS
 from agentgit.index.index import Index
 from agentgit.recall.brief import DEFAULT_BUDGET, Brief, brief
+from agentgit.service.before_query import index_of
 from agentgit.service.caller import Caller
 from agentgit.service.early_answers import ask_early
-from agentgit.service.opening import index_of
 
 __all__ = ["DEFAULT_BUDGET", "Brief", "make_brief"]
 

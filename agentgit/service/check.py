@@ -2,8 +2,8 @@
 
 from agentgit.blame.touched_reasons import Touched, touched
 from agentgit.errors import AgentGitError
+from agentgit.service.before_query import open_index
 from agentgit.service.caller import Caller
-from agentgit.service.opening import open_index
 from agentgit.tracking.revision import STAGED, WORKTREE, Revision, ends_of
 
 __all__ = ["Touched", "check_change"]

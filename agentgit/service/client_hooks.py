@@ -26,7 +26,7 @@ from agentgit.model.client_events import (
 )
 from agentgit.recall.file_warnings import PlannedEdit, warning_after_read, warning_before_edit
 from agentgit.service.caller import Caller
-from agentgit.service.client_hook_run import HookRun
+from agentgit.service.client_hook_context import HookRun
 from agentgit.workspace.writer import client_writer
 
 _BRIEF_IS_LOST = "compacted"  # a mark in the session's state

@@ -7,7 +7,7 @@ from agentgit.model.client_events import Effect, Stopping
 from agentgit.recall.file_warnings import check_files_again
 from agentgit.recall.opening_brief import fetch_if_not_set_up, opening_brief
 from agentgit.recall.stop_reminder import stop_reminder
-from agentgit.service.client_hook_run import HookRun
+from agentgit.service.client_hook_context import HookRun
 from agentgit.store.remote_sync import publish_quietly
 from agentgit.tracking.prewarm import trace_in_background
 

@@ -11,7 +11,7 @@ from agentgit.recall.file_warnings import (
     warning_after_read,
     warning_before_edit,
 )
-from agentgit.service.client_hook_run import HookRun
+from agentgit.service.client_hook_context import HookRun
 from agentgit.shell.command_hints import Hints
 from agentgit.system.files import write_state
 from agentgit.workspace.writer import shell_owner_file

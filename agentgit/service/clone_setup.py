@@ -7,7 +7,7 @@ from agentgit.guard.detect_formatters import Proposal, propose_checks
 from agentgit.guard.install import hook_states, install_hooks
 from agentgit.guard.settings import Settings
 from agentgit.model.record import Json
-from agentgit.recall.background_index import fetch_and_prepare
+from agentgit.recall.start_background_jobs import fetch_and_prepare
 from agentgit.service.caller import Caller
 from agentgit.store.remote_setup import connect_remote
 from agentgit.store.remote_sync import RemoteSync

@@ -2,8 +2,8 @@
 
 from agentgit.clients.connect import ABSENT, CONNECTED
 from agentgit.doctor.clone_status import CloneStatus, SessionStatus, status_of_clone
+from agentgit.service.before_query import open_index
 from agentgit.service.caller import Caller
-from agentgit.service.opening import open_index
 
 __all__ = ["ABSENT", "CONNECTED", "CloneStatus", "SessionStatus", "clone_status"]
 

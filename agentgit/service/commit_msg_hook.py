@@ -2,7 +2,7 @@
 
 from agentgit.guard.commit_msg import check_message
 from agentgit.service.caller import Caller
-from agentgit.service.git_hook import HookCall, Report, make_report, refusing_on_error
+from agentgit.service.git_hook_common import HookCall, Report, make_report, refusing_on_error
 
 
 def run_hook(caller: Caller, call: HookCall) -> Report:

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from agentgit.model.record import Record
+from agentgit.service.before_query import open_index
 from agentgit.service.caller import Caller
-from agentgit.service.opening import open_index
 from agentgit.status.view import RevisionView
 from agentgit.writing.confirm_retire import Retirement, write_confirmations, write_retirements
 

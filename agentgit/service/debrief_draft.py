@@ -1,7 +1,7 @@
 """Drafting a debrief from the writer's session."""
 
+from agentgit.service.before_query import open_index
 from agentgit.service.caller import Caller
-from agentgit.service.opening import open_index
 from agentgit.status.view import RevisionView
 from agentgit.writing.debrief_draft import Draft
 from agentgit.writing.session_work import read_session_work

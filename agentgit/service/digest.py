@@ -2,7 +2,7 @@
 
 from agentgit.formats.digest import Digest, make_digest
 from agentgit.service.caller import Caller
-from agentgit.service.outgoing import open_outgoing_index
+from agentgit.service.exportable_index import open_outgoing_index
 
 __all__ = ["Digest", "digest"]
 

@@ -1,8 +1,8 @@
 """Building a document from the records."""
 
 from agentgit.planning.documents import DOCUMENT_NAMES, Document, build_document
+from agentgit.service.before_query import open_index
 from agentgit.service.caller import Caller
-from agentgit.service.opening import open_index
 
 __all__ = ["DEFAULT_LIMIT", "DOCUMENT_NAMES", "Document", "render"]
 

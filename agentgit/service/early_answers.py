@@ -7,8 +7,8 @@ from typing import TypeVar
 from agentgit.errors import AgentGitError
 from agentgit.index.building import RECORDS, is_built
 from agentgit.index.index import Index
+from agentgit.service.before_query import index_of
 from agentgit.service.caller import Caller
-from agentgit.service.opening import index_of
 from agentgit.workspace.workspace import Workspace
 
 Answer = TypeVar("Answer")
@@ -27,9 +27,9 @@ def ask_early(
     """
     if not is_built(workspace):
         # Imported late: it reads the store, which a query of a built index never does.
-        from agentgit.recall.partial_index import newest_meanwhile
+        from agentgit.recall.partial_index import partial_index_while_building
 
-        if newest := newest_meanwhile(workspace, stage):
+        if newest := partial_index_while_building(workspace, stage):
             with suppress(AgentGitError):  # what it lacks may be among the older records
                 answer = ask(newest)
                 if will_do(answer, newest):

@@ -6,7 +6,7 @@ from agentgit.formats.exporting import json_lines, write_debrief_folder, write_j
 from agentgit.formats.trace_export import traces
 from agentgit.model.record import Json
 from agentgit.service.caller import Caller
-from agentgit.service.outgoing import open_outgoing_index
+from agentgit.service.exportable_index import open_outgoing_index
 from agentgit.service.progress import labelled_progress
 from agentgit.service.record_query import RecordQuery, resolve_query
 from agentgit.status.view import RevisionView

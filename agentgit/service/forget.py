@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from agentgit.service.before_query import open_index
 from agentgit.service.caller import Caller
-from agentgit.service.opening import open_index
 from agentgit.writing.forget import Forgotten, forget_records
 
 __all__ = ["Forgotten", "forget"]

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from agentgit.errors import AgentGitError
 from agentgit.model.ids import RecordId
 from agentgit.model.record import Json
+from agentgit.service.before_query import index_of
 from agentgit.service.caller import Caller
-from agentgit.service.opening import index_of
 from agentgit.store.holds import Hold, current_holds
 from agentgit.store.publish_plan import held_records
 from agentgit.workspace.workspace import Workspace

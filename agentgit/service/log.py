@@ -6,9 +6,9 @@ from itertools import chain
 from agentgit.index.index import Index
 from agentgit.index.queries import select_in_pages
 from agentgit.model.record import Record
+from agentgit.service.before_query import index_of
 from agentgit.service.caller import Caller
 from agentgit.service.early_answers import ask_early
-from agentgit.service.opening import index_of
 from agentgit.service.record_query import ALL_RECORDS, RecordQuery, resolve_query
 
 __all__ = ["list_records"]

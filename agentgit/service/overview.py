@@ -3,8 +3,8 @@
 from agentgit.recall.lint import Problem, lint
 from agentgit.recall.sessions import SessionSummary, list_sessions
 from agentgit.recall.stats import DEFAULT_SAMPLE, Stats, stats
+from agentgit.service.before_query import open_index
 from agentgit.service.caller import Caller
-from agentgit.service.opening import open_index
 from agentgit.service.record_query import ALL_RECORDS, RecordQuery, resolve_query
 
 __all__ = [

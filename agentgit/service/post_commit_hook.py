@@ -3,7 +3,7 @@
 from agentgit.guard.post_commit import note_authorship
 from agentgit.guard.recovery import recover_if_idle
 from agentgit.service.caller import Caller
-from agentgit.service.git_hook import HookCall, Report, make_report
+from agentgit.service.git_hook_common import HookCall, Report, make_report
 
 
 def run_hook(caller: Caller, call: HookCall) -> Report:

@@ -2,7 +2,7 @@
 
 from agentgit.guard.post_pull import fetch_after_pull
 from agentgit.service.caller import Caller
-from agentgit.service.git_hook import HookCall, Report
+from agentgit.service.git_hook_common import HookCall, Report
 
 
 def run_hook(caller: Caller, call: HookCall) -> Report:

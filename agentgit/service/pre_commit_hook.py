@@ -6,7 +6,7 @@ from agentgit.guard.pre_commit import PreCommitRun
 from agentgit.guard.settings import Settings
 from agentgit.model.record import Json
 from agentgit.service.caller import Caller
-from agentgit.service.git_hook import HookCall, Report, make_report, refusing_on_error
+from agentgit.service.git_hook_common import HookCall, Report, make_report, refusing_on_error
 
 
 class PlannedCheck(NamedTuple):

@@ -3,7 +3,7 @@
 from agentgit.authorship.pending_edits import settle_pending_edits
 from agentgit.guard.pre_push import check_pushed_records, publish_with_push, record_updates
 from agentgit.service.caller import Caller
-from agentgit.service.git_hook import HookCall, Report, refusing_on_error
+from agentgit.service.git_hook_common import HookCall, Report, refusing_on_error
 
 
 def run_hook(caller: Caller, call: HookCall) -> Report:

@@ -7,7 +7,7 @@ from agentgit.guard.recovery import StashedFile
 from agentgit.guard.stash import ASIDE, KEPT
 from agentgit.model.ids import RepoPath
 from agentgit.service.caller import Caller
-from agentgit.service.git_hook import Report, make_report
+from agentgit.service.git_hook_common import Report, make_report
 
 __all__ = ["Recovery", "StashedFile", "drop_stash", "list_stashed_files", "recover_work"]
 

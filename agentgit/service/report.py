@@ -13,7 +13,7 @@ from agentgit.formats.report_data import (
     writer_of,
 )
 from agentgit.service.caller import Caller
-from agentgit.service.outgoing import open_outgoing_index
+from agentgit.service.exportable_index import open_outgoing_index
 from agentgit.service.progress import labelled_progress
 from agentgit.status.freshness import Freshness
 from agentgit.status.view import RevisionView

@@ -3,9 +3,9 @@
 from agentgit.index.building import WORDS
 from agentgit.index.index import Index
 from agentgit.recall.search import MODES, Hit, Results, search
+from agentgit.service.before_query import index_of
 from agentgit.service.caller import Caller
 from agentgit.service.early_answers import ask_early
-from agentgit.service.opening import index_of
 from agentgit.service.record_query import ALL_RECORDS, RecordQuery, resolve_query
 
 __all__ = ["MODES", "Hit", "Results", "search_records"]

@@ -11,9 +11,9 @@ from agentgit.recall.record_details import (
     details_of,
     records_of_commit,
 )
+from agentgit.service.before_query import index_of, open_index
 from agentgit.service.caller import Caller
 from agentgit.service.early_answers import Answer, ask_early
-from agentgit.service.opening import index_of, open_index
 from agentgit.status.status import Status, status_of
 from agentgit.status.view import RevisionView
 from agentgit.store.provenance import Publication

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from agentgit.authorship.pending_edits import settle_pending_edits
 from agentgit.model.record import Json
-from agentgit.recall.background_index import fetch_and_prepare
+from agentgit.recall.start_background_jobs import fetch_and_prepare
 from agentgit.service.caller import Caller
 from agentgit.store.remote_sync import RemoteSync
 from agentgit.store.union import Addition

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from agentgit.planning.task_moves import MovedTask, write_move, write_task
 from agentgit.planning.tasks import STATUSES, Task, all_tasks
+from agentgit.service.before_query import open_index
 from agentgit.service.caller import Caller
-from agentgit.service.opening import open_index
 from agentgit.status.view import RevisionView
 
 __all__ = ["STATUSES", "MovedTask", "Task", "add_task", "list_tasks", "move_task"]

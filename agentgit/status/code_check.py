@@ -66,7 +66,7 @@ class CodeCheck:
         if here.state != STALE:
             return here
         for other in self._other_files(record, path, self._taken_away_by(path, placement)):
-            if other in visited or len(visited) >= _MOST_FILES_VISITED:
+            if self._name_today(other) in visited or len(visited) >= _MOST_FILES_VISITED:
                 continue
             there = self._follow(record, anchors, other, visited)
             if there.state == FRESH and not self._holds_all(record, anchors, there):

@@ -128,11 +128,11 @@ class MovedCode:
     def _oldest_start(self, records: list[Record]) -> str:
         """The oldest commit that their writers started from; the empty tree if one is unknown."""
         ancestry = self._view.tracer.ancestry
-        starts = {ancestry.forks(record)[1] for record in records}
+        starts = {ancestry.writer_commits(record)[1] for record in records}
         known_starts = [start for start in starts if start]
         if len(known_starts) < len(starts):
             return empty_tree(self._repo)
-        return min(known_starts, key=lambda start: ancestry.age(start) or 0)
+        return min(known_starts, key=lambda start: ancestry.position(start) or 0)
 
     def _brings(self, edit: FileEdit, anchors: Sequence[Anchor]) -> bool:
         added = self._keys_added_by(edit)

@@ -13,7 +13,7 @@ from agentgit.git.reachability import branch_tips
 from agentgit.index.index import Index
 from agentgit.model.ids import CommitId, RepoPath
 from agentgit.model.record import Record
-from agentgit.status.known_answers import KnownAnswers
+from agentgit.status.status_cache import StatusCache
 from agentgit.tracking.revision import STAGED, WORKTREE, Revision
 from agentgit.tracking.tracer import Tracer
 
@@ -52,7 +52,7 @@ class RevisionView:
             self.known.save()
 
     @cached_property
-    def known(self) -> KnownAnswers:
+    def known(self) -> StatusCache:
         """Answers from earlier questions, on which nothing that has happened since can bear."""
         key = (
             self.commit,
@@ -62,7 +62,7 @@ class RevisionView:
             _modified_at(os.path.join(self.repo.common_dir, "shallow")),
             sorted(ignored_revisions(self.repo)),
         )
-        return KnownAnswers(self.index, f"{self.revision.overlay} {self.repo.git_dir}", key)
+        return StatusCache(self.index, f"{self.revision.overlay} {self.repo.git_dir}", key)
 
     @cached_property
     def branch_tips(self) -> dict[str, list[CommitId]]:

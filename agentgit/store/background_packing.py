@@ -13,7 +13,7 @@ _REST_S = 60
 def pack_when_due(workspace: Workspace) -> None:
     """Start the job if it is time, and do not wait for it."""
     repo = workspace.repo
-    if packing_is_due(repo) and workspace.may_work_unasked:
+    if packing_is_due(repo) and workspace.allows_background_jobs:
         # The worktree leads to this repository only if that is how git found it.
         folder = repo.root if repo.root and "GIT_DIR" not in repo.env else repo.git_dir
         workspace.job("pack").start(__name__, [folder], repo.env, rest_s=_REST_S)

@@ -71,13 +71,13 @@ class Job:
         return self.progress() is not None
 
     def wait(
-        self, stage: int, patience_s: float, show: Callable[[int, int], None] | None = None
+        self, stage: int, timeout_s: float, show: Callable[[int, int], None] | None = None
     ) -> bool:
         """Wait until it has finished `stage` or has ended. False if patience ran out first."""
-        give_up = time.monotonic() + patience_s
+        deadline = time.monotonic() + timeout_s
         total = 0
         while (reached := self.progress()) and reached.stage <= stage:
-            if time.monotonic() >= give_up:
+            if time.monotonic() >= deadline:
                 return False
             total = reached.total
             if show:

@@ -14,11 +14,14 @@ class BusyError(AgentGitError):
 
 
 class Lock:
-    """An exclusive lock on a file, awaited for `patience` seconds. Its holder may re-enter it."""
+    """An exclusive lock on a file, awaited for `timeout_s` seconds.
 
-    def __init__(self, path: str, patience: float = 120) -> None:
+    The same object may be entered again.
+    """
+
+    def __init__(self, path: str, timeout_s: float = 120) -> None:
         self._path = path
-        self._patience = patience
+        self._patience = timeout_s
         self._depth = 0
 
     def __enter__(self) -> None:
@@ -34,9 +37,9 @@ class Lock:
     def _acquire(self) -> int:
         os.makedirs(os.path.dirname(self._path), exist_ok=True)
         descriptor = os.open(self._path, os.O_RDONLY | os.O_CREAT, 0o666)
-        give_up = time.monotonic() + self._patience
+        deadline = time.monotonic() + self._patience
         while not try_lock(descriptor):
-            if time.monotonic() > give_up:
+            if time.monotonic() > deadline:
                 os.close(descriptor)
                 raise BusyError(f"another agentgit holds {self._path}; try again shortly")
             time.sleep(_POLL_S)

@@ -1,4 +1,4 @@
-"""The first-parent line of history that leads to a revision, and where other commits meet it."""
+"""The chain of first parents that leads to a revision, and where other commits meet it."""
 
 from collections.abc import Iterable
 from functools import cached_property
@@ -12,23 +12,23 @@ from agentgit.model.record import Record
 from agentgit.tracking.revision import Revision
 
 
-class Forks(NamedTuple):
-    """The oldest and the newest commit on the line that a record says its writer had."""
+class WriterCommits(NamedTuple):
+    """Of a record's `base` and `head`, those that are on the first-parent chain."""
 
     oldest: CommitId | None
     newest: CommitId | None
 
 
 class Ancestry:
-    """Reads commits from git only as they are asked about."""
+    """Gives each commit its position on the chain, reading no more history than it must."""
 
     def __init__(self, repo: Repo, revision: Revision) -> None:
         self.repo = repo
         self.revision = revision
         self.tip = revision.commit
-        self._ages: dict[str, int] = {}
+        self._positions: dict[str, int] = {}
         self._next_to_read = self.tip
-        self._forks: dict[tuple[CommitId, CommitId], Forks] = {}
+        self._forks: dict[tuple[CommitId, CommitId], WriterCommits] = {}
         self._expected: set[CommitId] = set()
         self._is_present: dict[CommitId, bool] = {}
         self._merge_bases: dict[CommitId, CommitId | None] = {}
@@ -43,36 +43,38 @@ class Ancestry:
         head = self.repo.head()
         return head.branch if head.commit == self.revision.commit else None
 
-    def age(self, commit: str, walk: bool = True) -> int | None:
-        """0 for the tip, -1 for its first parent, and so on; None for a commit off that line.
+    def position(self, commit: str, walk: bool = True) -> int | None:
+        """0 for the tip, -1 for its first parent, and so on; None for a commit off that chain.
 
         History is read only as far as it must be, and without `walk` no further than it has been.
         """
         if commit == self.tip:
             return 0
-        while walk and commit and commit not in self._ages and self._next_to_read:
-            count = 64 + 4 * len(self._ages)
+        while walk and commit and commit not in self._positions and self._next_to_read:
+            count = 64 + 4 * len(self._positions)
             commits = first_parent_commits(self.repo, self._next_to_read, count + 1)
             self._next_to_read = commits.pop() if len(commits) > count else None
             for older in commits:
-                self._ages[older] = -len(self._ages)
-        return self._ages.get(commit)
+                self._positions[older] = -len(self._positions)
+        return self._positions.get(commit)
 
-    def forks(self, record: Record) -> Forks:
-        return self.forks_of(record.base, record.head)
+    def writer_commits(self, record: Record) -> WriterCommits:
+        return self.writer_commits_of(record.base, record.head)
 
-    def forks_of(self, base: CommitId, head: CommitId) -> Forks:
-        """As `forks`, given the record's `base` and `head`."""
+    def writer_commits_of(self, base: CommitId, head: CommitId) -> WriterCommits:
+        """As `writer_commits`, given the record's `base` and `head`."""
         if (base, head) not in self._forks:
-            on_line = []
-            if self.age(base) is not None:
-                on_line.append(base)
-            if self.age(head, walk=not on_line) is not None:  # it is no older than the base
-                on_line.append(head)
-            self._forks[base, head] = Forks(on_line[0], on_line[-1]) if on_line else _NO_FORKS
+            on_chain = []
+            if self.position(base) is not None:
+                on_chain.append(base)
+            if self.position(head, walk=not on_chain) is not None:  # it is no older than the base
+                on_chain.append(head)
+            self._forks[base, head] = (
+                WriterCommits(on_chain[0], on_chain[-1]) if on_chain else _NO_COMMITS
+            )
         return self._forks[base, head]
 
-    def expect(self, commits: Iterable[CommitId]) -> None:
+    def queue_presence_checks(self, commits: Iterable[CommitId]) -> None:
         """Name commits that `has_commit` may be asked about, so that git is asked once for all."""
         self._expected.update(commits)
 
@@ -95,4 +97,4 @@ class Ancestry:
         return self._merge_bases[commit]
 
 
-_NO_FORKS = Forks(None, None)
+_NO_COMMITS = WriterCommits(None, None)

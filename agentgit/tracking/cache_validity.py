@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from agentgit.anchors.line_ranges import as_ranges
 from agentgit.model.anchor import CONTEXT
+from agentgit.tracking.anchor_search import DISTINCT
 from agentgit.tracking.line_history import LineHistory
-from agentgit.tracking.locate import DISTINCT
 from agentgit.tracking.rewrapped_text import REWRAP_REACH, RewrapFinder, UnwrappedHash
 from agentgit.tracking.surroundings_check import SurroundingsCheck
 

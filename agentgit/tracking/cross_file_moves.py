@@ -6,16 +6,18 @@ from agentgit.anchors.line_hashes import DISTINCTIVE_LENGTH
 from agentgit.model.anchor import Anchor
 from agentgit.model.ids import CommitId
 from agentgit.tracking.ancestry import Ancestry
+from agentgit.tracking.anchor_search import CONVINCING, Match, is_convincing
 from agentgit.tracking.line_history import LineHistory
-from agentgit.tracking.locate import CONVINCING, Match, is_convincing
-from agentgit.tracking.outside_facts import OutsideFacts
+from agentgit.tracking.placement_dependencies import PlacementDependencies
 from agentgit.tracking.revision import Revision, keys_in
 
 _UNMISTAKABLE = 100  # the weight at which lines in another file are taken for the same lines
 
 
 class MoveDetector:
-    def __init__(self, ancestry: Ancestry, history: LineHistory, outside: OutsideFacts) -> None:
+    def __init__(
+        self, ancestry: Ancestry, history: LineHistory, outside: PlacementDependencies
+    ) -> None:
         self._revision = ancestry.revision
         self._history = history
         self._outside = outside

@@ -7,7 +7,7 @@ from agentgit.anchors.line_hashes import DISTINCTIVE_LENGTH, split_lines
 from agentgit.git.history import Change, Hunk, file_changes
 from agentgit.git.objects import read_blob
 from agentgit.model.ids import CommitId, RepoPath, printable
-from agentgit.tracking.ancestry import Ancestry, Forks
+from agentgit.tracking.ancestry import Ancestry, WriterCommits
 from agentgit.tracking.line_history import LineHistory, Successors
 
 
@@ -67,13 +67,13 @@ class FileHistory:
             if weight[each] >= DISTINCTIVE_LENGTH
         ]
 
-    def reaches(self, forks: Forks) -> bool:
+    def reaches(self, forks: WriterCommits) -> bool:
         """Whether it goes back far enough to place a record with these forks."""
         if self.cutoff is None:
             return True
         if forks.oldest is None:
             return False
-        age = self._ancestry.age
+        age = self._ancestry.position
         return (age(forks.oldest) or 0) >= (age(self.cutoff) or 0)
 
     def line_commits(self, blamed: Sequence[CommitId | None]) -> list[CommitId | None]:
@@ -99,7 +99,7 @@ class FileHistory:
         known = list(earlier.versions) if earlier else []
         while known:
             last_commit, last_path, _, _ = known[-1]
-            if self._ancestry.age(last_commit) is not None:
+            if self._ancestry.position(last_commit) is not None:
                 break
             known.pop()  # it was rewritten, or is on another branch
         else:

@@ -19,9 +19,9 @@ from agentgit.model.ids import CommitId, RecordId, RepoPath, SessionId
 from agentgit.model.record import Json, Record, make_record
 from agentgit.tracking.cache_validity import ChangesSinceCached, Dependencies
 from agentgit.tracking.file_history import FileHistory, SavedHistory
-from agentgit.tracking.outside_facts import Facts
 from agentgit.tracking.place_records import Placer
 from agentgit.tracking.placement import UNCOMMITTED, Placement
+from agentgit.tracking.placement_dependencies import Facts
 from agentgit.tracking.trace_scope import TraceScope
 from agentgit.tracking.trace_state import CandidateSearch, Entry, TraceInputs, TraceState
 
@@ -169,11 +169,13 @@ class Trace:
         ancestry = self._scope.ancestry
         outside = self._scope.outside
         history = self._read_history()
-        if history.cutoff and not all(map(history.reaches, set(map(ancestry.forks, records)))):
+        if history.cutoff and not all(
+            map(history.reaches, set(map(ancestry.writer_commits, records)))
+        ):
             history = self._read_history(to_the_start=True)
             state.search = None
         placer = self._placer_for(history)
-        ancestry.expect(record.head for record in records)
+        ancestry.queue_presence_checks(record.head for record in records)
         for record in records:
             outside.consulted = {}
             placement, dependencies = placer.place(record)
@@ -181,7 +183,7 @@ class Trace:
             state.inputs.named_commits.update((record.base, record.head))
             state.inputs.facts.update(outside.consulted)
             if dependencies:
-                forks = tuple(ancestry.forks(record))
+                forks = tuple(ancestry.writer_commits(record))
                 reusable = _Reusable(
                     tuple(dependencies), record.base, record.head, forks, outside.consulted
                 )
@@ -205,7 +207,7 @@ class Trace:
             if fields is None:
                 continue
             old = _Reusable(*fields)
-            if scope.ancestry.forks_of(old.base, old.head) != old.forks:
+            if scope.ancestry.writer_commits_of(old.base, old.head) != old.forks:
                 continue
             if old.facts and not scope.outside.still_hold(old.facts):
                 continue

@@ -11,9 +11,9 @@ from typing import NamedTuple
 from agentgit.anchors.line_hashes import DISTINCTIVE_LENGTH, without_layout
 from agentgit.anchors.source_tokens import Source
 from agentgit.model.anchor import Anchor
+from agentgit.tracking.anchor_search import Locator, Match, Pattern
 from agentgit.tracking.line_history import NEVER, LineHistory
 from agentgit.tracking.line_syntax import syntax_of
-from agentgit.tracking.locate import Locator, Match, Pattern
 from agentgit.tracking.placement import CHANGED, FRESH, GONE, STALE, UNMEASURED
 from agentgit.tracking.surroundings_check import Finding, SurroundingsCheck
 

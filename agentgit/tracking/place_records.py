@@ -10,12 +10,11 @@ from agentgit.model.anchor import Anchor
 from agentgit.model.ids import CommitId, RepoPath, RunId
 from agentgit.model.record import ChangeRecord, Record
 from agentgit.tracking.ancestry import Ancestry
+from agentgit.tracking.anchor_search import DISTINCT, Locator, Match, Pattern, is_convincing
 from agentgit.tracking.cache_validity import Dependencies, combined
 from agentgit.tracking.cross_file_moves import MoveDetector
 from agentgit.tracking.follow import Follower, Verdict, means_the_same
 from agentgit.tracking.line_history import LineHistory
-from agentgit.tracking.locate import DISTINCT, Locator, Match, Pattern, is_convincing
-from agentgit.tracking.outside_facts import Facts, OutsideFacts
 from agentgit.tracking.placement import (
     FRESH,
     NEVER_LANDED,
@@ -25,6 +24,7 @@ from agentgit.tracking.placement import (
     WORST_FIRST,
     Placement,
 )
+from agentgit.tracking.placement_dependencies import Facts, PlacementDependencies
 
 _FILE_CHANGED = "the file changed"
 
@@ -52,7 +52,7 @@ class Placer:
         ancestry: Ancestry,
         history: LineHistory,
         names: Collection[RepoPath],
-        outside: OutsideFacts,
+        outside: PlacementDependencies,
     ) -> None:
         self._ancestry = ancestry
         self._history = history
@@ -107,7 +107,7 @@ class Placer:
     def _follow(self, record: Record, pattern: Pattern, match: Match) -> Placed:
         history = self._history
         found = match.found
-        forks = self._ancestry.forks(record)
+        forks = self._ancestry.writer_commits(record)
         base_version = self._version_at(forks.oldest)
         head_version = self._version_at(forks.newest)
         last_added = history.added_in[max(found)]
@@ -172,19 +172,19 @@ class Placer:
     def _find_version(self, commit: CommitId | None) -> int | None:
         """The file's version as of a commit; None if that is not on the first-parent line."""
         ancestry = self._ancestry
-        age = ancestry.age(commit) if commit else None
-        if age is None:
+        position = ancestry.position(commit) if commit else None
+        if position is None:
             return None
 
         def is_later(change: CommitId) -> bool:
-            change_age = ancestry.age(change, walk=False)
-            return change_age is not None and change_age > age
+            change_position = ancestry.position(change, walk=False)
+            return change_position is not None and change_position > position
 
         return bisect_left(self._commits, True, key=is_later)
 
     def _fork_version(self, record: Record) -> int | None:
         """The last version that the record's writer had from this line of history."""
-        return self._version_at(self._ancestry.forks(record).newest)
+        return self._version_at(self._ancestry.writer_commits(record).newest)
 
     def _search(self, record: Record, pattern: Pattern) -> _Search:
         is_change = isinstance(record, ChangeRecord)
@@ -195,7 +195,7 @@ class Placer:
         best = self._best_match(pattern, fork, added_after)
         match = best
         if best and not best.whole:
-            if self._ancestry.forks(record).newest != record.head:
+            if self._ancestry.writer_commits(record).newest != record.head:
                 # A branch may have left this line later than it left the trunk.
                 fork = self._version_at(self._outside.merge_base(record.head)) or fork
             if fork is not None and added_after >= 0:

@@ -19,7 +19,7 @@ _REST_S = 600
 def trace_in_background(workspace: Workspace) -> None:
     """Start the job, unless the store is small or it ran lately, and do not wait."""
     repo = workspace.repo
-    if not workspace.may_work_unasked:
+    if not workspace.allows_background_jobs:
         return
     if repo.is_partial:  # reading history would download it
         return

@@ -41,7 +41,7 @@ def trace_busiest_files(workspace: Workspace, is_wanted: Callable[[], bool]) -> 
                 summarize_file(trace)
         except AgentGitError:  # blame will say what is wrong with it
             continue
-        tracer.forget(path)
+        tracer.evict(path)
         for entry in CACHE_ENTRIES:
             name = cache_name(entry, path)
             if not is_wanted():  # a purge came meanwhile, and this may quote what it took out

@@ -13,9 +13,9 @@ from typing import NamedTuple
 from agentgit.anchors.line_hashes import line_key
 from agentgit.anchors.source_tokens import Source
 from agentgit.model.anchor import CONTEXT, Anchor
+from agentgit.tracking.anchor_search import DISTINCT, Locator, Match, Pattern
 from agentgit.tracking.line_history import LineHistory
 from agentgit.tracking.line_syntax import BY_INDENT, BY_WORDS, Syntax
-from agentgit.tracking.locate import DISTINCT, Locator, Match, Pattern
 from agentgit.tracking.surroundings import (
     BRANCHES,
     CONDITIONS,

@@ -8,7 +8,7 @@ from agentgit.index.index import Index
 from agentgit.index.tracing_queries import oldest_records
 from agentgit.model.ids import CommitId
 from agentgit.tracking.ancestry import Ancestry
-from agentgit.tracking.outside_facts import OutsideFacts
+from agentgit.tracking.placement_dependencies import PlacementDependencies
 from agentgit.tracking.revision import STAGED, Revision
 
 _CACHE_FORMAT = 8  # raise it when a cached value changes its shape, or the rules change a verdict
@@ -30,7 +30,7 @@ class TraceScope:
         self.revision = revision
         self.to_the_start = to_the_start
         self.ancestry = Ancestry(self.repo, revision)
-        self.outside = OutsideFacts(self.ancestry, index)
+        self.outside = PlacementDependencies(self.ancestry, index)
         # What is staged is about to be a commit, and would have to be traced again then.
         self.may_cache = not self.workspace.read_only and revision.overlay != STAGED
         self.progress: Callable[[int, int], None] | None = None  # of a long run of placing
@@ -44,13 +44,13 @@ class TraceScope:
         if not records:
             return self.revision.commit
         ancestry = self.ancestry
-        forks = (ancestry.forks(record).oldest for record in records)
-        ages = {fork: ancestry.age(fork) or 0 for fork in forks if fork}
-        if not ages:
+        forks = (ancestry.writer_commits(record).oldest for record in records)
+        positions = {fork: ancestry.position(fork) or 0 for fork in forks if fork}
+        if not positions:
             return None
-        oldest = min(ages, key=ages.__getitem__)
+        oldest = min(positions, key=positions.__getitem__)
         # From far back it saves little, and one older record would have it all read twice.
-        return oldest if -ages[oldest] <= _FARTHEST_CUTOFF else None
+        return oldest if -positions[oldest] <= _FARTHEST_CUTOFF else None
 
     @cached_property
     def cache_key(self) -> tuple[int, int, list[CommitId]]:

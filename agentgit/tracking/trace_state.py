@@ -6,7 +6,7 @@ from agentgit.git.history import BlamedFile, CommitSummary
 from agentgit.index.index import Extent
 from agentgit.model.ids import CommitId, RecordId, RepoPath, SessionId
 from agentgit.model.record import Json
-from agentgit.tracking.outside_facts import Facts
+from agentgit.tracking.placement_dependencies import Facts
 
 # A record's entry, in types that can be cached: the fields of its `Placement`, and its outline.
 Entry = tuple[tuple[Any, ...], Json]

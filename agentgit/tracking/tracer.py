@@ -17,7 +17,7 @@ class Tracer(TraceScope):
             self._traces[path] = None if data is None else Trace(self, path, data)
         return self._traces[path]
 
-    def forget(self, path: RepoPath) -> None:
+    def evict(self, path: RepoPath) -> None:
         """Free a file's history, when going through many."""
         self._traces.pop(path, None)
 

@@ -14,7 +14,7 @@ from agentgit.system.cache import Cache
 from agentgit.system.files import remove_tree
 from agentgit.system.locks import Lock
 from agentgit.workspace.config import CONFIG_NAME, Section, load_config
-from agentgit.workspace.redaction import configured_redactor
+from agentgit.workspace.redact_settings import configured_redactor
 from agentgit.workspace.writer import Writer, current_writer
 
 PublishMode = Literal["true", "push", "false"]
@@ -56,7 +56,7 @@ class Workspace:
         return Cache(self.shared_file(cache.FOLDER), writable=not self.read_only)
 
     def job(self, name: str) -> Job:
-        """A background job. Start it only if `may_work_unasked`."""
+        """A background job. Start it only if `allows_background_jobs`."""
         return Job(self.shared_file(background.FOLDER, name))
 
     def drop_derived(self) -> None:
@@ -85,7 +85,7 @@ class Workspace:
         return None
 
     @property
-    def may_work_unasked(self) -> bool:
+    def allows_background_jobs(self) -> bool:
         """Whether a job may be left running in the background."""
         return not self.read_only and self.repo.flag("maintenance.auto", True)
 

@@ -22,7 +22,7 @@ from agentgit.model.times import parse_bound, parse_instant
 from agentgit.store.manifest import Manifest, parse_manifest
 from agentgit.system.cache import Cache
 from agentgit.workspace.config import CONFIG_NAME, load_config
-from agentgit.workspace.redaction import configured_redactor
+from agentgit.workspace.redact_settings import configured_redactor
 
 MEMORY_CAP, CPU_CAP_S = 512 << 20, 120
 ODD_VALUES = (None, True, -1, 2**70, 0.5, "", "\0", "é" * 300, [], [[]], [7], {}, {"path": 1})

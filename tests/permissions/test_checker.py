@@ -8,10 +8,10 @@ import pytest
 from shell_quoting import spelled
 
 from agentgit.errors import AgentGitError
-from agentgit.permissions.checker import strictest
 from agentgit.permissions.command_checker import CommandChecker
 from agentgit.permissions.policy import Policy, parse_rule
 from agentgit.permissions.profiles import PROFILES
+from agentgit.permissions.tool_checker import strictest
 
 
 def verdict(profile, command, **rules):

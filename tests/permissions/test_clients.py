@@ -10,7 +10,6 @@ import pytest
 from agentgit.cli.command_list import public_commands
 from agentgit.mcp.tools import TOOLS
 from agentgit.permissions import profiles
-from agentgit.permissions.checker import strictest
 from agentgit.permissions.command_checker import CommandChecker
 from agentgit.permissions.policy import Policy
 from agentgit.permissions.profiles import PROFILES, STATE_FILE
@@ -19,6 +18,7 @@ from agentgit.permissions.rule_formats.common import hook_command
 from agentgit.permissions.rule_formats.gemini import RULES_SLOT as GEMINI_RULES
 from agentgit.permissions.rule_formats.registry import RULE_FORMATS
 from agentgit.permissions.state import State
+from agentgit.permissions.tool_checker import strictest
 from agentgit.service.caller import Caller
 from agentgit.service.permission_hook import check_tool_call
 

@@ -12,7 +12,7 @@ from agentgit.cli.main import main
 from agentgit.index import building, newest
 from agentgit.model.debrief import Debrief
 from agentgit.model.ids import record_id
-from agentgit.recall import background_index as background
+from agentgit.recall import start_background_jobs as background
 from agentgit.store.append import append
 from agentgit.store.refs import DEBRIEFS
 from agentgit.store.snapshot import Snapshot

@@ -176,3 +176,15 @@ def test_code_that_moved_is_listed_only_where_it_is(desk):
     (moved,) = desk.json("blame", "charge.py")["records"]
     assert (moved["id"], moved["state"], moved["lines"]) == (record, "fresh", [1, 2, 3])
     assert desk.json("show", record)["state"] == "fresh"
+
+
+def test_code_that_went_back_and_forth_between_renamed_files(desk):
+    record = desk.note("decision", "Count the attempts", "--at", "pay.py:1-3")
+    charge, _, refund = desk.clone.read("pay.py").partition("\n\n\n")
+    desk.commit({"pay.py": refund, "old.py": charge + "\n" + "FILLER = 'stays in this file'\n" * 9})
+    desk.git("rm", "-q", "pay.py")
+    desk.commit()
+    desk.git("mv", "old.py", "pay.py")
+    desk.commit()
+    desk.commit({"pay.py": desk.clone.read("pay.py").replace("retries=3", "retries=4")})
+    assert desk.json("show", record)["state"] == "stale"

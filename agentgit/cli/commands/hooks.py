@@ -13,7 +13,7 @@ from agentgit.cli.parser import Call, Parser
 from agentgit.errors import AgentGitError
 from agentgit.githooks.findings_view import print_report
 from agentgit.service.caller import Caller
-from agentgit.service.git_hook import name_paths
+from agentgit.service.git_hook_common import name_paths
 from agentgit.service.hook_installation import (
     find_repository,
     hooks_status,

@@ -9,7 +9,7 @@ import sys
 from agentgit.cli.output import emit, say
 from agentgit.cli.parser import Call, Parser
 from agentgit.githooks.findings_view import print_report
-from agentgit.service.git_hook import name_paths
+from agentgit.service.git_hook_common import name_paths
 from agentgit.service.recovery import StashedFile, drop_stash, list_stashed_files, recover_work
 
 WRITES = True

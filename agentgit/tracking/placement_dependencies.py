@@ -21,7 +21,7 @@ _COMMIT = "commit"
 _RUN = "run"
 
 
-class OutsideFacts:
+class PlacementDependencies:
     """Answers questions, and notes each one in `consulted`, which the caller may replace."""
 
     def __init__(self, ancestry: Ancestry, index: Index) -> None:
@@ -57,7 +57,9 @@ class OutsideFacts:
         if _WORKING_FILES in facts:
             return False
         questions = (question.partition(" ") for question in facts)
-        self._ancestry.expect(CommitId(about) for kind, _, about in questions if kind == _COMMIT)
+        self._ancestry.queue_presence_checks(
+            CommitId(about) for kind, _, about in questions if kind == _COMMIT
+        )
         return all(self._answer(question) == answer for question, answer in facts.items())
 
     def _note(self, question: str) -> None:

@@ -45,7 +45,7 @@ class CachedTable:
             self._is_changed = False
 
 
-class KnownAnswers:
+class StatusCache:
     """Three tables, each of which stays true for a different time.
 
     - `of_history` is about fixed commits, and always holds.

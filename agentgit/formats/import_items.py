@@ -5,7 +5,7 @@ from itertools import chain
 from typing import NamedTuple, NoReturn
 
 from agentgit.errors import AgentGitError
-from agentgit.formats.incoming import IncomingRecord
+from agentgit.formats.sanitize_imports import IncomingRecord
 from agentgit.model.ids import record_id
 
 

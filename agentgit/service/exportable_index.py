@@ -2,8 +2,8 @@
 
 from agentgit.index.filtered import FilteredIndex
 from agentgit.index.index import Index
+from agentgit.service.before_query import open_index
 from agentgit.service.caller import Caller
-from agentgit.service.opening import open_index
 from agentgit.store.publish_plan import held_records
 
 

@@ -17,7 +17,7 @@ def fetch_and_prepare(remote_sync: RemoteSync) -> int:
 
 def prepare_in_background(workspace: Workspace, unindexed: int, rest_s: float = 0) -> None:
     """Start the jobs. No build starts for a few records, or within `rest_s` of the last build."""
-    if unindexed >= _LARGE and workspace.may_work_unasked:
+    if unindexed >= _LARGE and workspace.allows_background_jobs:
         repo = workspace.repo
         index_job(workspace).start("agentgit.recall.index_job", [repo.git_dir], repo.env, rest_s)
     trace_in_background(workspace)  # it waits for the index

@@ -10,8 +10,7 @@ from typing import NamedTuple
 from agentgit.anchors.create import unmeasured_anchor
 from agentgit.authorship.written_lines import anchors_of_commit
 from agentgit.errors import AgentGitError
-from agentgit.formats.incoming import summary_and_detail, translated_entries, writer_fields
-from agentgit.formats.items import (
+from agentgit.formats.import_items import (
     Converted,
     Item,
     NothingToImportError,
@@ -31,6 +30,7 @@ from agentgit.formats.json_fields import (
 )
 from agentgit.formats.json_parsing import MAX_ITEM_BYTES, decode_text, parse_object
 from agentgit.formats.line_claims import NO_LINES, anchorer_for, change_entries, text_files
+from agentgit.formats.sanitize_imports import summary_and_detail, translated_entries, writer_fields
 from agentgit.git.commit_details import Commit, read_commits
 from agentgit.git.commit_search import messages_mentioning
 from agentgit.git.objects import list_files, read_blobs
@@ -41,7 +41,7 @@ from agentgit.model.record import Json
 from agentgit.workspace.workspace import Workspace
 
 BRANCH = "entire/checkpoints/v1"
-MAX_POINTS = 1000  # in one summary
+MAX_STATEMENTS = 1000  # in one summary
 _METADATA_PATH = re.compile(r"([0-9a-f]{2})/([0-9a-f]{10})/(?:(\d{1,6})/)?metadata\.json")
 _TRAILER = re.compile(r"(?im)^[ \t*]*Entire-Checkpoint:[ \t]*([0-9a-f]{12})\b")
 # Where a summary holds text, and the fields of the entries that the text becomes.
@@ -62,7 +62,7 @@ class _Location(NamedTuple):
     session_folder: str  # empty at the top of the checkpoint
 
 
-class _Point(NamedTuple):
+class _Statement(NamedTuple):
     """One statement in a summary, which becomes one entry."""
 
     text: str
@@ -161,7 +161,9 @@ class _Checkpoints:
         anchors = [anchor for anchor in added if anchor["path"] in paths]
         entries = change_entries(commit, writer, anchors)
         if not entries:
-            raise NothingToImportError("its commit adds no line to a file that it alone touched")
+            raise NothingToImportError(
+                "its commit adds no line to a file that only this session touched"
+            )
         return Converted(translated_entries(self._workspace, "entire", key, entries))
 
 
@@ -197,34 +199,36 @@ def _writer(checkpoint: str, metadata: Json) -> Json:
 def _convert_summary(
     workspace: Workspace, metadata: Json, writer: Json, commit: Commit | None
 ) -> Converted:
-    points = _points(workspace, metadata["summary"], commit)
-    if not points:
+    statements = _statements(workspace, metadata["summary"], commit)
+    if not statements:
         raise NothingToImportError("it is empty")
-    second = utc_time(metadata.get("created_at"), "created_at")[:19]
+    whole_seconds = utc_time(metadata.get("created_at"), "created_at")[:19]
     common = dict(writer)
     if commit:
         common |= {"author": commit.author, "commit": commit.id, "head": commit.id}
     entries = []
-    for number, point in enumerate(points):
-        entry = common | point.fields | summary_and_detail(workspace, point.text)
-        entry["time"] = f"{second}.{number:06}Z"  # a microsecond apart, to keep them in order
+    for number, statement in enumerate(statements):
+        entry = common | statement.fields | summary_and_detail(workspace, statement.text)
+        entry["time"] = (
+            f"{whole_seconds}.{number:06}Z"  # a microsecond apart, to keep them in order
+        )
         entries.append(entry)
     return Converted(translated_entries(workspace, "entire", writer["run"], entries))
 
 
-def _points(workspace: Workspace, summary: object, commit: Commit | None) -> list[_Point]:
+def _statements(workspace: Workspace, summary: object, commit: Commit | None) -> list[_Statement]:
     """Returns the statements of a summary, with its outcome last."""
-    points = []
+    statements = []
     for keys, fields in _SUMMARY_SECTIONS.items():
-        points += [_Point(text, fields) for text in texts_at(summary, *keys)]
+        statements += [_Statement(text, fields) for text in texts_at(summary, *keys)]
     about_code = list_at(summary, "learnings", "code")
     learnings = [learning for learning in about_code if text_at(learning, "finding")]
-    if len(points) + len(learnings) > MAX_POINTS:
-        raise AgentGitError(f"it makes over {MAX_POINTS} points")
+    if len(statements) + len(learnings) > MAX_STATEMENTS:
+        raise AgentGitError(f"its summary has over {MAX_STATEMENTS} statements")
     for learning in learnings:
         fields = {"kind": "finding", "anchors": _anchors(workspace, learning, commit)}
-        points.append(_Point(text_at(learning, "finding"), fields))
-    return sorted(points, key=lambda point: point.fields["kind"] == "outcome")
+        statements.append(_Statement(text_at(learning, "finding"), fields))
+    return sorted(statements, key=lambda statement: statement.fields["kind"] == "outcome")
 
 
 def _anchors(workspace: Workspace, learning: Json, commit: Commit | None) -> list[Json]:
