@@ -20,6 +20,7 @@ from agentgit.model.client_events import (
     SessionStarted,
     Stopping,
 )
+from agentgit.model.file_edit import FileEdit, Replacement
 from agentgit.model.ids import SessionId
 from agentgit.model.json_hash import json_hash
 from agentgit.model.record import Json
@@ -62,7 +63,7 @@ class Adapter:
             case known.START:
                 return SessionStarted()
             case known.PROMPT:
-                return PromptSubmitted()
+                return PromptSubmitted(self.prompt())
             case known.MODEL_CALL:
                 return self.model_call()
             case known.COMPACT:
@@ -91,18 +92,23 @@ class Adapter:
         command = self.tool_input.text("command")
         command_folder = os.path.join(folder, self.command_folder())
         call_id = json_hash(self.payload.text("tool_use_id") or [command, self.files()])
+        edits = tuple(edit.under(folder) for edit in self.edits())
         match moment, self.client.tools.get(tool):
             case known.AFTER, known.READ:
                 return AfterRead(files)
             case known.BEFORE, known.EDIT:
-                return BeforeEdit(call_id, files, self.new_content(), tuple(self.old_lines()))
+                old_lines = tuple(self.old_lines())
+                return BeforeEdit(call_id, files, self.new_content(), old_lines, edits)
             case known.AFTER, known.EDIT:
-                return AfterEdit(call_id, files, self.original(), self.amended_by_user())
+                return AfterEdit(call_id, files, self.original(), self.amended_by_user(), edits)
             case known.BEFORE, known.SHELL:
                 return BeforeCommand(call_id, command, command_folder)
             case known.AFTER | known.FAILED, known.SHELL:
-                takes_context = moment == known.AFTER
-                return AfterCommand(call_id, command, command_folder, takes_context)
+                takes_context = not self.payload.flag("is_interrupt")
+                output, failed = self.command_output(), self.command_failed()
+                if moment == known.FAILED:
+                    failed = takes_context  # a command that the person stopped has not failed
+                return AfterCommand(call_id, command, command_folder, takes_context, output, failed)
         return None
 
     # The session. `ClientSession` and the events say what each of these means.
@@ -115,6 +121,9 @@ class Adapter:
 
     def folder(self) -> str:
         return self.payload.text("cwd")
+
+    def prompt(self) -> str:
+        return self.payload.text("prompt")
 
     def model_call(self) -> ClientEvent:
         return ModelCalled()
@@ -130,6 +139,31 @@ class Adapter:
 
     def command_folder(self) -> str:
         return ""
+
+    def command_output(self) -> str:
+        streams = (self.tool_response.text("stdout"), self.tool_response.text("stderr"))
+        whole = self.payload.text("error", "error_message", "tool_response")
+        return whole or "\n".join(filter(None, streams))
+
+    def command_failed(self) -> bool | None:
+        return False  # a failure has an event of its own
+
+    def edits(self) -> list[FileEdit]:
+        file = self.tool_input.text(*self.file_fields)
+        if not file:
+            return []
+        if content := self.new_content():
+            return [FileEdit(file, content)]
+        replacements = tuple(
+            Replacement(
+                part.text("old_string"),
+                part.text("new_string"),
+                everywhere=part.flag("replace_all") or part.flag("allow_multiple"),
+            )
+            for part in (self.tool_input, *map(Payload, self.tool_input.items("edits")))
+            if part.text("old_string", "new_string")
+        )
+        return [FileEdit(file, replacements=replacements)] if replacements else []
 
     def new_content(self) -> str:
         return self.tool_input.text("content")

@@ -2,6 +2,7 @@
 
 from agentgit.agents.adapter import Adapter
 from agentgit.model import codex_patch
+from agentgit.model.file_edit import FileEdit
 from agentgit.service.known_clients import CLIENTS
 
 
@@ -15,6 +16,12 @@ class CodexAdapter(Adapter):
 
     def old_lines(self) -> list[str]:
         return codex_patch.old_lines(self.tool_input.text("command"))
+
+    def edits(self) -> list[FileEdit]:
+        return codex_patch.file_edits(self.tool_input.text("command"))
+
+    def command_failed(self) -> bool | None:
+        return None  # its hooks get a command's output without the exit code
 
     def command_folder(self) -> str:
         return self.tool_input.text("workdir")

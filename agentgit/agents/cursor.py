@@ -1,6 +1,9 @@
 """The adapter for Cursor. It is written from Cursor's documentation."""
 
+import json
+
 from agentgit.agents.adapter import Adapter
+from agentgit.agents.payload import Payload
 from agentgit.model.record import Json
 from agentgit.service.known_clients import CLIENTS
 
@@ -27,6 +30,21 @@ class CursorAdapter(Adapter):
 
     def command_folder(self) -> str:
         return self.tool_input.text("working_directory", "cwd")
+
+    def command_output(self) -> str:
+        result = self._command_result()
+        streams = (result.text("stdout", "output"), result.text("stderr"))
+        return super().command_output() or "\n".join(filter(None, streams))
+
+    def command_failed(self) -> bool | None:
+        return self._command_result().flag("exitCode")
+
+    def _command_result(self) -> Payload:
+        """The result is JSON inside a string."""
+        try:
+            return Payload(json.loads(self.payload.text("tool_output")))
+        except (ValueError, RecursionError):
+            return Payload(None)
 
     def new_content(self) -> str:
         return super().new_content() or self.tool_input.text("contents")

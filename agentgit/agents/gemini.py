@@ -8,6 +8,7 @@ from agentgit.service.known_clients import CLIENTS
 
 _SUMMARY_TAG = "<state_snapshot>"
 _OPENING_MESSAGES = 3  # a summary is among these
+_STATUS_LINES = 6  # the most that it adds after a command's output
 
 
 class GeminiAdapter(Adapter):
@@ -29,6 +30,18 @@ class GeminiAdapter(Adapter):
 
     def command_folder(self) -> str:
         return self.tool_input.text("dir_path")
+
+    def prompt(self) -> str:
+        """What hooks added at the session's start comes first, and is not the person's."""
+        return super().prompt().rpartition("</hook_context>")[2].strip()
+
+    def command_output(self) -> str:
+        return self.tool_response.text("llmContent").replace("Output: ", "", 1)
+
+    def command_failed(self) -> bool | None:
+        """It adds the exit code after the output, unless that is 0."""
+        last_lines = self.command_output().splitlines()[-_STATUS_LINES:]
+        return any(line.startswith("Exit Code: ") and line != "Exit Code: 0" for line in last_lines)
 
     def original(self) -> bytes | None:
         return self.tool_response.section("returnDisplay").file_bytes("originalContent")

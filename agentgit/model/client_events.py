@@ -3,6 +3,7 @@
 from enum import Enum, auto
 from typing import NamedTuple
 
+from agentgit.model.file_edit import FileEdit
 from agentgit.model.ids import SessionId
 from agentgit.model.record import Json
 
@@ -22,8 +23,10 @@ class SessionStarted:
     """A session began or was resumed. Some clients also send this after a compaction."""
 
 
-class PromptSubmitted:
+class PromptSubmitted(NamedTuple):
     """The person sent the agent a prompt."""
+
+    text: str = ""
 
 
 class ModelCalled:
@@ -49,6 +52,7 @@ class BeforeEdit(NamedTuple):
     files: list[str]
     new_content: str = ""  # the whole file, if the edit writes it anew
     old_lines: tuple[str, ...] = ()  # or else the text that it replaces: lines, or parts of lines
+    edits: tuple[FileEdit, ...] = ()  # empty if the tool's input does not tell
 
 
 class AfterEdit(NamedTuple):
@@ -58,6 +62,7 @@ class AfterEdit(NamedTuple):
     files: list[str]
     original: bytes | None = None  # the file just before the edit, if the client tells
     amended_by_user: bool = False  # the person changed the edit before accepting it
+    edits: tuple[FileEdit, ...] = ()  # as the agent asked for them
 
 
 class BeforeCommand(NamedTuple):
@@ -74,7 +79,9 @@ class AfterCommand(NamedTuple):
     call_id: str
     command: str
     folder: str
-    takes_context: bool  # false where the client would drop a reply, as some do after a failure
+    takes_context: bool  # false where the client would drop a reply, as after an interruption
+    output: str = ""  # both streams
+    failed: bool | None = None  # None if the client does not tell
 
 
 class BeforeMcpCall(NamedTuple):

@@ -1,6 +1,12 @@
 """Reads patches in the format of Codex's `apply_patch` tool."""
 
-_FILE_HEADERS = ("*** Update File: ", "*** Add File: ", "*** Delete File: ", "*** Move to: ")
+from agentgit.model.file_edit import FileEdit, Replacement
+
+_UPDATE = "*** Update File: "
+_ADD = "*** Add File: "
+_DELETE = "*** Delete File: "
+_MOVE = "*** Move to: "
+_FILE_HEADERS = (_UPDATE, _ADD, _DELETE, _MOVE)
 
 
 def patched_files(patch: str) -> list[str]:
@@ -12,3 +18,41 @@ def patched_files(patch: str) -> list[str]:
 def old_lines(patch: str) -> list[str]:
     """Returns the lines that the patch removes, and those that it quotes around them."""
     return [line[1:] for line in patch.splitlines() if line.startswith(("-", " "))]
+
+
+def file_edits(patch: str) -> list[FileEdit]:
+    """Returns what the patch does to each file. Text around it, such as a command, is skipped."""
+    sections: list[list[str]] = []
+    for line in patch.replace("\r\n", "\n").removesuffix("\n").split("\n"):
+        if line.strip() == "*** End Patch":
+            break
+        if line.strip().startswith((_UPDATE, _ADD, _DELETE)):
+            sections.append([line.strip()])
+        elif sections:
+            sections[-1].append(line)
+    return [_file_edit(header, body) for header, *body in sections]
+
+
+def _file_edit(header: str, body: list[str]) -> FileEdit:
+    file = header.partition(": ")[2]
+    if not header.startswith(_UPDATE):
+        return FileEdit(file, content=_side(body, "+"))
+    moved_to = ""
+    hunks: list[list[str]] = [[]]
+    for line in body:
+        if line.startswith(_MOVE):
+            moved_to = line.removeprefix(_MOVE).strip()
+        elif line.startswith("@@"):
+            hunks.append([])
+        else:
+            hunks[-1].append(line or " ")  # models leave out the space before an empty line
+    replacements = tuple(
+        Replacement(_side(hunk, " ", "-"), _side(hunk, " ", "+"), whole_lines=True)
+        for hunk in hunks
+        if hunk
+    )
+    return FileEdit(file, replacements=replacements, moved_to=moved_to)
+
+
+def _side(hunk: list[str], *signs: str) -> str:
+    return "".join(f"{line[1:]}\n" for line in hunk if line.startswith(signs))
