@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from agentgit.index.index import Index
 from agentgit.index.queries import COLUMNS, EACH, Filter, field, to_record
+from agentgit.index.schema import DERIVED
 from agentgit.model.ids import RecordId, RunId, SessionId
 from agentgit.model.record import Record
 
@@ -24,6 +25,8 @@ def stored_records(
 ) -> Iterator[StoredRecord]:
     """Yields records with their bytes, oldest first, in an order that every clone shares."""
     where, values = wanted.where()
+    where += " AND r.origin != ?"  # what was learnt from history is never exported
+    values.append(DERIVED)
     if stream:
         where += " AND r.stream = ?"
         values.append(stream)

@@ -8,6 +8,7 @@ from urllib.parse import quote
 
 from agentgit.git.repo import Repo
 from agentgit.index.building import INDEX_FILE, PATIENCE_S
+from agentgit.index.schema import DERIVED
 from agentgit.model.ids import CommitId, record_id, short_id
 from agentgit.store.snapshot import Snapshot
 from agentgit.workspace.workspace import Workspace
@@ -32,7 +33,7 @@ def _damaged_page(db: sqlite3.Connection) -> str | None:
 
 
 def _altered_record(db: sqlite3.Connection) -> str | None:
-    for stored_id, data in db.execute("SELECT id, data FROM entries"):
+    for stored_id, data in db.execute("SELECT id, data FROM entries WHERE origin != ?", [DERIVED]):
         if record_id(data) != stored_id:
             return f"its copy of {short_id(stored_id)} does not match that hash"
     return None

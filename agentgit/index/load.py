@@ -1,5 +1,6 @@
 """Bringing the index from one state of the refs to another, by tree diffs."""
 
+import json
 import sqlite3
 from collections.abc import Iterable, Iterator
 from itertools import chain, count, islice
@@ -67,16 +68,34 @@ def insert(
     expected: int = 0,
 ) -> None:
     """Add the records in `files`. Other files are noted as skipped."""
-    (first,) = db.execute("SELECT coalesce(max(n), 0) + 1 FROM entries").fetchone()
+    first = next_number(db)
     done = 0
     for parsed, tables in _parse(repo, stream, iter(files), first):
-        _write(db, tables)
+        write_rows(db, tables)
         completes_a_batch = (done + parsed) // _BATCH > done // _BATCH
         done += parsed
         if progress and completes_a_batch:
             progress(done, max(done + 1, expected))
     if progress and done >= _BATCH:
         progress(done, done)
+
+
+def next_number(db: sqlite3.Connection) -> int:
+    """The number for the next record. That of a removed record is never used again."""
+    removed = "SELECT CAST(value AS INTEGER) FROM meta WHERE name = 'last removed'"
+    sql = f"SELECT max(coalesce(max(n), 0), coalesce(({removed}), 0)) + 1 FROM entries"
+    return int(db.execute(sql).fetchone()[0])
+
+
+def remove_numbers(db: sqlite3.Connection, numbers: list[int]) -> None:
+    """Take records out. The build gets a new name, so that no cached answer outlives them."""
+    if not numbers:
+        return
+    db.execute("REPLACE INTO meta VALUES ('last removed', ?)", [next_number(db) - 1])
+    for table in ("entries", "tags", "paths", "marks", "links"):
+        sql = f"DELETE FROM {table} WHERE n IN (SELECT value FROM json_each(?))"
+        db.execute(sql, [json.dumps(numbers)])
+    db.execute("REPLACE INTO meta VALUES ('birth', hex(randomblob(8)))")
 
 
 def _parse(repo: Repo, stream: str, files: Iterator[TreeFile], first: int) -> Iterator[Piece]:
@@ -101,7 +120,7 @@ def _batches(files: Iterator[TreeFile]) -> Iterator[Files]:
         yield batch
 
 
-def _write(db: sqlite3.Connection, tables: Tables) -> None:
+def write_rows(db: sqlite3.Connection, tables: Tables) -> None:
     entries = tables.pop("entries")
     repeated: set[object] = set()
     if _insert_rows(db, "entries", entries) < len(entries):

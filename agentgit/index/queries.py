@@ -52,6 +52,7 @@ class Filter:
         ids: Collection[RecordId] | None = None,
         bookkeeping: bool = False,
         moved_ids: Collection[RecordId] = (),
+        commit_messages: bool = False,
     ) -> None:
         self.kinds = kinds
         self.agents = agents
@@ -64,6 +65,7 @@ class Filter:
         self.ids = ids
         self.bookkeeping = bookkeeping
         self.moved_ids = moved_ids  # they count as under `paths`, since their code moved there
+        self.commit_messages = commit_messages  # they are so many that only search wants them
 
     def where(self) -> Condition:
         """The filter as a condition on `records r`. It is for this folder alone."""
@@ -77,8 +79,8 @@ class Filter:
     def _conditions(self) -> Iterator[Condition]:
         if self.kinds:
             yield _of_kinds(self.kinds)
-        elif not self.bookkeeping:
-            yield Condition(f"+r.kind NOT IN {BOOKKEEPING!r}", [])
+        elif unlisted := self._unlisted_kinds():
+            yield Condition(f"+r.kind NOT IN ({','.join(map(repr, unlisted))})", [])
         if self.agents:
             yield Condition(f"r.agent IN {EACH}", [each(self.agents)])
         if self.sessions:
@@ -96,6 +98,10 @@ class Filter:
             yield Condition("r.time < ?", [self.until])
         if self.ids is not None:
             yield Condition(f"r.id IN {EACH}", [each(self.ids)])
+
+    def _unlisted_kinds(self) -> list[str]:
+        unlisted = [] if self.bookkeeping else [*BOOKKEEPING]
+        return unlisted if self.commit_messages else [*unlisted, "commit"]
 
 
 def _of_kinds(kinds: Sequence[str]) -> Condition:

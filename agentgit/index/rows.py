@@ -3,14 +3,14 @@
 Rows are plain tuples in the order of `schema.TABLES`, since they pass between processes.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 
 from agentgit.git.repo import Repo
 from agentgit.git.tree_walk import TreeFile
-from agentgit.index.schema import sortable
+from agentgit.index.schema import DERIVED, OURS, sortable
 from agentgit.model.anchor import search_keys
-from agentgit.model.encoding import MalformedRecordError
+from agentgit.model.encoding import MalformedRecordError, encode
 from agentgit.model.ids import printable, session_slug
 from agentgit.model.record import Record, TombstoneRecord
 from agentgit.store.record_files import read_contents, read_record
@@ -29,7 +29,9 @@ _NAMING_FIELDS = ("commit", "source", "follows")
 _open_repo = cache(Repo)
 
 
-def rows_of(repo: Repo, stream: str, files: Files, first: int) -> Iterator[Piece]:
+def rows_of(
+    repo: Repo, stream: str, files: Files, first: int, origin: str = OURS
+) -> Iterator[Piece]:
     """The rows of `files`, whose records are numbered from `first`, a piece at a time."""
     tables = _empty_tables()
     count = 0
@@ -43,7 +45,8 @@ def rows_of(repo: Repo, stream: str, files: Files, first: int) -> Iterator[Piece
         else:
             # A journal entry's path follows from its time and id, so it is not kept.
             kept_path = printable(path) if stream == DEBRIEFS else ""
-            tables["entries"].append((number, *_columns(record), stream, kept_path, blob, data))
+            stored = (origin, stream, kept_path, blob, data)
+            tables["entries"].append((number, *_columns(record), *stored))
             _add_lookups(tables, number, record)
         count += 1
         size += len(data or b"")
@@ -59,6 +62,16 @@ def rows_of(repo: Repo, stream: str, files: Files, first: int) -> Iterator[Piece
 def rows_in_worker(git_dir: str, stream: str, files: Files, first: int) -> Iterator[Piece]:
     """As `rows_of`, in a worker process, which has yet to open the repository."""
     return rows_of(_open_repo(git_dir), stream, files, first)
+
+
+def derived_rows(records: Iterable[Record], first: int) -> Tables:
+    """The rows of records that were learnt from history, and so lie in no stream and no blob."""
+    tables = _empty_tables()
+    for number, record in enumerate(records, first):
+        stored = (DERIVED, "", "", "", encode(record.fields))
+        tables["entries"].append((number, *_columns(record), *stored))
+        _add_lookups(tables, number, record)
+    return tables
 
 
 def _empty_tables() -> Tables:

@@ -1,7 +1,8 @@
 """The index's tables.
 
 - `entries` has a row for each record, under a number `n` that the other tables refer to. `slug`
-  is the record's session, and `data` its stored bytes.
+  is the record's session, and `data` its stored bytes. `origin` says where it came from: `OURS`,
+  `DERIVED`, or the name of the remote that it was fetched from.
 - `records` is `entries` without the records that a tombstone has made forgotten.
 - `tags`, `paths`, `marks` and `links` find records by a tag, by a file that they are anchored in,
   by the hash of an anchored line, and by what they link to.
@@ -11,7 +12,9 @@
 """
 
 # Raise it with any change here: an index of another version is rebuilt.
-VERSION = 2
+VERSION = 3
+OURS = ""  # it is in this clone's refs
+DERIVED = ":derived"  # it was learnt from history. No remote's name can hold a colon
 PAGE_BYTES = 8192  # records of a kilobyte leave a sixth of a smaller page empty
 
 TABLES = """
@@ -19,7 +22,7 @@ CREATE TABLE meta(name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
 CREATE TABLE entries(
     n INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, kind TEXT NOT NULL, time TEXT NOT NULL,
     agent TEXT NOT NULL COLLATE NOCASE, author TEXT NOT NULL, slug TEXT NOT NULL,
-    run TEXT NOT NULL, branch TEXT NOT NULL, task TEXT NOT NULL,
+    run TEXT NOT NULL, branch TEXT NOT NULL, task TEXT NOT NULL, origin TEXT NOT NULL,
     stream TEXT NOT NULL, path TEXT NOT NULL, blob TEXT NOT NULL, data BLOB NOT NULL
 );
 CREATE TABLE tags(tag TEXT COLLATE NOCASE, n INTEGER, PRIMARY KEY(tag, n)) WITHOUT ROWID;
@@ -34,6 +37,7 @@ CREATE INDEX by_kind ON entries(kind, time);
 CREATE INDEX by_slug ON entries(slug);
 CREATE INDEX by_run ON entries(run);
 CREATE INDEX by_task ON entries(task) WHERE task != '';
+CREATE INDEX by_origin ON entries(origin, kind) WHERE origin != '';
 CREATE INDEX by_branch ON entries(branch, time) WHERE kind = 'session';
 """
 

@@ -4,8 +4,8 @@ from agentgit.index.index import Index
 
 
 def count_stored_records(index: Index) -> int:
-    """Returns how many records this clone holds. Forgotten ones count too."""
-    ((count,),) = index.query("SELECT count(*) FROM entries")
+    """Returns how many records this clone holds. Forgotten ones count, and learnt ones do not."""
+    ((count,),) = index.query("SELECT count(*) FROM entries WHERE origin = ''")
     return int(count)
 
 

@@ -4,6 +4,7 @@ from functools import cached_property
 from typing import Any
 
 from agentgit.model.anchor import Anchor
+from agentgit.model.derived import Derivation, derivation_of
 from agentgit.model.ids import (
     BlobId,
     CommitId,
@@ -68,6 +69,11 @@ class Record:
     @property
     def short_id(self) -> str:
         return short_id(self.id)
+
+    @cached_property
+    def derived(self) -> Derivation | None:
+        """What it was learnt from; None for a record that someone wrote."""
+        return derivation_of(self.id, self.kind, self.fields.get("derived"))
 
     @cached_property
     def anchors(self) -> list[Anchor]:
@@ -189,6 +195,10 @@ class DebriefRecord(Record):
         return self.field_text("conflicts_with")
 
 
+class CommitRecord(Record):
+    """A commit's message, learnt from history. Its body is the `detail`."""
+
+
 class ChangeRecord(Record):
     """Says that its session wrote the lines that it is anchored on."""
 
@@ -243,6 +253,7 @@ _CLASSES: dict[str, type[Record]] = {
     "outcome": OutcomeRecord,
     "task": TaskRecord,
     "debrief": DebriefRecord,
+    "commit": CommitRecord,
     "change": ChangeRecord,
     "session": SessionRecord,
     "link": LinkRecord,
