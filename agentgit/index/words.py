@@ -65,6 +65,12 @@ def terms(query: str) -> list[str]:
     return [f'"{term}"' for term in distinct][:MOST_TERMS]
 
 
+def plain_words(text: str) -> list[str]:
+    """The words in order, in lower case, with names split up, and without numbers or stop words."""
+    parts = [part.lower() for part in _split(printable(text), single_letters=False).parts]
+    return [part for part in parts if part not in _STOP_WORDS and not part.isdigit()]
+
+
 def _phrases(query: str) -> list[str]:
     """What was quoted or joined (`foo-bar`, a path). It counts again if found in that order."""
     quoted = query.split('"')[1:-1:2]
