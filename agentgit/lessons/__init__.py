@@ -1,0 +1,1 @@
+"""Learning from history, and noticing a repeat."""
