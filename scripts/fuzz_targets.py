@@ -170,7 +170,16 @@ class Anchors:
         b"/* c */ const a = `b${c}`, r = /a\\//;\r\nif (a) {\r\n  f('x', r#\"y\"#,); // d\r\n}",
         b'{"scheme":1,"path":"a","start":1,"lines":"ab cd","keys":"ab","rival":0,"flow":"a"}',
     )
-    words = (*JSON_WORDS, b'"""', b"/*", b"\\\n", b"\xff\xfe", b"\xef\xbb\xbf", b"\x0c", b"\xc2\x85")
+    words = (
+        *JSON_WORDS,
+        b'"""',
+        b"/*",
+        b"\\\n",
+        b"\xff\xfe",
+        b"\xef\xbb\xbf",
+        b"\x0c",
+        b"\xc2\x85",
+    )
 
     def run(self, data: bytes) -> None:
         lines = split_lines(data) or []

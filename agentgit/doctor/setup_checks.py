@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from agentgit.doctor.finding import ERROR, WARNING, Finding, first_few
+from agentgit.doctor.finding import ERROR, WARNING, Finding, finding_from_error, first_few
 from agentgit.guard.install import hook_states, install_hooks
 from agentgit.guard.recovery import recover, run_lock, stashed_files
 from agentgit.guard.settings import Settings
@@ -14,13 +14,12 @@ from agentgit.store.merge_fetched import never_fetched
 from agentgit.store.refs import fetch_refspec, record_refs
 from agentgit.store.remote_setup import connect_remote, stale_refspecs
 from agentgit.store.remote_sync import RemoteSync, last_failure
-from agentgit.workspace.config import SECTIONS
+from agentgit.workspace.config import IGNORED_KEY
 from agentgit.workspace.workspace import Workspace
 
 
 def check_settings(workspace: Workspace) -> list[Finding]:
     """Reads every setting. A bad one raises the error that names it, which is the finding."""
-    workspace.config.only(SECTIONS)
     _ = workspace.team_settings
     _ = workspace.redactor
     _ = workspace.publish_mode
@@ -29,7 +28,10 @@ def check_settings(workspace: Workspace) -> list[Finding]:
     current_holds(workspace)
     Settings(workspace.config)
     check_prompt_settings(workspace)
-    return []
+    ignored = [warning for warning in workspace.warnings if warning.endswith(IGNORED_KEY)]
+    for warning in ignored:
+        workspace.warnings.remove(warning)  # as a finding, it is shown once
+    return [finding_from_error(warning)._replace(severity=WARNING) for warning in ignored]
 
 
 def check_remote(workspace: Workspace) -> Iterator[Finding]:

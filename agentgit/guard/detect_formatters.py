@@ -127,7 +127,7 @@ def propose_checks(workspace: Workspace, dry_run: bool) -> Proposal:
         return Proposal(checks, written=False)
     proposal = Proposal(checks, written=True)
     write_atomically(path, proposal.as_yaml().encode())
-    workspace.config = load_config(workspace.repo.root, None)
+    workspace.config = load_config(workspace.repo.root, None, workspace.warn)
     return proposal
 
 

@@ -1,7 +1,7 @@
 """The team's `.agentgit.yaml`, with errors that name the file, the line and the key."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import Any
 
 from agentgit.errors import AgentGitError
@@ -9,14 +9,35 @@ from agentgit.system.cache import Cache
 
 CONFIG_NAME = ".agentgit.yaml"
 MAX_CONFIG_BYTES = 1 << 20
+IGNORED_KEY = "unknown key, so it is ignored; upgrade agentgit if it is a newer setting"
 SECTIONS = ("records", "hooks", "redact", "search", "clients")
+# To pass over a key here could skip a check or store a secret.
+_STRICT_SECTIONS = ("hooks", "redact")
+# Found anywhere else, these have slipped in or out of a section by their indentation.
+_RIGHT_PLACES = {
+    "hooks": "at the top level",
+    "redact": "at the top level",
+    "records": "at the top level",
+    "pre-commit": "under hooks",
+    "commit-msg": "under hooks",
+    "patterns": "under redact",
+    "remote": "under records",
+}
+_NEAR_MISS = 0.75  # difflib's ratio for one wrong letter in four
 
 
 class Section:
     """A mapping in the config. Each getter checks the type of what it returns."""
 
-    def __init__(self, values: dict[str, Any], lines: dict[str, int], name: str = "") -> None:
+    def __init__(
+        self,
+        values: dict[str, Any],
+        lines: dict[str, int],
+        warn: Callable[[str], None],
+        name: str = "",
+    ) -> None:
         self.values = values
+        self._warn = warn
         self._lines = lines  # of the whole file, by dotted key
         self._name = name  # its own dotted key
 
@@ -27,20 +48,29 @@ class Section:
         return AgentGitError(f"{CONFIG_NAME}:{line}: {name}: {problem}")
 
     def only(self, keys: Collection[str]) -> "Section":
-        """Refuse any other key, naming the nearest valid one."""
+        """Declare the section's keys. Any other may be a later release's, so it only warns.
+
+        It is refused if it looks like a slip, or if it is in one of the strict sections.
+        """
+        is_strict = self._name.partition(".")[0] in _STRICT_SECTIONS
         for key in self.values:
-            if key not in keys:
+            if key in keys:
+                continue
+            if is_strict or _nearest(key, keys, _NEAR_MISS):
                 raise self.error(key, f"unknown key; {_suggestion(key, keys)}")
+            if key in _RIGHT_PLACES:
+                raise self.error(key, f"unknown key here; put it {_RIGHT_PLACES[key]}")
+            self._warn(str(self.error(key, IGNORED_KEY)))
         return self
 
     def section(self, key: str) -> "Section":
         values = self._typed(key, dict, "a mapping of `key: value` lines") or {}
-        return Section(values, self._lines, self._dotted(key))
+        return Section(values, self._lines, self._warn, self._dotted(key))
 
     def sections(self, key: str) -> list["Section"]:
         items = self._typed(key, list, "a list of `- key: value` items") or []
         numbered = {str(n): item for n, item in enumerate(items)}
-        listed = Section(numbered, self._lines, self._dotted(key))
+        listed = Section(numbered, self._lines, self._warn, self._dotted(key))
         return [listed.section(number) for number in numbered]
 
     def text(self, key: str, default: str = "") -> str:
@@ -83,32 +113,37 @@ class Section:
         return f"{self._name}.{key}" if self._name else key
 
 
-def _suggestion(typed: str, valid: Collection[str]) -> str:
-    # Imported late: only an error needs it, and every hook loads this module.
+def _nearest(typed: str, valid: Collection[str], cutoff: float) -> str | None:
+    # Imported late: only an unknown word needs it, and every hook loads this module.
     from difflib import get_close_matches
 
-    near = get_close_matches(typed.lower(), list(valid), n=1)
-    return f"did you mean {near[0]!r}?" if near else f"use one of {', '.join(valid)}"
+    return next(iter(get_close_matches(typed.lower(), list(valid), 1, cutoff)), None)
 
 
-def load_config(root: str | None, cache: Cache | None) -> Section:
+def _suggestion(typed: str, valid: Collection[str]) -> str:
+    near = _nearest(typed, valid, cutoff=0.6)
+    return f"did you mean {near!r}?" if near else f"use one of {', '.join(valid)}"
+
+
+def load_config(root: str | None, cache: Cache | None, warn: Callable[[str], None]) -> Section:
     """Read the config of the worktree at `root`. With no worktree or no file, it is empty."""
     if root is None:
-        return Section({}, {})
+        return Section({}, {}, warn)
     try:
         with open(os.path.join(root, CONFIG_NAME), "rb") as file:
             data = file.read(MAX_CONFIG_BYTES + 1)
     except (FileNotFoundError, NotADirectoryError):
-        return Section({}, {})
+        return Section({}, {}, warn)
     if len(data) > MAX_CONFIG_BYTES:
         raise AgentGitError(f"{CONFIG_NAME} is over 1 MiB; shorten it")
     cache_name = f"config {root}"
     if cache and (cached := cache.get(cache_name, data)):
-        return Section(*cached)
+        values, lines = cached
+        return Section(values, lines, warn)
     # Imported late: yaml costs more than a whole write, which is why the parse is cached.
     from agentgit.workspace.yaml_file import parse_yaml
 
     values, lines = parse_yaml(data, CONFIG_NAME)
     if cache:
         cache.put(cache_name, data, (values, lines))
-    return Section(values, lines)
+    return Section(values, lines, warn)

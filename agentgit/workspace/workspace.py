@@ -13,7 +13,7 @@ from agentgit.system.background import Job
 from agentgit.system.cache import Cache
 from agentgit.system.files import remove_tree
 from agentgit.system.locks import Lock
-from agentgit.workspace.config import CONFIG_NAME, Section, load_config
+from agentgit.workspace.config import CONFIG_NAME, SECTIONS, Section, load_config
 from agentgit.workspace.redact_settings import configured_redactor
 from agentgit.workspace.writer import Writer, current_writer
 
@@ -96,7 +96,7 @@ class Workspace:
     @cached_property
     def config(self) -> Section:
         """The team's `.agentgit.yaml`."""
-        return load_config(self.repo.root, self.cache)
+        return load_config(self.repo.root, self.cache, self.warn).only(SECTIONS)
 
     @cached_property
     def redactor(self) -> Redactor:

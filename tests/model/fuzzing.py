@@ -66,7 +66,7 @@ def manifest(data):
 
 def config(data):
     Path(CONFIG_NAME).write_bytes(data)
-    top = load_config(".", Cache("./private/cache", writable=True))
+    top = load_config(".", Cache("./private/cache", writable=True), lambda warning: None)
     top.section("records").text("remote"), top.section("records").flag("branches")
     for hook in top.section("hooks").sections("pre-commit"):
         hook.texts("files"), hook.number("timeout", 0)
