@@ -8,6 +8,7 @@ from agentgit.authorship.hook_state import HookState
 from agentgit.authorship.pending_edits import settle_waiting_edits
 from agentgit.authorship.shell_credit import MAX_FILES, CommandStart, FinishedCommand, file_names
 from agentgit.git.worktree_state import ReflogEntry, read_worktree_state
+from agentgit.model.ids import RepoPath
 from agentgit.shell.command_hints import Hints
 
 _REFLOG_ENTRIES_KEPT = 5  # enough to find the same place in the reflog again
@@ -37,15 +38,18 @@ def before_command(state: HookState, call_id: str, hints: Hints) -> None:
     state.begin_call(call_id, start._asdict())
 
 
-def after_command(state: HookState, call_id: str, hints: Hints) -> None:
-    """Logs the command's own lines. If it moved HEAD, they are credited at once."""
+def after_command(state: HookState, call_id: str, hints: Hints) -> list[RepoPath]:
+    """Logs the command's own lines. If it moved HEAD, they are credited at once.
+
+    Returns the working files that changed while it ran, other than by a move of HEAD alone.
+    """
     saved = state.end_call(call_id)
     if not saved:
-        return
+        return []
     start = CommandStart(**saved)
     worktree = read_worktree_state(state.workspace.repo, _MAX_MOVES)
     if worktree is None:
-        return
+        return []
     touched = [
         path
         for path in [*worktree.dirty, *start.versions]
@@ -56,6 +60,7 @@ def after_command(state: HookState, call_id: str, hints: Hints) -> None:
         FinishedCommand(state, hints, start, worktree.head, moves).log_edits(touched)
     if moves:
         settle_waiting_edits(state.workspace)
+    return list(dict.fromkeys(touched))
 
 
 def _moves_since(known: list[str], reflog: list[ReflogEntry]) -> list[ReflogEntry]:

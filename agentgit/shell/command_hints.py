@@ -76,6 +76,12 @@ class Hints:
         return not self._is_understood or any(_uses_history(step.command) for step in self._steps)
 
     @property
+    def programs(self) -> list[str]:
+        """The programs that it runs, without their folders."""
+        names = (_program(step.command) for step in self._steps)
+        return [os.path.basename(name) for name in names if name]
+
+    @property
     def words(self) -> list[str]:
         """All its words, with those of its loops and here-documents, which often name files."""
         words = list(self._loop_words)
