@@ -12,7 +12,7 @@ from agentgit.service.statuses import Freshness, Status, as_ranges
 
 STATE_STYLES = {"fresh": "green", "stale": "red", "unmeasured": "dim"}
 _SHOWN_APART = ("v", "kind", "summary", "detail", "body", "time", "agent", "runtime", "author")
-_ONLY_IN_JSON = ("anchors", "prev", "run", "follows", "base", "content_sha256")
+_ONLY_IN_JSON = ("anchors", "fingerprints", "prev", "run", "follows", "base", "content_sha256")
 _INDENT = "    "
 
 

@@ -7,6 +7,9 @@ from agentgit.blame.touched_reasons import Touched, touched
 from agentgit.git.commit_search import count_commits
 from agentgit.index.index import Index
 from agentgit.index.queries import Filter, select
+from agentgit.lessons.find_repeats import repeats_in_change
+from agentgit.lessons.repeat import Repeat
+from agentgit.lessons.switch import warns_of_repeats
 from agentgit.model.ids import CommitId
 from agentgit.model.record import Json, Record, RiskRecord
 from agentgit.status.endings import answered_ids, endings_of
@@ -32,6 +35,7 @@ class Digest(NamedTuple):
     commits: int
     statuses: list[Status]  # of the records behind the commits, at `head`; oldest first
     stale: list[Touched]  # the earlier reasons that the commits make stale
+    repeats: list[Repeat]  # the earlier dead ends whose code they bring back
 
     def of_kind(self, kind: str) -> list[Status]:
         """Returns risks with the most severe first, and other kinds oldest first."""
@@ -43,6 +47,7 @@ class Digest(NamedTuple):
         for kind, key in _JSON_KEYS.items():
             fields[key] = [status.as_json() for status in self.of_kind(kind)]
         fields["stale"] = [reason.as_json() for reason in self.stale]
+        fields["repeats"] = [repeat.as_json() for repeat in self.repeats]
         return fields
 
 
@@ -64,7 +69,8 @@ def make_digest(index: Index, commits: str) -> Digest:
     with RevisionView(index, new) as view:
         statuses = status_of(view, _still_open(view, oldest_first), ask_merged=False)
     stale = [reason for reason in touched(index, old, new) if reason.freshness.state == STALE]
-    return Digest(old.commit, head, count_commits(repo, head, excluded), statuses, stale)
+    repeats = repeats_in_change(index, old, new) if warns_of_repeats(index.workspace) else []
+    return Digest(old.commit, head, count_commits(repo, head, excluded), statuses, stale, repeats)
 
 
 def _still_open(view: RevisionView, records: list[Record]) -> list[Record]:

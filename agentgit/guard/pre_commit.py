@@ -12,7 +12,8 @@ from agentgit.guard.configured_checks import ConfiguredChecks
 from agentgit.guard.findings import ERROR, Finding, blocks, skip_if_asked
 from agentgit.guard.globs import Globs
 from agentgit.guard.recovery import recover, run_lock
-from agentgit.guard.settings import FILES, REASONS, Check, Settings
+from agentgit.guard.settings import DEAD_ENDS, FILES, REASONS, Check, Settings
+from agentgit.guard.stored_kinds import may_have_records
 from agentgit.store.refs import LOCAL, PRIVATE, TRACKING
 from agentgit.system.safe_file_moves import is_file
 from agentgit.workspace.workspace import Workspace
@@ -90,6 +91,18 @@ class PreCommitRun:
         alters_old_code = any(file.old_blob for file in changes.values())
         if settings.levels[REASONS] != "off" and alters_old_code and not blocks(self._findings):
             self._check_reasons()
+        if changes and not self._all_files and not blocks(self._findings):
+            self._check_dead_ends(changes)
+
+    def _check_dead_ends(self, changes: dict[str, ChangedFile]) -> None:
+        if skip_if_asked(self._workspace, DEAD_ENDS, self._findings):
+            return
+        if not may_have_records(self._workspace, ("dead_end",)):
+            return
+        # Imported late: it loads the index and the matcher, which many commits do not need.
+        from agentgit.guard.repeat_warnings import warn_of_repeats
+
+        self._findings += warn_of_repeats(self._workspace, changes)
 
     def _check_reasons(self) -> None:
         if skip_if_asked(self._workspace, REASONS, self._findings):

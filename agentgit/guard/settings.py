@@ -13,6 +13,7 @@ SECRETS = "secrets"
 LARGE_FILES = "large-files"
 REASONS = "reasons"
 _BUILTINS = (CONFLICTS, SECRETS, LARGE_FILES, REASONS)
+DEAD_ENDS = "dead-ends"  # it only ever warns, and has its switch under `lessons`
 
 _DEFAULT_MAX_FILE_KB = 5120
 _DEFAULT_WIDTH = 72

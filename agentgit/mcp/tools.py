@@ -25,7 +25,7 @@ from agentgit.service.tasks import add_task, list_tasks, move_task
 _DEFAULT_HITS = 10
 _MAX_PATHS_OF_A_HIT = 3
 _MAX_RECORDS_OF_A_LINE = 10
-_NOT_SHOWN = ("v", "anchors", "prev", "run", "follows", "base", "content_sha256")
+_NOT_SHOWN = ("v", "anchors", "prev", "run", "follows", "base", "content_sha256", "fingerprints")
 _NEEDED_BY_ACTION = {
     "add": ["title"],
     "start": ["task"],

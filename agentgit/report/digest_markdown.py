@@ -11,6 +11,7 @@ from agentgit.report.wording import (
     visible,
     why_stale,
 )
+from agentgit.service.check import Repeat
 from agentgit.service.digest import Digest
 from agentgit.service.report import STALE, Freshness
 
@@ -23,7 +24,11 @@ _HEADINGS = {
     "question": "Open questions",
 }
 _STALE_HEADING = "Reasons that this change makes stale"
-_WHAT_TO_DO = "If one still holds: `git agent confirm ID`. If not: `git agent retire ID`."
+_REPEATS_HEADING = "Dead ends that this change brings back"
+_WHAT_TO_DO = {
+    _REPEATS_HEADING: "Read more: `git agent show ID`. If it is outdated: `git agent retire ID`.",
+    _STALE_HEADING: "If one still holds: `git agent confirm ID`. If not: `git agent retire ID`.",
+}
 _MAX_TEXT = 1000
 _MAX_PLACES = 5
 _ROOM_FOR_NOTICE = 150
@@ -49,7 +54,10 @@ def digest_markdown(digest: Digest, max_length: int) -> str:
 
 
 def _sections(digest: Digest, with_details: bool) -> Sections:
-    sections = {_STALE_HEADING: [_stale_entry(r.record, r.freshness) for r in digest.stale]}
+    sections = {
+        _REPEATS_HEADING: [_repeat_entry(repeat) for repeat in digest.repeats],
+        _STALE_HEADING: [_stale_entry(r.record, r.freshness) for r in digest.stale],
+    }
     for kind, heading in _HEADINGS.items():
         statuses = digest.of_kind(kind)
         sections[heading] = [_entry(s.record, s.freshness, with_details) for s in statuses]
@@ -77,8 +85,8 @@ def _document(digest: Digest, sections: Sections) -> str:
     lines = [MARKER, "## Reasoning behind this change", "", opening]
     for heading, entries in sections.items():
         lines += ["", f"### {heading}", "", *entries]
-        if heading == _STALE_HEADING:
-            lines += ["", _WHAT_TO_DO]
+        if heading in _WHAT_TO_DO:
+            lines += ["", _WHAT_TO_DO[heading]]
     return "\n".join(lines) + "\n"
 
 
@@ -91,6 +99,10 @@ def _entry(record: Record, freshness: Freshness | None, with_details: bool) -> s
     if freshness and freshness.state == STALE and not isinstance(record, DeadEndRecord):
         lines.append(f"  - Already stale: {_escaped(why_stale(freshness))}")
     return "\n".join(lines)
+
+
+def _repeat_entry(repeat: Repeat) -> str:
+    return f"{_entry(repeat.record, None, False)}\n  - Back at: {_code_span(repeat.place)}"
 
 
 def _stale_entry(record: Record, freshness: Freshness) -> str:

@@ -1,22 +1,40 @@
-"""Which standing reasons a change touches."""
+"""Which standing reasons a change touches, and which dead ends it brings back."""
 
 from agentgit.blame.touched_reasons import Touched, touched
 from agentgit.errors import AgentGitError
+from agentgit.index.index import Index
+from agentgit.lessons.find_repeats import repeats_in_change
+from agentgit.lessons.repeat import Repeat
+from agentgit.lessons.warning_text import warning
 from agentgit.service.before_query import open_index
 from agentgit.service.caller import Caller
 from agentgit.tracking.revision import STAGED, WORKTREE, Revision, ends_of
 
-__all__ = ["Touched", "check_change"]
+__all__ = ["Repeat", "Touched", "check_change", "check_dead_ends", "warning"]
 
 
 def check_change(caller: Caller, commits: str | None = None, staged: bool = False) -> list[Touched]:
     """The change is `A..B`, one commit, what is staged, or else everything uncommitted."""
+    return touched(*_open_change(caller, commits, staged))
+
+
+def check_dead_ends(
+    caller: Caller, commits: str | None = None, staged: bool = False
+) -> list[Repeat]:
+    """The dead ends that stood before such a change, and whose code it brings back."""
+    return repeats_in_change(*_open_change(caller, commits, staged))
+
+
+def _open_change(
+    caller: Caller, commits: str | None, staged: bool
+) -> tuple[Index, Revision, Revision]:
+    """The index, and the code before and after the change."""
     if commits and staged:
         raise AgentGitError("a range and --staged are two different changes; give one")
     index = open_index(caller)
     repo = index.workspace.repo
     if commits:
-        return touched(index, *ends_of(repo, commits))
+        return index, *ends_of(repo, commits)
     repo.worktree()
     head = repo.resolve("HEAD")
-    return touched(index, Revision(head), Revision(head, STAGED if staged else WORKTREE))
+    return index, Revision(head), Revision(head, STAGED if staged else WORKTREE)

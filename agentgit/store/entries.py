@@ -63,8 +63,9 @@ def _compose(
         session.open(time)
         fields = {"v": FORMAT_VERSION, "time": time, **checkout, **session.stamp(), **content}
         anchors = fields.pop("anchors", None)  # they hold only hashes and paths
+        fingerprints = fields.pop("fingerprints", None)  # as do these
         fields = workspace.redactor.mask(fields, rules_hit)
-        fields["anchors"] = anchors
+        fields |= {"anchors": anchors, "fingerprints": fingerprints or None}
         record = from_fields({name: value for name, value in fields.items() if value is not None})
         session.advance(record.id, closing and content is contents[-1])
         records.append(record)

@@ -31,8 +31,8 @@ from agentgit.store.repair import DAMAGED_FOLDER
 from agentgit.store.rewrite import history_without
 from agentgit.store.snapshot import Snapshot
 from agentgit.store.tombstones import known_tombstones
-from agentgit.system.files import remove
-from agentgit.workspace.workspace import Workspace
+from agentgit.system.files import remove, remove_tree
+from agentgit.workspace.workspace import FINGERPRINTS_FOLDER, Workspace
 from agentgit.workspace.writer import identity
 
 _MESSAGE = "Purge forgotten agent records"
@@ -113,6 +113,7 @@ def purge_here(workspace: Workspace) -> list[str]:
             _clear_fetched_refs_and_reflogs(repo, blobs)
         in_use = blobs_in_use(repo, blobs)
         erase(repo, blobs - in_use.keys())
+    remove_tree(workspace.shared_file(FINGERPRINTS_FOLDER))
     workspace.drop_derived()
     for blob in known_tombstones(workspace).blobs:
         remove(workspace.shared_file(DAMAGED_FOLDER, blob))

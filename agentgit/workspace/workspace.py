@@ -19,6 +19,8 @@ from agentgit.workspace.writer import Writer, current_writer
 
 PublishMode = Literal["true", "push", "false"]
 
+FINGERPRINTS_FOLDER = "fingerprints"  # no cache: their code may be gone. A purge erases them
+
 _OFF = ("", "0", "false", "no", "off")
 _ON = ("1", "true", "yes", "on")
 _INDEX_PATIENCE_S = 600

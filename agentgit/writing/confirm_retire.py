@@ -4,7 +4,6 @@ import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from agentgit.anchors.create import anchor_at
 from agentgit.anchors.line_ranges import as_ranges
 from agentgit.errors import AgentGitError
 from agentgit.index.index import Index
@@ -18,6 +17,7 @@ from agentgit.status.status import Status, status_of
 from agentgit.status.view import RevisionView
 from agentgit.store.entries import store_entries
 from agentgit.workspace.workspace import Workspace
+from agentgit.writing.place_fields import place_fields
 
 _MAX_GAP = 20  # lines added among a record's own are taken in; past this it is in two places
 _COPIED_FIELDS = ("kind", "summary", "detail", "tags", "task")
@@ -49,7 +49,9 @@ def write_confirmations(
             workspace.warn(f"{record.short_id} was confirmed before, as {short_id(earlier[-1])}")
         content = _confirmation_of(record)
         if new_places := places or _current_places(workspace, status):
-            content["anchors"] = [anchor_at(workspace, place) for place in new_places]
+            content |= place_fields(workspace, record.kind, new_places, dry_run)
+        if "fingerprints" in record.fields and not places:  # they are of what was tried then
+            content["fingerprints"] = record.fields["fingerprints"]
         contents.append(content)
     return store_entries(workspace, contents, dry_run)
 

@@ -1,11 +1,11 @@
 """Writes a journal entry of one of the eight kinds."""
 
-from agentgit.anchors.create import anchor_at
 from agentgit.errors import AgentGitError
 from agentgit.model.kinds import LINKS, validate
 from agentgit.model.record import Json, Record
 from agentgit.store.entries import store_entries
 from agentgit.workspace.workspace import Workspace
+from agentgit.writing.place_fields import place_fields
 
 MAX_ITEMS = 200  # places, or links of one relation
 
@@ -27,7 +27,7 @@ def write_journal(workspace: Workspace, entry: Json, dry_run: bool = False) -> R
 
     content = validate(entry)
     if places:
-        content["anchors"] = [anchor_at(workspace, place) for place in dict.fromkeys(places)]
+        content |= place_fields(workspace, content["kind"], places, dry_run)
     if links or task_names:
         # Imported late: only links and tasks need the index, and SQLite is slow to load.
         from agentgit.writing.journal_links import link_fields

@@ -1,14 +1,15 @@
 """List the decisions and assumptions whose code a change touches.
 
 With no argument, the change is everything uncommitted. After them come the records
-that are stale only because they depend on one.
+that are stale only because they depend on one. With --dead-ends, it lists instead the
+dead ends whose code the change brings back.
 """
 
 from agentgit.cli.output import Row, emit, show
 from agentgit.cli.parser import Call, Parser
 from agentgit.cli.record_line import one_line
 from agentgit.cli.record_view import places_text, state_text
-from agentgit.service.check import Touched, check_change
+from agentgit.service.check import Repeat, Touched, check_change, check_dead_ends, warning
 
 
 def configure(parser: Parser) -> None:
@@ -16,16 +17,35 @@ def configure(parser: Parser) -> None:
         "range", nargs="?", metavar="A..B", help="commits; one alone is its own change"
     )
     parser.add_argument("--staged", "--cached", action="store_true", help="what is staged")
+    parser.add_argument("--dead-ends", action="store_true", help="the dead ends that it repeats")
     parser.add_argument("--strict", action="store_true", help="exit 1 if any is listed")
 
 
 def run(call: Call) -> int:
+    if call.dead_ends:
+        return _run_for_dead_ends(call)
     found = check_change(call.caller, call.range, call.staged)
     if call.json:
         emit(*(touched.as_json() for touched in found))
     else:
         show(call.caller, _rows(found))
     return 1 if call.strict and found else 0
+
+
+def _run_for_dead_ends(call: Call) -> int:
+    repeats = check_dead_ends(call.caller, call.range, call.staged)
+    if call.json:
+        emit(*(repeat.as_json() for repeat in repeats))
+    else:
+        show(call.caller, _repeat_rows(repeats))
+    return 1 if call.strict and repeats else 0
+
+
+def _repeat_rows(repeats: list[Repeat]) -> list[Row]:
+    if not repeats:
+        return ["The change brings back no dead end"]
+    warnings = (warning(repeat.record, repeat.place) for repeat in repeats)
+    return [*"\n\n".join(warnings).split("\n")]
 
 
 def _rows(found: list[Touched]) -> list[Row]:

@@ -1,0 +1,44 @@
+"""The full fingerprints of dead ends, which never leave this machine.
+
+A full set is filed under the hash of its sample. So it can be written before its record has an
+id, and it serves any later record that carries the same sample, such as a confirmation.
+"""
+
+import json
+from collections.abc import Sequence
+
+from agentgit.anchors.line_hashes import digest
+from agentgit.model.fingerprint import FIELD, Fingerprint, read_fingerprints, read_hashes
+from agentgit.model.record import Record
+from agentgit.system.files import read_state, write_state
+from agentgit.workspace.workspace import FINGERPRINTS_FOLDER, Workspace
+
+_FEWEST_LINES_FOR_ANY_FILE = 4
+
+
+def keep_full_set(
+    workspace: Workspace, sample: Sequence[Fingerprint], full: Sequence[Fingerprint]
+) -> None:
+    if sample == full or workspace.read_only:
+        return
+    try:
+        write_state(_file(workspace, sample), {FIELD: [each.as_json() for each in full]})
+    except OSError as error:
+        workspace.warn(f"only a sample of the dead end's fingerprints is kept: {error.strerror}")
+
+
+def fingerprints_of(workspace: Workspace, record: Record) -> list[Fingerprint]:
+    """The best that this machine has: the full set, the record's sample, or its line hashes."""
+    if sample := read_fingerprints(record.fields.get(FIELD)):
+        return read_fingerprints(read_state(_file(workspace, sample)).get(FIELD)) or sample
+    found = []
+    for anchor in record.anchors:
+        if lines := read_hashes(" ".join(anchor.lines)):
+            is_short = len(lines) < _FEWEST_LINES_FOR_ANY_FILE
+            found.append(Fingerprint(lines=lines, only_in=anchor.path if is_short else ""))
+    return found
+
+
+def _file(workspace: Workspace, sample: Sequence[Fingerprint]) -> str:
+    name = digest(json.dumps([each.as_json() for each in sample]).encode(), 16)
+    return workspace.shared_file(FINGERPRINTS_FOLDER, name)
