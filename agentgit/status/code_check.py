@@ -8,6 +8,7 @@ from agentgit.model.ids import CommitId, RecordId, RepoPath
 from agentgit.model.record import Record
 from agentgit.status.freshness import Freshness, Place, worst
 from agentgit.status.moved_code import MovedCode
+from agentgit.status.verdict_cache import VerdictCache
 from agentgit.status.view import RevisionView
 from agentgit.tracking.placement import FRESH, STALE, UNCOMMITTED, UNMEASURED, Placement
 from agentgit.tracking.revision import Revision
@@ -16,15 +17,25 @@ FILE_GONE = "its file is gone"
 _MOST_FILES_VISITED = 36  # for the anchors of one file, over all renames and moves
 
 
+class _Basis:
+    """What a verdict turns on, which decides for how long it can be cached."""
+
+    def __init__(self, files: Sequence[RepoPath] = ()) -> None:
+        self.files = set(files)
+        self.searched_all_files = False
+        self.outlives_commit = True  # False once it turns on the branch, the run or what is staged
+
+
 class CodeCheck:
+    """Judges records at one revision, and caches the verdicts."""
+
     def __init__(self, view: RevisionView) -> None:
         self._view = view
         self._moved = MovedCode(view)
         self._placements: dict[tuple[RepoPath, RecordId], Placement | None] = {}
         self._removals: dict[RepoPath, str | None] = {}
-        # What the record that is being judged turns on, which is what its cached verdict needs.
-        self._files_read: set[RepoPath] = set()
-        self._read_all_uncommitted = False
+        self._lasting = VerdictCache(view, self._moved)
+        self._basis = _Basis()  # of the record that is being judged
 
     def check(self, records: Sequence[Record]) -> dict[RecordId, Freshness]:
         verdicts = {}
@@ -38,10 +49,10 @@ class CodeCheck:
                 unknown.append(record)
         self._prepare(unknown)
         for record in unknown:
-            self._files_read = set(record.paths)
-            self._read_all_uncommitted = False
+            self._basis = _Basis(record.paths)
             verdicts[record.id] = worst([self._from_file(record, path) for path in record.paths])
             self._keep(record, verdicts[record.id])
+        self._lasting.save()
         return verdicts
 
     def _from_file(self, record: Record, home: RepoPath) -> Freshness:
@@ -56,11 +67,13 @@ class CodeCheck:
     ) -> Freshness:
         path = self._name_today(path)
         visited.add(path)
-        self._files_read.add(path)
+        self._basis.files.add(path)
         placement = self._placement(record, path)
         if placement:
+            self._basis.outlives_commit &= not placement.has_dependencies
             here = Freshness.of_placement(path, placement)
         else:
+            self._basis.outlives_commit &= self._view.read(path) is None
             removal = self._removal(path)
             here = Freshness(STALE, FILE_GONE, removal, landed=removal is not None)
         if here.state != STALE:
@@ -86,7 +99,7 @@ class CodeCheck:
         """Where the code may be, if `change` took it from `path`, or if it was never there."""
         if change and change != UNCOMMITTED:
             return self._moved.moved_by(CommitId(change), record, path)
-        self._read_all_uncommitted = True
+        self._basis.searched_all_files = True
         committed = [] if change else self._moved.holding_committed(record)
         return committed + self._moved.holding_uncommitted(record)
 
@@ -98,9 +111,10 @@ class CodeCheck:
         """A file's name after any renames. A file that was deleted keeps its last name."""
         names = [path]
         while removal := self._removal(path):
-            self._files_read.add(path)
+            self._basis.files.add(path)
             if removal == UNCOMMITTED:
-                self._read_all_uncommitted = True
+                self._basis.searched_all_files = True
+                self._basis.outlives_commit = False
                 renamed = self._moved.renamed_uncommitted(path)
             else:
                 renamed = self._moved.renamed_by(CommitId(removal), path)
@@ -171,18 +185,23 @@ class CodeCheck:
         self._moved.prepare_search(never_there)
 
     def _cached(self, record: Record) -> Freshness | None:
-        view = self._view
-        entry = view.known.about_record(record.run, record.id)
+        if lasting := self._lasting.get(record):
+            return lasting
+        entry = self._view.known.about_record(record.run, record.id)
         if entry is None:
             return None
         verdict, file_digests, uncommitted_digest = entry
-        if not view.is_unchanged(file_digests, uncommitted_digest):
+        if not self._view.is_unchanged(file_digests, uncommitted_digest):
             return None
         return Freshness.from_plain(verdict)
 
     def _keep(self, record: Record, verdict: Freshness) -> None:
         view = self._view
-        file_digests = {path: view.file_digest(path) for path in self._files_read}
-        uncommitted_digest = view.uncommitted_digest if self._read_all_uncommitted else ""
+        basis = self._basis
+        if basis.outlives_commit:
+            self._lasting.put(record, verdict, basis.files, basis.searched_all_files)
+            return
+        file_digests = {path: view.file_digest(path) for path in basis.files}
+        uncommitted_digest = view.uncommitted_digest if basis.searched_all_files else ""
         entry = (verdict.as_plain(), file_digests, uncommitted_digest)
         view.known.keep_about_record(record.run, record.id, entry)

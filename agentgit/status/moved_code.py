@@ -5,6 +5,7 @@ They are only candidates. Following the lines through each file's history decide
 
 from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 from agentgit.anchors.line_hashes import line_key, split_lines
 from agentgit.git.file_edits import FileEdit, edits_between, edits_by_commit
@@ -25,6 +26,22 @@ def holds_most_of(anchor: Anchor, line_keys: Collection[str]) -> bool:
     return 2 * len(own.intersection(line_keys)) > len(own)
 
 
+def identifying_keys(record: Record) -> set[str]:
+    """The hashes of a few of its lines, of which a file that holds its code has some."""
+    keys: set[str] = set()
+    for anchor in record.anchors:
+        own = set(anchor.lines)
+        keys |= own.intersection(search_keys(anchor.stored)) or own
+    return keys
+
+
+class _Search(NamedTuple):
+    """The files that held a record's code, as of a commit."""
+
+    commit: CommitId | None
+    paths: list[RepoPath]
+
+
 class MovedCode:
     def __init__(self, view: RevisionView) -> None:
         self._view = view
@@ -38,7 +55,7 @@ class MovedCode:
         self._edits |= edits_by_commit(self._repo, set(commits) - self._edits.keys())
 
     def is_known(self, record: Record, path: RepoPath, commit: CommitId) -> bool:
-        return (record.id, path, commit) in self._view.known.of_history.rows
+        return (record.id, commit) in self._view.known.of_file(path).rows
 
     def renamed_by(self, commit: CommitId, path: RepoPath) -> RepoPath | None:
         """The name that a commit gave to a file."""
@@ -48,7 +65,7 @@ class MovedCode:
             renames = (edit for edit in self._edits[commit] if edit.old_path != edit.path)
             return next((edit.path for edit in renames if edit.old_path == path), None)
 
-        return self._view.known.of_history.ask((path, commit), work_out)
+        return self._view.known.of_file(path).ask(commit, work_out)
 
     def renamed_uncommitted(self, path: RepoPath) -> RepoPath | None:
         return self._uncommitted_renames.get(path)
@@ -62,7 +79,7 @@ class MovedCode:
             edits = others[:MAX_FILES_OF_A_COMMIT]
             return [edit.path for edit in edits if self._brings(edit, record.anchors)]
 
-        return self._view.known.of_history.ask((record.id, path, commit), work_out)
+        return self._view.known.of_file(path).ask((record.id, commit), work_out)
 
     def holding_uncommitted(self, record: Record) -> list[RepoPath]:
         """The uncommitted files that hold most of one of the record's anchors."""
@@ -78,18 +95,24 @@ class MovedCode:
         No commit shows a move that was squashed away, so only the content can.
         """
         self.prepare_search([record])
-        searched = self._view.known.of_history.rows.get(record.id)
-        return list(searched[1]) if searched else []
+        return self._last_search(record).paths
+
+    def _last_search(self, record: Record) -> _Search:
+        fields = self._view.known.of_file(record.paths[0]).rows.get(record.id)
+        return _Search(*fields) if fields else _Search(None, [])
+
+    def keys_added_by(self, edits: list[FileEdit]) -> set[str]:
+        """The hashes of the lines that some edits add to their files."""
+        return set().union(*map(self._keys_added_by, edits[:MAX_FILES_SINCE_WRITTEN]))
 
     def prepare_search(self, records: Sequence[Record]) -> None:
         """Search for many records at once. Each search goes on from the commit of the last one."""
         tip = self._view.commit
         if not tip:
             return
-        known = self._view.known.of_history
         by_last_search: dict[CommitId | None, list[Record]] = {}
         for record in records:
-            last, _ = known.rows.get(record.id, (None, ()))
+            last = self._last_search(record).commit
             if last != tip:
                 by_last_search.setdefault(last, []).append(record)
         for last, group in by_last_search.items():
@@ -97,11 +120,12 @@ class MovedCode:
             since = last if last and is_still_here else self._oldest_start(group)
             edits = edits_between(self._repo, since, tip)
             changed = {edit.path for edit in edits}
-            earlier = {r.id: known.rows.get(r.id, (None, ()))[1] for r in group}
+            earlier = {r.id: self._last_search(r).paths for r in group}
             found = self._search(group, edits[:MAX_FILES_SINCE_WRITTEN], earlier)
             for record in group:
                 unchanged = set(earlier[record.id]) - changed
-                known.put(record.id, (tip, sorted(unchanged | found[record.id])))
+                paths = sorted(unchanged | found[record.id])
+                self._view.known.of_file(record.paths[0]).put(record.id, (tip, paths))
 
     def _search(
         self, records: list[Record], edits: list[FileEdit], earlier: dict[RecordId, list[RepoPath]]
@@ -109,9 +133,8 @@ class MovedCode:
         by_line: dict[str, list[Record]] = {}
         by_earlier_find: dict[RepoPath, list[Record]] = {}
         for record in records:
-            for anchor in record.anchors:
-                for key in {*search_keys(anchor.stored), *anchor.lines[:1]}:
-                    by_line.setdefault(key, []).append(record)
+            for key in identifying_keys(record):
+                by_line.setdefault(key, []).append(record)
             for path in earlier[record.id]:
                 by_earlier_find.setdefault(path, []).append(record)
         found: dict[RecordId, set[RepoPath]] = {record.id: set() for record in records}

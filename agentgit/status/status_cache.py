@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from agentgit.index.index import Index
 from agentgit.index.status_queries import runs_added_after
-from agentgit.model.ids import RunId
+from agentgit.model.ids import RepoPath, RunId
 
 Answer = TypeVar("Answer")
 
@@ -46,9 +46,9 @@ class CachedTable:
 
 
 class StatusCache:
-    """Three tables, each of which stays true for a different time.
+    """Three kinds of table, each of which stays true for a different time.
 
-    - `of_history` is about fixed commits, and always holds.
+    - `of_file` is about what fixed commits did to a file's code, and always holds.
     - `of_revision` holds while `revision_key` does: the same commit, branch and refs.
     - The answers about one record hold as long, unless its run writes another record: what else a
       run wrote helps to find a record's code.
@@ -59,9 +59,14 @@ class StatusCache:
         self._extent = index.extent()
         # An index that shows only some records has no extent, and shares no answers about them.
         build = self._extent[0] if self._extent else None
-        self.of_history = CachedTable(index, "history", None)
+        self._of_files: dict[RepoPath, CachedTable] = {}
         self.of_revision = CachedTable(index, f"revision {place}", revision_key)
         self._of_records = CachedTable(index, f"statuses {place}", (revision_key, build))
+
+    def of_file(self, path: RepoPath) -> CachedTable:
+        if path not in self._of_files:
+            self._of_files[path] = CachedTable(self._index, f"moves {path}", None)
+        return self._of_files[path]
 
     def about_record(self, run: RunId, question: object) -> Any:
         """None if it is not known."""
@@ -73,7 +78,8 @@ class StatusCache:
         self._of_records.put("last record", self._extent[1] if self._extent else 0)
 
     def save(self) -> None:
-        self.of_history.save()
+        for table in self._of_files.values():
+            table.save()
         self.of_revision.save()
         if self._extent:
             self._of_records.save()

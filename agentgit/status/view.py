@@ -59,10 +59,15 @@ class RevisionView:
             self.branch,
             digest(os.fsencode(repr(self.branch_tips))),  # a fetch brings commits that records name
             _modified_at(os.path.join(self.repo.git_dir, "FETCH_HEAD")),
-            _modified_at(os.path.join(self.repo.common_dir, "shallow")),
-            sorted(ignored_revisions(self.repo)),
+            self.history_key,
         )
         return StatusCache(self.index, f"{self.revision.overlay} {self.repo.git_dir}", key)
+
+    @cached_property
+    def history_key(self) -> tuple[int, list[CommitId]]:
+        """Changes when the same commits would read otherwise, as after a clone is deepened."""
+        shallow = _modified_at(os.path.join(self.repo.common_dir, "shallow"))
+        return shallow, sorted(ignored_revisions(self.repo))
 
     @cached_property
     def branch_tips(self) -> dict[str, list[CommitId]]:
@@ -94,9 +99,7 @@ class RevisionView:
         return not uncommitted_digest or uncommitted_digest == self.uncommitted_digest
 
     def file_digest(self, path: RepoPath) -> str:
-        """Changes when the file does. It is empty for a commit's files, which never do."""
-        if not self.revision.overlay:
-            return ""
+        """Changes when the file does."""
         if path not in self._digests:
             content = self.read(path)
             self._digests[path] = "missing" if content is None else digest(content, 16)

@@ -15,7 +15,7 @@ FOLDER = "cache"
 MAX_BYTES = 256 << 20
 _MAX_FILES = 2000
 _CHECKSUM_BYTES = 16
-_LAYOUT = 1  # raise it when the shape of any cached value changes
+_LAYOUT = 2  # raise it when the shape of any cached value changes
 
 
 class Cache:

@@ -179,6 +179,8 @@ class Trace:
         for record in records:
             outside.consulted = {}
             placement, dependencies = placer.place(record)
+            if placement and outside.consulted:
+                placement = placement._replace(has_dependencies=True)
             state.entries[record.id] = (tuple(placement), _outline(record)) if placement else None
             state.inputs.named_commits.update((record.base, record.head))
             state.inputs.facts.update(outside.consulted)

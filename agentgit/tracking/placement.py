@@ -29,3 +29,5 @@ class Placement(NamedTuple):
     # The first-parent commit that made it stale. If that is a merge, `stale_since` may be a
     # commit that the merge brought.
     changed_in: CommitId | None = None
+    # Whether it turns on more than the record and this file's history, such as on the branch.
+    has_dependencies: bool = False

@@ -11,7 +11,7 @@ from agentgit.store.refs import record_refs
 from agentgit.workspace.workspace import Workspace
 
 JOB = "prewarm"
-_JOB_MODULE = "agentgit.tracking.prewarm_job"
+_JOB_MODULE = "agentgit.status.prewarm_job"
 _LARGE_STORE = 10_000  # records
 _REST_S = 600
 

@@ -27,20 +27,22 @@ def _groups(lab: Lab, work: Path) -> Iterator[dict[str, Job]]:
     brief = ["git", "agent", "brief"]
     lab.git(work, *search[1:], "--json", queries[0])  # builds the table of words, or waits for it
 
-    def forget_statuses() -> None:
-        """As a commit does, which leaves the traces of files in the cache."""
-        cache = work / ".git/agentgit/cache"
-        for entry in [*cache.glob("statuses-*"), *cache.glob("revision-*")]:
-            entry.unlink()
+    edited = itertools.cycle(files[::10])
 
-    def in_turn(command: list[str], values: list[str], cold: bool = False) -> Job:
+    def commit() -> None:
+        """A line is added to a file that the project changes often."""
+        with (work / next(edited)).open("a") as file:
+            file.write("\n")
+        lab.git(work, "-c", "core.hooksPath=/dev/null", "commit", "-qam", "Add a line")
+
+    def in_turn(command: list[str], values: list[str], after_commit: bool = False) -> Job:
         argv = [*command, ""]
         turns = itertools.cycle(values)
 
         def prepare() -> None:
             argv[-1] = next(turns)
-            if cold:
-                forget_statuses()
+            if after_commit:
+                commit()
 
         return Job(argv, work, prepare=prepare)
 
@@ -51,12 +53,13 @@ def _groups(lab: Lab, work: Path) -> Iterator[dict[str, Job]]:
         "log -n 20": Job(["git", "agent", "log", "-n", "20"], work),
         "show, repeated": Job(["git", "agent", "show", newest["id"]], work),
     }
-    forget_statuses()
     yield {
         "search, a new query": in_turn(search, queries),
         "brief, a new file": in_turn(brief, files),
     }
+    head = lab.git(work, "rev-parse", "HEAD")
     yield {
-        "search, first after a commit": in_turn(search, queries, cold=True),
-        "brief, first after a commit": Job(brief, work, prepare=forget_statuses),
+        "search, first after a commit": in_turn(search, queries, after_commit=True),
+        "brief, first after a commit": Job(brief, work, prepare=commit),
     }
+    lab.git(work, "reset", "-q", "--hard", head)

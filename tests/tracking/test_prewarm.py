@@ -8,8 +8,9 @@ import pytest
 
 from agentgit.cli.main import main
 from agentgit.guard.post_pull import fetch_after_pull
+from agentgit.status import prewarm_job
 from agentgit.store.entries import store_entries
-from agentgit.tracking import file_summary, prewarm, prewarm_job
+from agentgit.tracking import file_summary, prewarm
 from agentgit.tracking.file_trace import CACHE_ENTRIES, cache_name
 from agentgit.tracking.place_records import Placer
 from agentgit.workspace.workspace import Workspace

@@ -1,4 +1,4 @@
-"""The background job that traces the files with the most records, so that blame finds it done."""
+"""The background job that judges the records of the busiest files, before anyone asks."""
 
 import os
 import sys
@@ -10,14 +10,16 @@ from agentgit.git.generated_files import hand_written_files
 from agentgit.git.objects import list_files
 from agentgit.index.building import wait_for
 from agentgit.index.index import Index
+from agentgit.index.queries import records_by_id
 from agentgit.index.tracing_queries import busiest_paths
 from agentgit.model.ids import CommitId, RepoPath
+from agentgit.status.code_check import CodeCheck
+from agentgit.status.view import RevisionView
 from agentgit.system.background import ThisJob
 from agentgit.system.cache import MAX_BYTES
 from agentgit.tracking.file_summary import summarize_file
 from agentgit.tracking.file_trace import CACHE_ENTRIES, cache_name
 from agentgit.tracking.revision import Revision
-from agentgit.tracking.tracer import Tracer
 from agentgit.workspace.workspace import Workspace
 
 _MIN_RECORDS = 20  # on a file
@@ -30,18 +32,21 @@ def trace_busiest_files(workspace: Workspace, is_wanted: Callable[[], bool]) -> 
     """Trace them at HEAD: reading the worktree could take the lock on the user's staging area."""
     head = workspace.repo.commit("HEAD")
     index = Index(workspace)
-    tracer = Tracer(index, Revision(head))
+    view = RevisionView(index, Revision(head))
     deadline = time.monotonic() + _MAX_SECONDS
     bytes_left = _MAX_BYTES
     for path in _busiest_files(index, head):
         if bytes_left <= 0 or time.monotonic() > deadline or not is_wanted():
             return
         try:
-            if trace := tracer.trace(path):
-                summarize_file(trace)
+            if trace := view.tracer.trace(path):
+                ids = [placed.record.id for placed in summarize_file(trace).records]
+                CodeCheck(view).check(records_by_id(index, ids))
         except AgentGitError:  # blame will say what is wrong with it
             continue
-        tracer.evict(path)
+        view.tracer.evict(path)
+        if is_wanted():
+            view.known.save()
         for entry in CACHE_ENTRIES:
             name = cache_name(entry, path)
             if not is_wanted():  # a purge came meanwhile, and this may quote what it took out
