@@ -7,6 +7,11 @@ import sys
 
 def console() -> None:
     """Run the command line, and end the process."""
+    if sys.getfilesystemencoding() == "ascii":
+        # Git passes on the bytes of an argument or a path in any locale. Python, in this one, does
+        # so only in its UTF-8 mode, which cannot be switched on once it has started.
+        argv = [sys.executable, "-X", "utf8", *sys.orig_argv[1:]]
+        os.execve(sys.executable, argv, os.environ | {"PYTHONUTF8": "1"})  # for its jobs too
     # Collecting during the imports, and tearing down, cost a hook more than its work does.
     gc.set_threshold(100_000)
     code = main(sys.argv[1:])

@@ -48,11 +48,8 @@ def head_trailer_values(repo: Repo, key: str) -> list[str]:
     return repo.git("log", "-1", "--no-show-signature", values_only).text.split()
 
 
-def add_trailer(repo: Repo, message_file: str, trailer: str, comment_char: str | None) -> None:
-    """Add a trailer that the message lacks. With no `comment_char`, no line is a comment."""
-    repo.git(
-        *("-c", f"core.commentChar={comment_char or _NO_COMMENTS}"),
-        *("interpret-trailers", "--in-place", "--no-divider", "--where=end"),
-        *("--if-exists=addIfDifferent", "--if-missing=add", "--trailer", trailer),
-        os.path.abspath(message_file),
-    )
+def parse_trailers(repo: Repo, message: str) -> list[str]:
+    """Return the lines that git takes for trailers in a message that holds no comments."""
+    no_comments = ("-c", f"core.commentChar={_NO_COMMENTS}")
+    command = (*no_comments, "interpret-trailers", "--parse", "--no-divider")
+    return repo.git(*command, stdin=message.encode(errors="replace")).text.split("\n")

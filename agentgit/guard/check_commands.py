@@ -88,6 +88,8 @@ def _failure(batch: Batch, process: GroupedProcess) -> Failure:
         how = f"could not start {process.argv[0]}: it is not installed, or not on PATH"
     elif process.start_error:
         how = f"could not start {process.argv[0]}: {process.start_error.strerror}"
+    elif process.lacked_terminal:
+        how = "needs the terminal, and this commit runs in the background"
     elif process.exit_code is None:
         how = f"was stopped at its `timeout` of {batch.check.timeout:g} s"
     elif process.exit_code < 0:

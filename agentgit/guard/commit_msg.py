@@ -4,7 +4,6 @@ from agentgit.git.commit_state import is_merging
 from agentgit.guard.findings import Finding, skip_if_asked
 from agentgit.guard.message_file import CommitMessage
 from agentgit.guard.message_rules import broken_rules
-from agentgit.guard.session_trailer import add_session_trailer, writing_session
 from agentgit.guard.settings import Settings
 from agentgit.workspace.workspace import Workspace
 
@@ -18,8 +17,12 @@ def check_message(workspace: Workspace, path: str) -> list[Finding]:
         return findings
     rules = Settings(workspace.config).message
     message = CommitMessage(repo, path)
-    if rules.trailer and not message.is_blank and (session := writing_session(workspace)):
-        add_session_trailer(repo, message, session)
+    if rules.trailer and workspace.writer.is_agent and not message.is_blank:
+        # Imported late: a person's commit gets no trailer.
+        from agentgit.guard.session_trailer import add_session_trailer, writing_session
+
+        if session := writing_session(workspace):
+            add_session_trailer(repo, message, session)
         message = CommitMessage(repo, path)
     problems = broken_rules(message, rules)
     for rule in dict.fromkeys(problem.name for problem in problems):

@@ -5,6 +5,7 @@ import re
 
 from agentgit.git.repo import Repo
 
+TRAILER = "Agent-Session"  # the name of the one that agentgit adds
 _SCISSORS = " ------------------------ >8 ------------------------"
 _AUTO_COMMENT_CHARS = "#;@!$%^&|:"
 
@@ -20,8 +21,7 @@ class CommitMessage:
         cleanup = (repo.setting("commit.cleanup") or "default").lower()
         is_edited = repo.env.get("GIT_EDITOR") != ":"  # git's own sign to its hooks
         self.drops_comments = cleanup == "strip" or (cleanup == "default" and is_edited)
-        kept, scissors, _ = f"\n{text}".partition(f"\n{self.comment_char}{_SCISSORS}\n")
-        self.has_scissors = bool(scissors)
+        kept = f"\n{text}".partition(f"\n{self.comment_char}{_SCISSORS}\n")[0]
         self.lines = self._clean(kept)
 
     @property
@@ -31,6 +31,21 @@ class CommitMessage:
             return True
         template = os.path.expanduser(self._repo.setting("commit.template") or "")
         return os.path.isfile(template) and self._clean(self._read(template)) == self.lines
+
+    def append(self, line: str, as_paragraph: bool) -> None:
+        """Add a line to the file, after the last that git will keep. No other line changes."""
+        with open(self.path, "rb") as file:
+            lines = file.read().split(b"\n")
+        comment = os.fsencode(self.comment_char)
+        end = 0
+        for number, text in enumerate(lines, 1):
+            if text.rstrip() == comment + _SCISSORS.encode():
+                break
+            if text.strip() and not (self.drops_comments and text.startswith(comment)):
+                end = number
+        added = [b"", line.encode()] if as_paragraph else [line.encode()]
+        with open(self.path, "wb") as file:
+            file.write(b"\n".join([*lines[:end], *added, *(lines[end:] or [b""])]))
 
     def _read(self, path: str) -> str:
         with open(path, "rb") as file:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from agentgit.guard.findings import ERROR, WARN, Finding, suggest_git
-from agentgit.guard.message_file import CommitMessage
+from agentgit.guard.message_file import TRAILER, CommitMessage
 from agentgit.guard.settings import MessageRules
 
 _WRITTEN_BY_GIT = (
@@ -72,7 +72,15 @@ def _is_conventional(subject: str, types: list[str]) -> bool:
 
 
 def _footers(lines: list[str]) -> dict[int, str]:
-    """Return the name of each footer in the body's last paragraph, by its line number."""
+    """Return the name of each footer in the body's last paragraph, by its line number.
+
+    A paragraph that holds only our trailer does not count, since the author did not write it.
+    """
+    end = len(lines)
+    while end > 1 and lines[end - 1].startswith(f"{TRAILER}: "):
+        end -= 1
+    if not lines[end - 1]:
+        lines = lines[: end - 1]
     footers: dict[int, str] = {}
     is_in_body = False
     for number, line in enumerate(lines, 1):

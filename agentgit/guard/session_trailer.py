@@ -2,16 +2,19 @@
 
 import os
 
-from agentgit.git.commit_state import add_trailer, head_moves, head_trailer_values, undone_by_reset
+from agentgit.git.commit_state import (
+    head_moves,
+    head_trailer_values,
+    parse_trailers,
+    undone_by_reset,
+)
 from agentgit.git.invoking_command import is_amending
 from agentgit.git.repo import Repo
 from agentgit.git.staging import staged_against
-from agentgit.guard.message_file import CommitMessage
+from agentgit.guard.message_file import TRAILER, CommitMessage
 from agentgit.model.ids import SessionId
 from agentgit.workspace.session import Session
 from agentgit.workspace.workspace import Workspace
-
-TRAILER = "Agent-Session"
 
 
 def borrowed_marker(workspace: Workspace) -> str:
@@ -37,9 +40,11 @@ def writing_session(workspace: Workspace) -> SessionId | None:
 
 
 def add_session_trailer(repo: Repo, message: CommitMessage, session: SessionId) -> None:
-    has_comments = message.drops_comments or message.has_scissors
-    comment_char = message.comment_char if has_comments else None
-    add_trailer(repo, message.path, f"{TRAILER}: {session}", comment_char)
+    """Git is only asked where it belongs: its own way of adding one respells the others."""
+    trailer = f"{TRAILER}: {session}"
+    found = parse_trailers(repo, "\n".join([*message.lines, trailer, ""])).count(trailer)
+    if found < 2:  # or it was there already
+        message.append(trailer, as_paragraph=not found)
 
 
 def _as_one_word(session: str) -> SessionId:

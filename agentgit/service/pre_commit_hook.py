@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from agentgit.guard.empty_commit import refuse_if_emptied
 from agentgit.guard.pre_commit import PreCommitRun
 from agentgit.guard.settings import Settings
 from agentgit.model.record import Json
@@ -24,7 +25,8 @@ class PlannedCheck(NamedTuple):
 def run_hook(caller: Caller, call: HookCall) -> Report:
     workspace = caller.open_workspace()
     with refusing_on_error():
-        return make_report(workspace, PreCommitRun(workspace).run())
+        findings = PreCommitRun(workspace).run()
+        return make_report(workspace, findings + refuse_if_emptied(workspace.repo, findings))
 
 
 def run_checks(caller: Caller, all_files: bool = False) -> Report:

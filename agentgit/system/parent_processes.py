@@ -4,8 +4,6 @@ import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from agentgit.system.process import Process, ProcessError
-
 _MAX_ANCESTORS = 12
 
 
@@ -37,13 +35,18 @@ def _describe(pid: int) -> ProcessInfo:
             after_name = stat.read().rpartition(b")")[2].split()
             return ProcessInfo(int(after_name[1]), os.fsdecode(line.read()).split("\0"))
     except OSError:  # macOS and the BSDs have no /proc
-        return _ask_ps(pid)
+        return _ask_psutil(pid)
 
 
-def _ask_ps(pid: int) -> ProcessInfo:
+def _ask_psutil(pid: int) -> ProcessInfo:
+    """`ps` will not do: it joins the arguments with spaces, which they may hold themselves."""
     try:
-        ps = Process(["ps", "-ww", "-o", "ppid=", "-o", "args=", "-p", str(pid)], os.environ)
-    except ProcessError:  # slim containers have no ps
+        # Imported late: it is slow to load, and is installed only where there is no /proc.
+        import psutil
+    except ImportError:
         return ProcessInfo(0, [])
-    parent, *argv = ps.finish().text.split() or ["0"]
-    return ProcessInfo(int(parent), argv)
+    try:
+        process = psutil.Process(pid)
+        return ProcessInfo(process.ppid(), process.cmdline())
+    except (psutil.Error, OSError):
+        return ProcessInfo(0, [])

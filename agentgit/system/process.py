@@ -4,6 +4,7 @@ import os
 import select
 import time
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 
 from agentgit.errors import AgentGitError
 
@@ -160,7 +161,8 @@ class Process:
         for signal_number in (_SIGTERM, _SIGKILL):
             if self._has_ended():
                 return
-            os.kill(-self._pid if self._detached else self._pid, signal_number)
+            with suppress(ProcessLookupError, PermissionError):  # macOS, if it has just exited
+                os.kill(-self._pid if self._detached else self._pid, signal_number)
             for _ in range(_GRACE_MS):
                 if self._has_ended():
                     return

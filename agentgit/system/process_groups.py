@@ -6,10 +6,11 @@ import select
 import signal
 import time
 from collections.abc import Mapping, Sequence
-from contextlib import chdir
+from contextlib import chdir, suppress
 from typing import Self
 
 from agentgit.errors import AgentGitError
+from agentgit.system.foreground import TerminalLoan, lend_terminal
 
 MAX_OUTPUT_BYTES = 1 << 18
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)
@@ -46,17 +47,24 @@ class DeferredSignals:
 
 
 class GroupedProcess:
-    """One run of a command. When it is over, `exit_code`, `start_error` or `timed_out` is set."""
+    """One run of a command.
+
+    When it is over, `exit_code`, `start_error`, `timed_out` or `lacked_terminal` is set.
+    """
 
     def __init__(self, argv: Sequence[str], env: Mapping[str, str], timeout: float) -> None:
         self.argv = argv
         self.exit_code: int | None = None  # negative for a signal
         self.start_error: OSError | None = None
         self.timed_out = False
+        self.lacked_terminal = False  # it wanted the terminal, which was not ours to lend
+        self.wants_terminal = False  # the system has stopped it for using the terminal
+        self.terminal: TerminalLoan | None = None  # while it is in the foreground
         self.output = bytearray()  # both streams, up to MAX_OUTPUT_BYTES
         self.pipe: int | None = None  # open while more output may come
         self._env = env
         self._timeout = timeout or math.inf
+        self._watchdog_has_ended = False
 
     def start(self) -> bool:
         """Return whether the program could be started."""
@@ -75,6 +83,7 @@ class GroupedProcess:
                 file_actions=streams,
                 setpgroup=self._watchdog_pid,
                 setsigdef=(signal.SIGPIPE, signal.SIGXFSZ),
+                setsigmask=(),
             )
         except OSError as error:
             self.start_error = error
@@ -91,20 +100,62 @@ class GroupedProcess:
         # The end of the output is no sign: a daemon that it started may hold the pipe for ever.
         ended_pid, status = os.waitpid(self._pid, os.WNOHANG)
         self._read_output()
+        self._follow_group_signals()
         if ended_pid:
             self.exit_code = os.waitstatus_to_exitcode(status)
             self._clean_up()
+            return True
+        if self.lacked_terminal:
+            self.kill()
             return True
         if time.monotonic() > self._deadline:
             self.kill()
             self.timed_out = True
         return self.timed_out
 
+    def give_terminal(self) -> None:
+        """Let it go on in the foreground. If that cannot be, the next `poll` kills it."""
+        self.wants_terminal = False
+        self.terminal = lend_terminal(self._watchdog_pid)
+        if self.terminal is None:
+            self.lacked_terminal = True
+            return
+        self.terminal.show(bytes(self.output))
+        self._signal_group(signal.SIGCONT)
+
     def kill(self) -> None:
-        os.killpg(self._watchdog_pid, signal.SIGKILL)
+        self._signal_group(signal.SIGKILL)
         os.kill(self._pid, signal.SIGKILL)  # it may have left the group
         os.waitpid(self._pid, 0)
         self._clean_up()
+
+    def _signal_group(self, number: int) -> None:
+        with suppress(ProcessLookupError, PermissionError):  # macOS refuses one that just exited
+            os.killpg(self._watchdog_pid, number)
+
+    def _follow_group_signals(self) -> None:
+        """Act on what the terminal sent to the group. The watchdog gets it too, and shows it."""
+        if self._watchdog_has_ended:
+            return
+        changed_pid, status = os.waitpid(self._watchdog_pid, os.WNOHANG | os.WUNTRACED)
+        if not changed_pid:
+            return
+        had_terminal = self.terminal is not None
+        self._take_terminal_back()
+        if not os.WIFSTOPPED(status):
+            self._watchdog_has_ended = True
+            if had_terminal and os.WTERMSIG(status) in (signal.SIGINT, signal.SIGQUIT):
+                os.killpg(os.getpgrp(), os.WTERMSIG(status))  # Ctrl-C is meant for git too
+        elif os.WSTOPSIG(status) in (signal.SIGTTIN, signal.SIGTTOU):
+            self.wants_terminal = True
+        elif had_terminal:  # Ctrl-Z: git stops with it, and `fg` resumes both
+            os.killpg(os.getpgrp(), signal.SIGTSTP)
+            self._signal_group(signal.SIGCONT)
+
+    def _take_terminal_back(self) -> None:
+        if self.terminal:
+            self.terminal.end()
+            self.terminal = None
 
     def _start_watchdog(self) -> None:
         """It reads a pipe that only we hold open, and so learns at once of our death."""
@@ -116,7 +167,7 @@ class GroupedProcess:
         ]
         try:
             self._watchdog_pid = os.posix_spawn(
-                _WATCHDOG[0], _WATCHDOG, {}, file_actions=streams, setpgroup=0
+                _WATCHDOG[0], _WATCHDOG, {}, file_actions=streams, setpgroup=0, setsigmask=()
             )
         finally:
             os.close(read_end)
@@ -130,6 +181,8 @@ class GroupedProcess:
             except BlockingIOError:
                 return
             self.output += chunk[: MAX_OUTPUT_BYTES - len(self.output)]
+            if self.terminal:
+                self.terminal.show(chunk)
             if not chunk:
                 self._close_pipe()
 
@@ -139,9 +192,11 @@ class GroupedProcess:
             self.pipe = None
 
     def _clean_up(self) -> None:
-        # Only the watchdog is killed, since a formatter may leave a daemon on purpose.
-        os.kill(self._watchdog_pid, signal.SIGKILL)
-        os.waitpid(self._watchdog_pid, 0)
+        self._take_terminal_back()
+        if not self._watchdog_has_ended:
+            # Only the watchdog is killed, since a formatter may leave a daemon on purpose.
+            os.kill(self._watchdog_pid, signal.SIGKILL)
+            os.waitpid(self._watchdog_pid, 0)
         os.close(self._watchdog_pipe)
         self._close_pipe()
 
@@ -171,10 +226,18 @@ def run_side_by_side(
                 for process in list(running):
                     if process.poll():
                         running.remove(process)
+                _pass_terminal_on(running)
         finally:
             for process in running:
                 process.kill()
     signals.raise_if_received()
+
+
+def _pass_terminal_on(running: Sequence[GroupedProcess]) -> None:
+    """Those that want the terminal have it one at a time, each until it ends."""
+    for process in running:
+        if process.wants_terminal and not any(other.terminal for other in running):
+            process.give_terminal()
 
 
 def split_arguments(

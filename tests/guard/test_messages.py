@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 from support import AGENT
 
@@ -113,7 +115,7 @@ def test_borrowed_lines_get_no_trailer(project, story):
     assert project.git("rev-parse", "HEAD") != before and sessions(project) == []
 
 
-def test_a_system_with_neither_proc_nor_ps_does_not_stop_a_commit(monkeypatch):
-    monkeypatch.setenv("PATH", "")
+def test_a_system_with_neither_proc_nor_psutil_does_not_stop_a_commit(monkeypatch):
+    monkeypatch.setitem(sys.modules, "psutil", None)
     monkeypatch.setattr("os.getppid", lambda: 2**30)
     assert not is_amending()
