@@ -15,9 +15,9 @@ from agentgit.model.record import Record
 
 
 def store_derived(
-    index: Index, records: Sequence[Record], dropped: Collection[RecordId] = (), state: Any = None
+    index: Index, records: Sequence[Record], dropped: Collection[RecordId] = (), **notes: Any
 ) -> None:
-    """Add or replace `records`, remove the `dropped`, and note how far learning has come."""
+    """Add or replace `records`, remove the `dropped`, and keep `notes` on how far learning is."""
 
     def store() -> None:
         db = index.writable()
@@ -33,7 +33,7 @@ def store_derived(
                     outdated.append(number)
             remove_numbers(db, outdated)
             write_rows(db, derived_rows(new.values(), next_number(db)))
-            if state is not None:
-                db.execute("REPLACE INTO meta VALUES ('learnt', ?)", [json.dumps(state)])
+            for name, note in notes.items():
+                db.execute("REPLACE INTO meta VALUES (?, ?)", [f"learnt {name}", json.dumps(note)])
 
     index.with_repair(store)
