@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from agentgit.blame.commit_reasons import trailer_agents
 from agentgit.errors import AgentGitError
 from agentgit.git.history import CommitSummary
 from agentgit.index.queries import knows_session, records_by_id
@@ -22,15 +23,21 @@ class Line(NamedTuple):
     agent: str | None
     run: RunId | None
     records: list[RecordId]
+    # With no session, an agent that the commit's trailer credits. It may have written none of it.
+    co_author: str | None = None
 
     def as_json(self) -> Json:
-        return {
+        fields: Json = {
             "line": self.number,
             "commit": self.commit,
             "session": self.session,
             "agent": self.agent,
             "records": self.records,
         }
+        return fields | self.weaker_evidence()
+
+    def weaker_evidence(self) -> Json:
+        return {"agent": self.co_author, "evidence": "trailer"} if self.co_author else {}
 
 
 class Reason(NamedTuple):
@@ -94,6 +101,7 @@ def blame(view: RevisionView, path: RepoPath, with_reasons: bool = True) -> Blam
         for number in reason.lines:
             records_on[number - 1].append(reason.record.id)
     by_trailer = _sessions_known_only_by_trailer(view, summary)
+    co_authors = trailer_agents(view.index, summary.commits)
     lines = []
     rows = zip(trace.lines, summary.line_commits, records_on, strict=True)
     for number, (text, commit, ids) in enumerate(rows, 1):
@@ -102,7 +110,8 @@ def blame(view: RevisionView, path: RepoPath, with_reasons: bool = True) -> Blam
             lines.append(Line(number, text.decode(), commit, session, agent, run, ids))
         else:
             session = by_trailer.get(commit) if commit else None
-            lines.append(Line(number, text.decode(), commit, session, None, None, ids))
+            co_author = co_authors.get(commit) if commit and not session else None
+            lines.append(Line(number, text.decode(), commit, session, None, None, ids, co_author))
     return Blame(path, lines, reasons, summary.commits)
 
 

@@ -1,4 +1,4 @@
-"""What commits' messages add to blame: the reason for a line, and the agent that a trailer names."""
+"""What commit messages add to blame: the reason for a line, and the agent named in a trailer."""
 
 from bisect import bisect_right
 from collections.abc import Iterable
@@ -26,7 +26,9 @@ def trailer_agents(index: Index, commits: Iterable[CommitId]) -> dict[CommitId, 
 
 def message_of(view: RevisionView, commit: CommitId) -> Record | None:
     """What was learnt from a commit's body, unless someone has ended it."""
-    found = [record for record in in_given_order(view.index, [_message_id(commit)]) if record.detail]
+    found = [
+        record for record in in_given_order(view.index, [_message_id(commit)]) if record.detail
+    ]
     return next((each.record for each in endings_of(view, found) if not each.ended), None)
 
 

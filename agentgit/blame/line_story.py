@@ -3,10 +3,11 @@
 from typing import NamedTuple
 
 from agentgit.blame.annotate import Line, blame
+from agentgit.blame.commit_reasons import message_of, writing_commit
 from agentgit.errors import AgentGitError
 from agentgit.index.index import Index
 from agentgit.index.queries import Filter, of_runs, select
-from agentgit.model.ids import RepoPath
+from agentgit.model.ids import CommitId, RepoPath
 from agentgit.model.record import DeadEndRecord, DebriefRecord, DecisionRecord, Json, Record
 from agentgit.status.status import Status, status_of
 from agentgit.status.view import RevisionView
@@ -21,6 +22,8 @@ class LineStory(NamedTuple):
     decisions: list[Status]  # the other decisions of the sessions behind it
     dead_ends: list[Status]
     debriefs: list[Status]
+    written_in: CommitId | None  # its commit, or an earlier one if that only formatted it
+    message: Record | None  # the reason that that commit gives
 
     def as_json(self) -> Json:
         return {
@@ -36,7 +39,9 @@ class LineStory(NamedTuple):
             "decisions": [status.as_json() for status in self.decisions],
             "dead_ends": [status.as_json() for status in self.dead_ends],
             "debriefs": [status.as_json() for status in self.debriefs],
-        }
+            "written_in": self.written_in,
+            "message": self.message.as_json() if self.message else None,
+        } | self.line.weaker_evidence()
 
 
 def line_story(view: RevisionView, path: RepoPath, number: int) -> LineStory:
@@ -48,6 +53,7 @@ def line_story(view: RevisionView, path: RepoPath, number: int) -> LineStory:
     work = _other_work(view.index, line, [status.record for status in reasons])
     standing = [status for status in status_of(view, work, ask_merged=False) if not status.ended]
     commit = blamed.commit_of(line)
+    written_in = writing_commit(view, path, number) if line.commit else None
     return LineStory(
         path,
         line,
@@ -57,6 +63,8 @@ def line_story(view: RevisionView, path: RepoPath, number: int) -> LineStory:
         [status for status in standing if isinstance(status.record, DecisionRecord)],
         [status for status in standing if isinstance(status.record, DeadEndRecord)],
         [status for status in standing if isinstance(status.record, DebriefRecord)],
+        written_in,
+        message_of(view, written_in) if written_in else None,
     )
 
 

@@ -57,6 +57,8 @@ def writer_shares(view: RevisionView, path: RepoPath) -> WriterShares:
             for line in blamed.lines:
                 if line.session:
                     agents[line.agent or "unknown agent"] += 1
+                elif line.co_author:
+                    agents[f"{line.co_author} (by trailer)"] += 1
                 else:
                     commit = blamed.commit_of(line)
                     people[commit.author if commit else "Not committed"] += 1

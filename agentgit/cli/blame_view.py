@@ -20,7 +20,18 @@ def annotated(blame: Blame) -> list[Row]:
     """The lines, each marked with its records' numbers, and those records below."""
     shown = {key for line in blame.lines for key in line.records}
     on_lines = sorted((r for r in blame.reasons if r.record.id in shown), key=lambda r: r.lines[0])
-    return _lines(blame, on_lines) + _notes(blame, on_lines)
+    rows = _lines(blame, on_lines)
+    if any(line.co_author for line in blame.lines):
+        rows += [
+            "",
+            [
+                (
+                    "?: only the commit's trailer names this agent, and not which lines it wrote",
+                    "dim",
+                )
+            ],
+        ]
+    return rows + _notes(blame, on_lines)
 
 
 def _lines(blame: Blame, on_lines: list[Reason]) -> list[Row]:
@@ -35,7 +46,7 @@ def _lines(blame: Blame, on_lines: list[Reason]) -> list[Row]:
             marks[tuple(records)],
             (text, ""),
         ]
-        for number, text, commit, session, agent, _, records in blame.lines
+        for number, text, commit, session, agent, _, records, _ in blame.lines
     ]
 
 
@@ -111,6 +122,8 @@ def _word(text: str | None) -> str:
 def _writer(blame: Blame, line: Line) -> str:
     if line.session:
         return f"{line.agent or 'agent'}/{short_session(line.session)}"
+    if line.co_author:
+        return f"{line.co_author}?"
     commit = blame.commit_of(line)
     return commit.author if commit else "Not committed"
 

@@ -15,7 +15,9 @@ def short_session(session: str) -> str:
 
 
 def byline(record: Record) -> str:
-    """Return who wrote a record, as `agent/session`."""
+    """Return who wrote a record, as `agent/session`, or what it was learnt from."""
+    if record.derived:
+        return f"from {record.derived.describe()}"
     return f"{record.agent}/{short_session(record.session)}"
 
 

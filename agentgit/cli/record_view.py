@@ -91,12 +91,17 @@ def _facts(record: Record) -> dict[str, str]:
         "author": record.author,
         "date": record.time[:19].replace("T", " ") + " UTC",
     }
+    hidden: tuple[str, ...] = ()
+    if record.derived:
+        del facts["agent"]
+        facts = {"source": f"learnt from {record.derived.describe()}"} | facts
+        hidden = ("derived", "head", "known_at")
     in_reasoning = [field.name for field in KINDS.get(record.kind, ())]
     for name, value in record.fields.items():
         if name == "links":
             for relation, ids in record.links.items():
                 facts[relation] = " ".join(map(short_id, ids))
-        elif name not in (*_SHOWN_APART, *_ONLY_IN_JSON, *in_reasoning):
+        elif name not in (*_SHOWN_APART, *_ONLY_IN_JSON, *hidden, *in_reasoning):
             facts[name] = _as_text(value)
     return facts
 

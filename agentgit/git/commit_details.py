@@ -89,12 +89,12 @@ def line_origins(repo: Repo, revision: str, path: str) -> list[LineOrigin]:
     options = ("--line-porcelain", "--no-textconv", "--no-ignore-revs-file")
     output = repo.git("blame", *options, revision, "--", path).out
     return [
-        LineOrigin(CommitId(commit.decode()), _unquoted(name), int(line))
+        LineOrigin(CommitId(commit.decode()), unquoted_path(name), int(line))
         for commit, line, name in re.findall(_BLAME_ENTRY, output)
     ]
 
 
-def _unquoted(name: bytes) -> RepoPath:
+def unquoted_path(name: bytes) -> RepoPath:
     """A path that git may have put in quotes, with C's escapes."""
     if name.startswith(b'"'):
         name = codecs.decode(name[1:-1], "unicode_escape").encode("latin-1")

@@ -1,12 +1,12 @@
 """Finds the commit that wrote one line, and the line's place in it."""
 
 import re
+from typing import NamedTuple
 
 from agentgit.git.commit_details import LineOrigin, unquoted_path
 from agentgit.git.history import PLAIN_DIFF
 from agentgit.git.repo import Repo
 from agentgit.model.ids import CommitId, RepoPath
-from typing import NamedTuple
 
 
 class BlamedLine(NamedTuple):

@@ -1,12 +1,12 @@
 """Reads many commits' messages and patches. A partial clone downloads nothing for it."""
 
-import codecs
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from agentgit.git.command import GitProcess
+from agentgit.git.commit_details import unquoted_path
 from agentgit.git.history import BUFFERED, PLAIN_DIFF
 from agentgit.git.repo import Repo
 from agentgit.model.ids import BlobId, CommitId, RepoPath
@@ -125,21 +125,14 @@ def _parse_patch(entry: bytes) -> tuple[CommitId, list[PatchHunk]]:
         if not bodies:
             continue
         old_name, new_name = (line[4:] for line in header.split(b"\n")[-2:])
-        path = _patch_path(old_name if new_name == b"/dev/null" else new_name)
+        name = old_name if new_name == b"/dev/null" else new_name
+        path = unquoted_path(name.removesuffix(b"\t"))  # a tab follows a name that has a space
         for body in bodies:
             lines = body.split(b"\n")
             removed = [line[1:] for line in lines[1:] if line[:1] == b"-"]
             added = [line[1:] for line in lines[1:] if line[:1] == b"+"]
             hunks.append(PatchHunk(path, removed, added))
     return CommitId(heading.split()[1].decode()), hunks
-
-
-def _patch_path(name: bytes) -> RepoPath:
-    """Git ends a name that has a space with a tab, and quotes an odd one as C does."""
-    name = name.removesuffix(b"\t")
-    if name.startswith(b'"'):
-        name = codecs.decode(name[1:-1], "unicode_escape").encode("latin-1")
-    return RepoPath(os.fsdecode(name))
 
 
 def files_changed(repo: Repo, commit: CommitId) -> dict[RepoPath, BlobId]:

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from agentgit.index.index import Index, Progress
-from agentgit.index.queries import Filter, field
+from agentgit.index.queries import Filter, field, knows_kind
 from agentgit.index.word_table import catch_up
 from agentgit.index.words import terms
 from agentgit.model.ids import RecordId, printable
@@ -69,7 +69,7 @@ def _newest_matching(index: Index, expression: str, wanted: Filter, most: int) -
     condition = wanted.where()
     narrowed = ""
     values: list[object] = []
-    if condition != Filter().where():
+    if condition != Filter().where() or knows_kind(index, "commit"):
         one_record = f"SELECT 1 FROM entries r WHERE r.n = words.rowid AND {condition.sql}"
         narrowed = f"AND EXISTS ({one_record})"
         values = condition.values

@@ -4,7 +4,7 @@ from contextlib import nullcontext
 
 from agentgit.errors import AgentGitError
 from agentgit.git.trunk import Tips, read_tips
-from agentgit.index.building import PATIENCE_S
+from agentgit.index.building import PATIENCE_S, RECORDS, is_unfinished
 from agentgit.index.index import Index, Progress
 from agentgit.index.learnt_queries import learning_note
 from agentgit.system.background import Job
@@ -55,8 +55,7 @@ def catch_up(index: Index, progress: Progress = None, most: int = FEW_COMMITS) -
     workspace = index.workspace
     if not learns_unasked(workspace):
         return True
-    job = learning_job(workspace)
-    if job.is_running():
+    if learning_job(workspace).is_running():
         return False
     try:
         if learn(index, progress, most=most, patience_s=_QUESTION_PATIENCE_S) is not None:
@@ -66,9 +65,30 @@ def catch_up(index: Index, progress: Progress = None, most: int = FEW_COMMITS) -
     except (AgentGitError, OSError) as error:
         workspace.warn(f"could not learn from history: {error}")
         return True
-    if workspace.allows_background_jobs:
-        job.start("agentgit.lessons.learn_job", [workspace.repo.git_dir], workspace.repo.env)
+    _start_job(workspace)
     return False
+
+
+def catch_up_in_passing(
+    workspace: Workspace, progress: Progress = None, most: int = FEW_COMMITS
+) -> Index | None:
+    """As `catch_up`, for a command that must not wait while a large store is indexed.
+
+    Returns the index, if it has now learnt all that there is.
+    """
+    if workspace.read_only or not learns_unasked(workspace):
+        return None
+    if is_unfinished(workspace, RECORDS):
+        _start_job(workspace)
+        return None
+    index = Index(workspace)
+    return index if catch_up(index, progress, most) else None
+
+
+def _start_job(workspace: Workspace) -> None:
+    if workspace.allows_background_jobs:
+        repo = workspace.repo
+        learning_job(workspace).start("agentgit.lessons.learn_job", [repo.git_dir], repo.env)
 
 
 def _tips(workspace: Workspace) -> Tips:

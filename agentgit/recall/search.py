@@ -1,11 +1,12 @@
 """Searching records by their words and, where a model is at hand, by their meaning."""
 
 import time
+from copy import copy
 from typing import NamedTuple
 
 from agentgit.errors import AgentGitError
 from agentgit.index.index import Index, Progress
-from agentgit.index.queries import Filter, in_given_order
+from agentgit.index.queries import Filter, in_given_order, knows_kind
 from agentgit.index.word_search import best_matches
 from agentgit.model.ids import RecordId
 from agentgit.model.record import Json, Record
@@ -18,6 +19,7 @@ from agentgit.status.view import RevisionView
 MODES = ("auto", "lexical", "hybrid")
 _LEAST_RANKED = 50
 _KIND_WEIGHTS = {"dead_end": 1.15, "decision": 1.15, "risk": 1.05, "plan": 0.9, "outcome": 0.9}
+_COMMIT_MESSAGE_WEIGHT = 0.7
 _ENDED_WEIGHT = 0.5
 _STALE_WEIGHT = 0.8
 _UNMERGED_WEIGHT = 0.9
@@ -92,7 +94,7 @@ def search(
         raise AgentGitError("the query is empty; give some words, or list with `git agent log`")
     wanted = wanted or Filter()
     depth = max(_LEAST_RANKED, 2 * limit)
-    rankings = {"bm25": best_matches(index, query, wanted, depth, progress)}
+    rankings = {"bm25": _by_words(index, query, wanted, depth, progress)}
     notes = []
     if method.mode != "lexical":
         try:
@@ -110,6 +112,20 @@ def search(
     with RevisionView(index) as view:
         hits = _best_hits(view, fuse(rankings), evidence(rankings), limit)
     return Results(hits, "+".join(rankings), "; ".join(dict.fromkeys(filter(None, notes))))
+
+
+def _by_words(
+    index: Index, query: str, wanted: Filter, depth: int, progress: Progress
+) -> dict[RecordId, float]:
+    """Commit messages are searched apart, so that their number cannot crowd the records out."""
+    scores = best_matches(index, query, wanted, depth, progress)
+    if wanted.kinds or not knows_kind(index, "commit"):
+        return scores
+    messages = copy(wanted)
+    messages.kinds = ["commit"]
+    for record_id, score in best_matches(index, query, messages, depth).items():
+        scores[record_id] = score * _COMMIT_MESSAGE_WEIGHT
+    return dict(sorted(scores.items(), key=lambda item: -item[1]))
 
 
 def _choose_method(index: Index, mode: str | None, rerank: bool | None, offline: bool) -> _Method:

@@ -1,7 +1,8 @@
-"""What happens before every question: edits are credited, and fetched records are taken in."""
+"""What happens before every question: edits are credited, and new records and commits are read."""
 
 from agentgit.authorship.pending_edits import settle_pending_edits
 from agentgit.index.index import Index
+from agentgit.lessons.keep_learning import catch_up
 from agentgit.service.caller import Caller
 from agentgit.store.merge_fetched import never_fetched
 from agentgit.workspace.workspace import Workspace
@@ -24,4 +25,6 @@ def index_of(caller: Caller, workspace: Workspace, dry_run: bool = False) -> Ind
     index = Index(workspace, show_progress)
     if never_fetched(workspace, index.refs):
         workspace.warn("this clone has never fetched records; run `git agent init`")
+    if not catch_up(index, caller.progress):
+        workspace.warn("not all of history has been learnt from yet; `git agent learn` does that")
     return index

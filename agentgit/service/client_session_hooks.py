@@ -3,6 +3,7 @@
 from agentgit.authorship.old_sessions import forget_old_sessions
 from agentgit.authorship.pending_edits import settle_waiting_edits
 from agentgit.clients.hook_failures import clear_hook_failure
+from agentgit.lessons.keep_learning import catch_up_in_passing
 from agentgit.model.client_events import Effect, Stopping
 from agentgit.recall.file_warnings import check_files_again
 from agentgit.recall.opening_brief import fetch_if_not_set_up, opening_brief
@@ -25,6 +26,8 @@ def start(run: HookRun) -> None:
         settle_waiting_edits(workspace)
     with run.step():
         fetch_if_not_set_up(workspace)
+    with run.step():
+        catch_up_in_passing(workspace)
     give_brief(run)
     trace_in_background(workspace)
 

@@ -6,6 +6,8 @@ from agentgit.errors import AgentGitError
 from agentgit.guard.detect_formatters import Proposal, propose_checks
 from agentgit.guard.install import hook_states, install_hooks
 from agentgit.guard.settings import Settings
+from agentgit.lessons.keep_learning import catch_up_in_passing, learning_job, learns_unasked
+from agentgit.lessons.learnt_summary import Learnt, sum_up
 from agentgit.model.record import Json
 from agentgit.recall.start_background_jobs import fetch_and_prepare
 from agentgit.service.caller import Caller
@@ -16,6 +18,8 @@ from agentgit.workspace.config import CONFIG_NAME
 from agentgit.workspace.workspace import Workspace
 
 __all__ = ["CONFIG_NAME", "CloneSetup", "Proposal", "set_up_clone", "set_up_if_new"]
+
+_COMMITS_WORTH_A_WAIT = 10_000
 
 
 class CloneSetup(NamedTuple):
@@ -29,6 +33,8 @@ class CloneSetup(NamedTuple):
     remote_url: str = ""  # with any secret masked
     proposal: Proposal | None = None
     is_prewarming: bool = False  # whether a background job is preparing answers
+    learnt: Learnt | None = None  # what history taught; None if that is not known yet
+    is_learning: bool = False  # whether a background job is reading history
 
     def as_json(self) -> Json:
         fields: Json = {
@@ -39,6 +45,7 @@ class CloneSetup(NamedTuple):
         }
         if self.proposal is not None:
             fields |= self.proposal.as_json()
+        fields["learnt"] = self.learnt.as_json() if self.learnt else None
         return fields | {"commands": self.commands}
 
 
@@ -66,7 +73,8 @@ def set_up_clone(
     if remote and publish_mode != "false":
         url = workspace.redactor.mask(workspace.repo.setting(f"remote.{remote}.url"), [])
     is_prewarming = is_tracing(workspace)
-    return CloneSetup(remote, publish_mode, commands, hooks, fetched, url, proposal, is_prewarming)
+    setup = CloneSetup(remote, publish_mode, commands, hooks, fetched, url, proposal, is_prewarming)
+    return setup if dry_run else _with_learning(caller, workspace, setup)
 
 
 def set_up_if_new(caller: Caller, dry_run: bool = False) -> CloneSetup | None:
@@ -91,7 +99,17 @@ def set_up_if_new(caller: Caller, dry_run: bool = False) -> CloneSetup | None:
     fetched = None
     if remote and not dry_run:
         fetched = _connect_and_fetch(workspace, remote)
-    return CloneSetup(remote, publish_mode, commands, hooks, fetched)
+    setup = CloneSetup(remote, publish_mode, commands, hooks, fetched)
+    return setup if dry_run else _with_learning(caller, workspace, setup)
+
+
+def _with_learning(caller: Caller, workspace: Workspace, setup: CloneSetup) -> CloneSetup:
+    if index := catch_up_in_passing(workspace, caller.progress, _COMMITS_WORTH_A_WAIT):
+        return setup._replace(learnt=sum_up(index, new_commits=0))
+    is_learning = learning_job(workspace).is_running()
+    if learns_unasked(workspace) and not is_learning:
+        workspace.warn("history has not been learnt from yet; `git agent learn` does that")
+    return setup._replace(is_learning=is_learning)
 
 
 def _connect_and_fetch(workspace: Workspace, remote: str) -> int | None:

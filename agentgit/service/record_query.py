@@ -62,7 +62,7 @@ def resolve_query(index: Index, query: RecordQuery) -> Filter:
 
 
 def _check_kinds(index: Index, kinds: Sequence[str]) -> None:
-    known = {*KINDS, *BOOKKEEPING, "debrief", "task"}
+    known = {*KINDS, *BOOKKEEPING, "debrief", "task", "commit"}
     for kind in kinds:
         if kind not in known and not knows_kind(index, kind):
             raise AgentGitError(f"{kind!r} is not a kind; use one of {', '.join(KINDS)}, debrief")

@@ -46,7 +46,7 @@ def make_report(
     dry_run: bool = False,
 ) -> Report:
     """Returns the committed files under `paths` with their records, at `revision` or else HEAD."""
-    index = open_outgoing_index(caller, with_held, dry_run)
+    index = open_outgoing_index(caller, with_held, dry_run, with_learnt=False)
     repo = index.workspace.repo
     commit = repo.commit(revision) if revision else repo.resolve("HEAD")
     repo_paths = [repo.relative(path) for path in paths]

@@ -47,6 +47,8 @@ class MergedWork:
             return close is None or self.includes(close)
         if not is_hash(record.head) or not self._view.commit:
             return True
+        if record.derived:  # each commit is learnt from anew, so content need not answer
+            return self._place_of(record.head) == _IN_HISTORY
         self.prepare([record])
         changes = self._changes_near(record)
         if any(self._place_of(change.commit) == _IN_HISTORY for change in changes):

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from agentgit.index.queries import records_by_id
+from agentgit.model.derived import REVERT
 from agentgit.model.ids import RecordId, short_id
 from agentgit.model.record import ChangeRecord, Json, Record, TaskRecord
 from agentgit.status.code_check import CodeCheck
@@ -118,7 +119,10 @@ def _freshness_of(view: RevisionView, records: list[Record]) -> dict[RecordId, F
     verdicts = code_check.check(records)
     for record in records:
         own = verdicts[record.id]
-        if own.state != STALE and "depends_on" in record.links:
+        if record.derived and record.derived.source == REVERT:
+            reverted = Freshness(STALE, "its code was reverted", record.derived.commit)
+            verdicts[record.id] = reverted._replace(places=own.places, landed=True)
+        elif own.state != STALE and "depends_on" in record.links:
             verdicts[record.id] = _with_dependencies(view, code_check, record, own)
     return verdicts
 

@@ -5,6 +5,7 @@ commands in .agentgit.yaml that commits will run; with --dry-run, before you agr
 """
 
 from agentgit.cli.configured_commands_view import say_commands
+from agentgit.cli.learnt_view import say_learnt
 from agentgit.cli.output import emit, plural, say
 from agentgit.cli.parser import Call, Parser
 from agentgit.service.clone_setup import CONFIG_NAME, CloneSetup, Proposal, set_up_clone
@@ -40,6 +41,11 @@ def run(call: Call) -> None:
     if setup.is_prewarming:
         say("Preparing answers in the background; git's maintenance.auto=false prevents that")
     _say_where_records_go(setup)
+    if setup.learnt:
+        say_learnt(setup.learnt)
+    elif setup.is_learning:
+        say("Learning from this long history in the background")
+        say("Try: git agent learn   # waits for that, and says what it found")
 
 
 def _say_proposal(proposal: Proposal) -> None:

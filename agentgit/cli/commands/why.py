@@ -28,11 +28,18 @@ def _rows(story: LineStory) -> list[Row]:
     line = story.line
     commit = f"{line.commit[:8]} {story.subject} ({story.author})" if line.commit else "none yet"
     session = f"{line.agent or 'agent'}/{line.session}" if line.session else "none; a person's line"
+    if line.co_author:
+        session = f"none; the commit's trailer names {line.co_author}, which is weaker evidence"
     rows: list[Row] = [[(f"{story.path}:{line.number}: ", "bold"), (line.text.strip(), "")]]
     rows += [f"Commit:  {commit}", f"Session: {session}"]
-    if not story.reasons:
+    if story.written_in and story.written_in != line.commit:
+        rows.append(f"Written: {story.written_in[:8]}; later commits changed only its layout")
+    if not story.reasons and not story.message:
         rows += ["", "No record is anchored to this line"]
     rows += _section("Reasons", story.reasons)
+    if story.message:
+        rows += ["", [("Commit message", "bold")], one_line(story.message, "  ")]
+        rows += reasoning(story.message, "      ")
     rows += _section("Decisions of the session", story.decisions)
     rows += _section("Dead ends", story.dead_ends, with_state=False)  # their code is usually gone
     for status in story.debriefs:
