@@ -8,7 +8,7 @@ from pathlib import Path
 from bench.lab import PYTHON, Job, Lab
 
 # As `connect` writes it, shell and all.
-_HOOK = ["sh", "-c", "git-agent client-hook claude 2>/dev/null || cat >/dev/null"]
+HOOK = ["sh", "-c", "git-agent client-hook claude 2>/dev/null || cat >/dev/null"]
 
 
 def run(lab: Lab) -> None:
@@ -39,7 +39,7 @@ def _jobs(lab: Lab, work: Path, file: Path, with_others: bool) -> dict[str, Job]
     def hook(event: str, tool: str, arguments: dict, session: str = "bench") -> Job:
         payload = {"hook_event_name": event, "session_id": session, "cwd": str(work)}
         payload |= {"tool_name": tool, "tool_input": arguments, "tool_use_id": tool, "model": "m"}
-        return Job(_HOOK, work, stdin=json.dumps(payload).encode())
+        return Job(HOOK, work, stdin=json.dumps(payload).encode())
 
     def change() -> None:
         with file.open("a") as opened:
