@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from functools import partial
 
 from agentgit.doctor.finding import ERROR, WARNING, Finding, first_few
+from agentgit.git.broken_refs import is_whole
+from agentgit.git.command import GitError
 from agentgit.git.erase_objects import blobs_in_history
 from agentgit.git.move_refs import drop_refs
 from agentgit.git.objects import missing_objects
@@ -17,7 +19,16 @@ from agentgit.model.ids import short_id
 from agentgit.model.record import Record
 from agentgit.store.purge import purge_here, purged_blobs_on_disk
 from agentgit.store.record_files import read_files
-from agentgit.store.refs import LOCAL, PRIVATE, STREAMS, TRACKING, record_refs
+from agentgit.store.recovery import broken_record_refs
+from agentgit.store.refs import (
+    LOCAL,
+    OUR_FOLDERS,
+    PRIVATE,
+    STREAMS,
+    TRACKING,
+    RecordRefs,
+    record_refs,
+)
 from agentgit.store.repair import damaged_objects, restore_objects
 from agentgit.store.snapshot import Snapshot
 from agentgit.store.tombstones import known_tombstones
@@ -30,28 +41,37 @@ _MAX_PATH_SHOWN = 300
 
 def check_objects(workspace: Workspace) -> Iterator[Finding]:
     """Every git object that the records' refs reach must be here, and match its hash."""
-    refs = record_refs(workspace.repo)
-    if not refs:
-        return
-    if damaged := damaged_objects(workspace.repo, refs):
+    repo = workspace.repo
+    refs = record_refs(repo)
+    if broken := broken_record_refs(repo):
+        problem = f"git cannot fetch while these name a missing commit: {first_few(sorted(broken))}"
+    elif damaged := damaged_objects(repo, refs):
         problem = f"objects of the records are damaged: {first_few(sorted(damaged))}"
-    elif missing := missing_objects(workspace.repo, *set(refs.values())):
-        problem = f"objects of the records are missing: {first_few(missing)}"
+    elif not is_whole(repo, set(refs.values())):
+        problem = f"objects of the records are missing: {_missing_objects_named(repo, refs)}"
     else:
         return
-    remedy = "run `git agent doctor --fix` to fetch them again, or copy them from a backup"
+    remedy = "run `git agent doctor --fix` to restore them from the remote and the backup"
     yield Finding(ERROR, problem, remedy, partial(restore_objects, workspace))
+
+
+def _missing_objects_named(repo: Repo, refs: RecordRefs) -> str:
+    try:
+        return first_few(missing_objects(repo, *set(refs.values())))
+    except GitError:
+        return "a commit in their history"
 
 
 def check_refs(workspace: Workspace) -> Iterator[Finding]:
     """Each ref of the records must be free to move, and name a commit with a sound manifest."""
     repo = workspace.repo
-    for lock in abandoned_ref_locks(repo, "refs/agent*"):
+    for lock in abandoned_ref_locks(repo, OUR_FOLDERS):
         unlock = partial(remove, os.path.join(repo.common_dir, lock))
         yield Finding(ERROR, f"a killed git left {lock}", fix=unlock)
     refs_to_commits = record_refs(repo)
+    broken = broken_record_refs(repo)  # `check_objects` tells of these
     for ref, object_id in repo.refs(LOCAL, TRACKING, PRIVATE).items():
-        if ref.rpartition("/")[2] not in STREAMS or ref in refs_to_commits:
+        if ref.rpartition("/")[2] not in STREAMS or ref in refs_to_commits or ref in broken:
             continue
         if ref.startswith(LOCAL):
             drop = partial(drop_refs, repo, {ref: object_id})

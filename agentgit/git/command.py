@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from agentgit.system.process import Done, Process, ProcessError
 
 # Options for a command that writes: git does not fsync loose objects or refs unless asked.
-DURABLE = ("-c", "core.fsync=objects,reference")
+# On macOS its usual method only hands the data to the drive's cache.
+DURABLE = ("-c", "core.fsync=objects,reference", "-c", "core.fsyncMethod=fsync")
 
 
 class GitError(ProcessError):

@@ -19,6 +19,15 @@ def push_is_dry_run() -> bool | None:
     return None
 
 
+def push_is_mirror() -> bool:
+    """Whether the push that started this hook has `--mirror`, or a prefix that git takes for it."""
+    for process in parent_processes():
+        command, *arguments = _git_command(process) or [""]
+        if command == "push":
+            return any(len(word) > 2 and "--mirror".startswith(word) for word in arguments)
+    return False
+
+
 def is_amending() -> bool:
     """Whether the commit that started this hook has `--amend`. With `-m`, git does not say."""
     is_on = False

@@ -13,6 +13,7 @@ from agentgit.index.schema import PAGE_BYTES, TABLES, VERSION
 from agentgit.model.ids import CommitId
 from agentgit.store.merge_fetched import merge_fetched
 from agentgit.store.refs import STREAMS, RecordRefs, record_refs
+from agentgit.store.safeguard import safeguard
 from agentgit.system.files import remove
 from agentgit.system.locks import Lock
 from agentgit.workspace.workspace import Workspace
@@ -85,7 +86,7 @@ class Index:
         try:
             self._connect()
             indexed = self._indexed_refs()  # first, so that the refs are at least as new
-            self.refs = record_refs(self.workspace.repo)
+            self.refs = safeguard(self.workspace)
             if indexed != self.refs:
                 self._update(indexed)
         except (sqlite3.Error, OSError) as error:

@@ -1,7 +1,12 @@
 """Git's pre-push hook: publishes records with the push, or checks a push that holds them."""
 
 from agentgit.authorship.pending_edits import settle_pending_edits
-from agentgit.guard.pre_push import check_pushed_records, publish_with_push, record_updates
+from agentgit.guard.pre_push import (
+    check_pushed_records,
+    mirror_deletions,
+    publish_with_push,
+    record_updates,
+)
 from agentgit.service.caller import Caller
 from agentgit.service.git_hook_common import HookCall, Report, refusing_on_error
 
@@ -10,7 +15,9 @@ def run_hook(caller: Caller, call: HookCall) -> Report:
     """Refuse only a push that holds records. For any other, an error is just a warning."""
     workspace = caller.open_workspace()
     remote, url, *_ = [*call.arguments, "", ""]
-    if updates := record_updates(call.stdin):
+    with refusing_on_error():
+        deletions = mirror_deletions(workspace, remote, url)
+    if updates := record_updates(call.stdin) + deletions:
         # Nothing is written or published here: moving the refs under the push would fail it.
         with refusing_on_error():
             check_pushed_records(workspace, remote, url, updates)

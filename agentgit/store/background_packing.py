@@ -4,6 +4,7 @@ import sys
 
 from agentgit.git.packing import pack_loose_objects, packing_is_due
 from agentgit.git.repo import Repo
+from agentgit.store.manifest import MANIFEST
 from agentgit.system.background import ThisJob
 from agentgit.workspace.workspace import Workspace
 
@@ -21,4 +22,4 @@ def pack_when_due(workspace: Workspace) -> None:
 
 if __name__ == "__main__":
     ThisJob()
-    pack_loose_objects(Repo(sys.argv[1]))
+    pack_loose_objects(Repo(sys.argv[1]), MANIFEST)

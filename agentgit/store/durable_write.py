@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from agentgit.errors import AgentGitError, CollisionError
+from agentgit.git.command import GitError
 from agentgit.git.objects import read_blobs
 from agentgit.git.repo import Repo
 from agentgit.git.tree_walk import find_files
@@ -10,8 +11,10 @@ from agentgit.git.write_commits import commit_to_ref
 from agentgit.model.encoding import MAX_RECORD_BYTES
 from agentgit.model.ids import CommitId
 from agentgit.store.background_packing import pack_when_due
+from agentgit.store.backup import Backup
 from agentgit.store.manifest import MANIFEST, Manifest
 from agentgit.store.refs import JOURNALS, LOCAL
+from agentgit.store.safeguard import rebuild_after_failure, safeguard
 from agentgit.workspace.workspace import Workspace
 from agentgit.workspace.writer import identity
 
@@ -22,28 +25,45 @@ _FEW_FILES = 100
 def write_files(
     workspace: Workspace, stream: str, files: Mapping[str, bytes], message: str
 ) -> None:
-    """Add files in one commit: write, fsync, compare and swap, and read back.
+    """Add files in one commit: write, fsync, compare and swap, read back, and back up.
 
     It does not look for tombstones, so use `append` for bytes that may have been seen before.
     """
     workspace.require_writable()
     ref = LOCAL + stream
+    backup = Backup(workspace, stream)
     with workspace.store_lock:
-        _commit_on_tip(workspace.repo, ref, files, message)
-        stored = _read_back(workspace.repo, stream, files)
-    if stored != list(files.values()):
-        raise CollisionError(f"the write to {ref} did not read back; run `git fsck`, then retry")
+        try:
+            parent, commit = _commit_on_tip(workspace, stream, files, message)
+        except GitError:
+            if not rebuild_after_failure(workspace):
+                raise
+            parent, commit = _commit_on_tip(workspace, stream, files, message)
+        if _read_back(workspace.repo, stream, files) != list(files.values()):
+            remedy = "run `git fsck`, then retry"
+            raise CollisionError(f"the write to {ref} did not read back; {remedy}")
+        try:
+            backup.add(files, commit if backup.matches(parent) else None)
+        except OSError as error:
+            workspace.warn(f"the record is stored, but has no backup yet: {error.strerror}")
     pack_when_due(workspace)
 
 
-def _commit_on_tip(repo: Repo, ref: str, files: Mapping[str, bytes], message: str) -> None:
+def _commit_on_tip(
+    workspace: Workspace, stream: str, files: Mapping[str, bytes], message: str
+) -> tuple[CommitId | None, CommitId]:
+    """Returns the ref's tip before, and after."""
+    repo = workspace.repo
+    ref = LOCAL + stream
     committer = identity(repo, "committer")
     for _ in range(_MAX_ATTEMPTS):
         (found,) = repo.reader.ids([f"{ref}^{{commit}}"])
         tip = CommitId(found) if found else None
+        if not tip or not Backup(workspace, stream).matches(tip):
+            tip = safeguard(workspace).local(stream)
         changes = files if tip else {MANIFEST: Manifest().encode(), **files}
-        if commit_to_ref(repo, ref, tip, changes, message, committer):
-            return
+        if commit := commit_to_ref(repo, ref, tip, changes, message, committer):
+            return tip, commit
     raise AgentGitError(f"{ref} keeps moving, so nothing was stored; try again")
 
 

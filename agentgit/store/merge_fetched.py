@@ -10,6 +10,7 @@ from agentgit.git.repo import Repo
 from agentgit.git.transport import Transport
 from agentgit.model.ids import CommitId
 from agentgit.store.refs import JOURNALS, LOCAL, STREAMS, RecordRefs, record_refs
+from agentgit.store.safeguard import safeguard
 from agentgit.store.snapshot import Snapshot
 from agentgit.store.tombstones import Tombstones
 from agentgit.store.union import (
@@ -56,7 +57,7 @@ def merge_fetched(
     earlier call returned.
     """
     repo = workspace.repo
-    current = record_refs(repo) if refs is None else RecordRefs(refs)
+    current = safeguard(workspace, None if refs is None else RecordRefs(refs))
     earlier = RecordRefs(merged_before or {})
     merged = {stream: _still_merged(repo, stream, current, earlier) for stream in STREAMS}
     # Merging one commit may read the refs again, and a fetch may have moved them meanwhile.
@@ -71,7 +72,7 @@ def merge_fetched(
         # so for debriefs the refs are read again under the lock.
         trusted = current if stream == JOURNALS else None
         current = merge_commit(workspace, stream, commit, refs=trusted)
-    return current
+    return safeguard(workspace, current)
 
 
 def _still_merged(repo: Repo, stream: str, now: RecordRefs, earlier: RecordRefs) -> set[CommitId]:

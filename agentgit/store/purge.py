@@ -19,6 +19,7 @@ from agentgit.model.ids import BlobId, CommitId, record_id
 from agentgit.store.manifest import MANIFEST, MAX_NUMBER
 from agentgit.store.merge_fetched import merge_fetched
 from agentgit.store.record_files import MAX_FILE_BYTES
+from agentgit.store.recovery import recover
 from agentgit.store.refs import LOCAL, STREAMS, is_records_ref, record_refs
 from agentgit.store.remote_sync import (
     MAX_ATTEMPTS,
@@ -62,6 +63,8 @@ def purge_remote(remote_sync: RemoteSync) -> None:
                 remote_sync.fetch_and_merge(transport)
             for stream in STREAMS:
                 _purge_remote_stream(remote_sync, transport, stream)
+            if transport.missed:
+                raise transport.missed[0]
         except GitError as error:
             cause = without_secrets(error)
             raise AgentGitError(f"could not purge {remote_sync.remote}: {cause}") from None
@@ -102,7 +105,7 @@ def _raise_epoch(repo: Repo, parent: CommitId) -> CommitId:
 
 
 def purge_here(workspace: Workspace) -> list[str]:
-    """Clear the refs, reflogs, object database and caches. Returns what is left, in words."""
+    """Clear the refs, reflogs, backup, objects and caches. Returns what is left, in words."""
     workspace.require_writable()
     repo = workspace.repo
     merge_fetched(workspace)
@@ -111,6 +114,7 @@ def purge_here(workspace: Workspace) -> list[str]:
         if blobs:
             _rewrite_local_refs(repo, blobs)
             _clear_fetched_refs_and_reflogs(repo, blobs)
+        recover(workspace)  # it leaves purged records out of the backup
         in_use = blobs_in_use(repo, blobs)
         erase(repo, blobs - in_use.keys())
     remove_tree(workspace.shared_file(FINGERPRINTS_FOLDER))

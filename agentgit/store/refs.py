@@ -1,5 +1,6 @@
 """The refs that hold records: their names, and where they stand."""
 
+from agentgit.git.command import GitError
 from agentgit.git.repo import Repo
 from agentgit.model.ids import CommitId
 
@@ -12,10 +13,13 @@ LOCAL = "refs/agent/"
 TRACKING = "refs/agent-remotes/"  # filled by the user's own `git fetch`
 PRIVATE = "refs/agent-sync/"  # filled by agentgit's fetches and pushes
 BRANCHES = "refs/heads/agentgit/"  # on a remote that refuses custom refs
+OUR_FOLDERS = "refs/agent*"
 
 
 class RecordRefs(dict[str, CommitId]):
     """The commit at every ref that holds records, local or fetched, by the ref's full name."""
+
+    any_broken = False  # whether a ref was left out because its object is gone
 
     def local(self, stream: str) -> CommitId | None:
         """The tip of this clone's own ref."""
@@ -44,8 +48,16 @@ class RecordRefs(dict[str, CommitId]):
 
 def record_refs(repo: Repo) -> RecordRefs:
     """Read the refs as they stand now. One that names no commit is passed over."""
-    refs = repo.commit_refs(LOCAL, TRACKING, PRIVATE)
-    return RecordRefs({ref: tip for ref, tip in refs.items() if ref.rpartition("/")[2] in STREAMS})
+    refs = RecordRefs()
+    try:
+        found = repo.commit_refs(LOCAL, TRACKING, PRIVATE)
+    except GitError:  # git gives up at a ref whose object is gone
+        listed = repo.refs(LOCAL, TRACKING, PRIVATE)
+        present = repo.reader.commits_among(list(listed.values()))
+        found = {ref: CommitId(oid) for ref, oid in listed.items() if oid in present}
+        refs.any_broken = True
+    refs.update({ref: tip for ref, tip in found.items() if ref.rpartition("/")[2] in STREAMS})
+    return refs
 
 
 def remote_prefix(as_branches: bool) -> str:

@@ -8,6 +8,7 @@ from agentgit.errors import AgentGitError, CollisionError
 from agentgit.git.command import GitError
 from agentgit.git.move_refs import RefMove, clear_dead_lock, move_ref, move_refs
 from agentgit.git.ref_history import is_cut_short
+from agentgit.git.remote_urls import default_push_remote
 from agentgit.git.transport import Transport
 from agentgit.model.encoding import FORMAT_VERSION
 from agentgit.model.ids import CommitId
@@ -26,6 +27,7 @@ from agentgit.store.refs import (
     record_refs,
     remote_prefix,
 )
+from agentgit.store.safeguard import safeguard
 from agentgit.store.snapshot import Snapshot
 from agentgit.store.union import Addition, commit_for_publishing, warn_of_conflicts
 from agentgit.system.files import read_state, remove, write_state
@@ -119,6 +121,10 @@ class RemoteSync:
                     f"could not publish records to {self.remote}{sent}: {without_secrets(error)}; "
                     "the rest is safe here, and `git agent push` tries again"
                 ) from None
+        if self.published:
+            safeguard(self.workspace, just_published=True)  # they need no backup now
+        for failure in transport.missed:
+            self.workspace.warn(f"records did not reach {without_secrets(failure)}")
         remove(self.workspace.shared_file(_LAST_FAILURE))
         return self.published
 
@@ -155,6 +161,8 @@ class RemoteSync:
             self.held = plan.held
             if kind:
                 plan.narrow_to(kind)
+            if plan.streams and self._would_become_default_branch(transport, plan):
+                return
             refused = self._push_once(transport, plan) if plan.streams else {}
             if not refused:
                 return
@@ -172,6 +180,20 @@ class RemoteSync:
             if refusals_in_a_row == _MAX_REFUSALS:
                 raise GitError(self._explain_refusal(unmoved[0], refused[unmoved[0]], refs))
         raise GitError(f"other clones got in first {MAX_ATTEMPTS} times")
+
+    def _would_become_default_branch(self, transport: Transport, plan: PublishPlan) -> bool:
+        """Hosts make the first branch that arrives the default, and ours go ahead of the user's."""
+        is_first = self.remote_prefix != LOCAL and not any(b.commit for b in plan.bases.values())
+        if not is_first or self._time_limit is None:
+            return False
+        takes_code = self.remote == default_push_remote(self.repo)
+        if not takes_code or transport.list_refs("refs/heads/*"):
+            return False
+        self.workspace.warn(
+            f"records wait until {self.remote} has a branch, or theirs would become its default; "
+            "they go with the next push"
+        )
+        return True
 
     def _back_off(self, attempt_s: float, transport: Transport) -> None:
         """Of the attempts that overlap, one wins; so spread them over many attempts' length."""

@@ -9,6 +9,7 @@ import os
 import stat
 from contextlib import suppress
 
+from agentgit.system.durable_files import flush
 from agentgit.system.files import remove
 
 _CHUNK = 1 << 20
@@ -68,7 +69,7 @@ def flush_to_disk(path: str) -> None:
     if is_file(path) or is_folder(path):
         descriptor = os.open(path, os.O_RDONLY)
         try:
-            os.fsync(descriptor)
+            flush(descriptor)
         finally:
             os.close(descriptor)
 

@@ -79,11 +79,14 @@ def test_the_command_changes_nothing_until_asked(repo):
     assert not (hook.parent / "pre-commit").exists()
 
 
-def test_a_blob_that_nobody_has_is_not_called_fixed(repo):
-    write(repo, "Sound")
+def test_a_blob_that_nobody_has_is_named_as_lost(repo):
+    (record,) = write(repo, "Sound")
     loose_record(repo).unlink()
-    found = examine(opened(repo), fix=True)[0]
-    assert not found.fixed and "backup" in found.remedy
+    (repo.path / ".git/agentgit/unpublished/journals").unlink()
+    workspace = opened(repo)
+    examine(workspace, fix=True)
+    assert any(record in told and "could not be saved" in told for told in workspace.warnings)
+    assert problems(repo) == []
 
 
 def test_foreign_rubbish_is_a_warning_that_names_the_file(world, repo):
