@@ -1,19 +1,27 @@
 #!/bin/sh
 # agentgit shim: runs the hook that was here before, then <hook>.d/*, then agentgit.
-# `git agent hooks uninstall` removes it. agentgit updates it, unless it has been edited.
+# `git agent hooks uninstall` removes it. Add lines of your own at the end of this file.
 serves=@SERVES@
 redirected=@REDIRECTED@
 python=@PYTHON@
 entry=@ENTRY@
 bootstrap=@BOOTSTRAP@
+hook=@HOOK@
 checksum=@CHECKSUM@
 
-# pre-commit and prek rename the hook that they find, and go on running it.
-name=${0##*/}
-name=${name%.legacy}
-case $0 in */*) here=${0%/*} ;; *) here=. ;; esac
 newline='
 '
+
+# Sets `here` to the hooks folder, and `moved` if another installer has renamed this file.
+find_hooks_folder() {
+	case $0 in */*) here=${0%/*} ;; *) here=. ;; esac
+	case $here in
+	hooks | */hooks) ;;
+	*) here=$(git rev-parse --git-path hooks) ;;
+	esac
+	moved=
+	[ "$0" -ef "$here/$hook" ] || moved=1
+}
 
 # Sets `earlier` to the user's own hook, and `folder` to the folder that holds <hook>.d.
 find_earlier_hook() {
@@ -26,11 +34,12 @@ find_earlier_hook() {
 			folder=${paths##*"$newline"}
 			;;
 		esac
-		earlier=$folder/$name
+		earlier=$folder/$hook
+		replaced=$here.before-agentgit/$hook # another installer had written it in our folder
 		return
 	fi
 	folder=$here
-	earlier=$here.before-agentgit/$name
+	earlier=$here.before-agentgit/$hook
 	[ -e "$earlier" ] || [ -L "$earlier" ] || return
 	link_siblings
 	case $0 in *.legacy)
@@ -40,6 +49,8 @@ find_earlier_hook() {
 		fi
 		;;
 	esac
+	# Likewise if the installer that renamed this file had written the earlier hook too.
+	if [ -n "$moved" ] && cmp -s "$earlier" "$here/$hook"; then earlier=; fi
 }
 
 # The earlier hook was moved to another folder, and may look there for what stood beside it.
@@ -55,17 +66,18 @@ link_siblings() {
 
 is_shim() {
 	[ -f "$1" ] && { read -r line && read -r line; } <"$1" || return
-	case $line in '# agentgit shim'*) return 0 ;; *) return 1 ;; esac
+	case $line in '# agentgit shim'*) return 0 ;; esac
+	grep -qs '^# agentgit shim' "$1"
 }
 
 is_served() {
-	case " $serves " in *" $name "*) return 0 ;; *) return 1 ;; esac
+	case " $serves " in *" $hook "*) return 0 ;; *) return 1 ;; esac
 }
 
 # An earlier hook that mentions a <hook>.d folder runs the scripts in it itself.
 earlier_hook_runs_scripts() {
 	[ -x "$earlier" ] &&
-		grep -Eqs "^[^#]*($name|[$][A-Za-z0-9_]+|[})\"'])\\.d([^A-Za-z0-9_]|\$)" "$earlier"
+		grep -Eqs "^[^#]*($hook|[$][A-Za-z0-9_]+|[})\"'])\\.d([^A-Za-z0-9_]|\$)" "$earlier"
 }
 
 # Runs a command with its own copy of what git wrote to this hook's standard input.
@@ -81,24 +93,55 @@ with_input() {
 
 run_script() {
 	[ -f "$1" ] && [ -x "$1" ] || return 0
+	run_other_tool "$@"
+}
+
+run_other_tool() {
 	with_input "$@" && return
 	status=$?
-	case $name in post-*) ;; *) exit $status ;; esac
+	case $hook in post-*) ;; *) exit $status ;; esac
+}
+
+run_scripts_folder() {
+	case $0 in *.d/*) return ;; esac # this file is among them, so something else runs them
+	[ -d "$folder/$hook.d" ] && ! earlier_hook_runs_scripts || return
+	for script in "$folder/$hook.d"/*; do
+		case $script in *~ | *.sample | *.disabled) ;; *) run_script "$script" "$@" ;; esac
+	done
+}
+
+# git-lfs installs no hook where there is one, so its part is run from here.
+run_git_lfs() {
+	case $hook in pre-push | post-checkout | post-commit | post-merge) ;; *) return ;; esac
+	find_git_dir
+	[ -d "$common_dir/lfs/objects" ] ||
+		{ [ "$hook" = pre-push ] && git config lfs.storage >/dev/null; } || return
+	for script in "$0" "$here/$hook" "$earlier" "$replaced" "$folder/$hook.d"/*; do
+		case $script in *~ | *.sample | *.disabled) continue ;; esac
+		[ -x "$script" ] && grep -Eqs "^[^#]*git[ -]lfs +$hook" "$script" && return
+	done
+	[ -n "$(git config filter.lfs.clean)" ] || return
+	if command -v git-lfs >/dev/null; then
+		run_other_tool git lfs "$hook" "$@"
+	elif [ "$hook" = pre-push ]; then
+		echo "agentgit: error: git-lfs is not on PATH, so no large file would be sent; install it" >&2
+		exit 1
+	fi
 }
 
 run_agentgit_and_exit() {
 	export AGENTGIT_SHIM="$checksum"
 	if [ -x "$python" ] && [ -f "$entry" ]; then
-		with_input "$python" -I -S -c "$bootstrap" "$name" "$@"
+		with_input "$python" -I -S -c "$bootstrap" "$hook" "$@"
 	elif command -v git-agent >/dev/null; then
-		with_input git-agent hook "$name" "$@"
+		with_input git-agent hook "$hook" "$@"
 	else
 		exit $status
 	fi
-	case $?:$name in
+	case $?:$hook in
 	0:*) ;;
 	77:* | 129:pre-commit | 13[017]:pre-commit | 143:pre-commit) exit 1 ;; # refused, or stopped
-	*) echo "agentgit: warning: its $name hook crashed and is passed over; see \`git agent doctor\`" >&2 ;;
+	*) echo "agentgit: warning: its $hook hook crashed and is passed over; see \`git agent doctor\`" >&2 ;;
 	esac
 	exit $status
 }
@@ -120,53 +163,83 @@ is_replaying() {
 	return 1
 }
 
-status=0
-unset input
-find_earlier_hook
-if ! is_served && [ ! -d "$folder/$name.d" ]; then
-	[ -f "$earlier" ] && [ -x "$earlier" ] && exec "$earlier" "$@"
-	exit 0
-fi
-
-case $name in pre-push | post-rewrite | *-receive | reference-transaction) input=$(cat) ;; esac
-run_script "$earlier" "$@"
-if [ -d "$folder/$name.d" ] && ! earlier_hook_runs_scripts; then
-	for script in "$folder/$name.d"/*; do
-		case $script in *~ | *.sample | *.disabled) ;; *) run_script "$script" "$@" ;; esac
-	done
-fi
-is_served || exit $status
+# Whether a hook has a script in the place of its shim, which Python has not yet looked at.
+has_new_script() {
+	[ -f "$here/$1" ] && ! is_shim "$here/$1" || return
+	find_git_dir
+	! cmp -s "$here/$1" "$common_dir/agentgit/chained/$1"
+}
 
 # Git runs these hooks for each commit of a rebase, each checkout or each change of the index.
 # So they start Python only when git's own state shows that there may be work.
-case $name in
-prepare-commit-msg)
-	find_git_dir
-	if is_replaying; then
-		[ -d "$git_dir/agentgit" ] || mkdir -p "$git_dir/agentgit"
-		true >"$borrowed"
-	elif [ -e "$borrowed" ]; then
-		rm -f "$borrowed"
-	fi
-	exit 0
-	;;
-post-commit)
-	find_git_dir
-	if [ -e "$borrowed" ] && [ ! -d "$common_dir/agentgit/aside" ]; then
-		rm -f "$borrowed"
+exit_if_no_work() {
+	case $hook in
+	prepare-commit-msg)
+		find_git_dir
+		if is_replaying; then
+			[ -d "$git_dir/agentgit" ] || mkdir -p "$git_dir/agentgit"
+			true >"$borrowed"
+		elif [ -e "$borrowed" ]; then
+			rm -f "$borrowed"
+		fi
+		exit 0
+		;;
+	post-commit)
+		find_git_dir
+		[ ! -d "$common_dir/agentgit/aside" ] || return
+		if [ -e "$borrowed" ]; then
+			rm -f "$borrowed"
+			exit $status
+		fi
+		[ -n "@AGENT_VARIABLES@" ] || exit $status
+		;;
+	post-merge | post-checkout)
+		# A pull that rebases always checks out, though it may rewrite nothing or stop at a conflict.
+		case $GIT_REFLOG_ACTION in pull*) ;; *) exit $status ;; esac
+		;;
+	post-index-change)
+		for served in $serves; do
+			! has_new_script "$served" || return
+		done
+		exit $status
+		;;
+	esac
+}
+
+# It runs in a subshell, so that its exits and variables do not reach the lines below the shim.
+run_everything() (
+	set +efu
+	status=0 replaced=
+	find_hooks_folder
+	# A renamed shim that is called from within this same hook has nothing left to do.
+	[ -z "$moved" ] || [ "$AGENTGIT_HOOK" != "$hook $PWD" ] || exit 0
+	export AGENTGIT_HOOK="$hook $PWD"
+	find_earlier_hook
+	if [ -n "$only_skipped_tools" ]; then # by an earlier release's shim, which has run the rest
+		run_git_lfs "$@"
 		exit $status
 	fi
-	;;
-post-merge | post-checkout)
-	# A pull that rebases always checks out, though it may rewrite nothing or stop at a conflict.
-	case $GIT_REFLOG_ACTION in pull*) ;; *) exit $status ;; esac
-	;;
-post-index-change)
-	# lefthook renames the hook that it finds to <hook>.old, and never runs it.
-	for old in "$here"/*.old; do
-		! is_shim "$old" || run_agentgit_and_exit "$@"
-	done
-	exit $status
-	;;
+	run_script "$replaced" "$@"
+	run_script "$earlier" "$@"
+	run_scripts_folder "$@"
+	run_git_lfs "$@"
+	is_served || exit $status
+	exit_if_no_work
+	run_agentgit_and_exit "$@"
+)
+
+# Stops here if the hook has refused. Otherwise the lines below get the same input as the rest.
+finish() {
+	case $hook:$1 in *:0 | post-*) ;; *) exit "$1" ;; esac
+	[ -z "${input-}" ] || command exec <<-END
+		$input
+	END
+	return "$1"
+}
+
+unset input
+case $hook in
+pre-push | post-rewrite | pre-receive | post-receive | reference-transaction) input=$(cat) ;;
 esac
-run_agentgit_and_exit "$@"
+if run_everything "$@"; then finish 0; else finish $?; fi
+# End of the agentgit shim. Lines added below run after it, and are kept.

@@ -1,5 +1,6 @@
 """Kill writers, pushes and fetches at random moments, and deny them disk; then count the records.
 
+Other tools' hook installers run among them, and are killed too: see `installer_faults.py`.
 Every record that was acknowledged must end up in every clone, and `git fsck` must be clean. A kill
 takes the command and all that it started, but spares the remote's side, as a crash here would.
 Disk is denied by a limit on file size. With --fill, the folder's file system is really filled as
@@ -21,6 +22,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
+import installer_faults
 from bench.lab import Lab
 
 _BATCH_WRITER = """
@@ -81,6 +83,7 @@ class Run:
             written += len(ids)
             exchange = rng.choice(_EXCHANGES)
             self._attempt(exchange, ["git", *exchange.split()], clone, rng)
+            self._attempt(*installer_faults.installer(rng), clone, rng)
 
     def _attempt(self, name: str, argv: list[str], clone: Path, rng: random.Random) -> str:
         """What the command printed before it ended, in whatever way."""
@@ -127,6 +130,7 @@ class Run:
         """Sync without faults, and note any clone that lacks an acknowledged record."""
         git = self.lab.git
         for clone in self.clones:
+            self.problems += installer_faults.hook_problems(self.lab, clone)
             git(clone, "agent", "push")
         for clone in (*self.clones, self.origin):
             if clone != self.origin:

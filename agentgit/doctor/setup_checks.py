@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from agentgit.doctor.finding import ERROR, WARNING, Finding, finding_from_error, first_few
+from agentgit.guard.hook_problems import hook_problems
 from agentgit.guard.install import hook_states, install_hooks
 from agentgit.guard.recovery import recover, run_lock, stashed_files
 from agentgit.guard.settings import Settings
@@ -82,6 +83,9 @@ def check_hooks(workspace: Workspace) -> Iterator[Finding]:
     for state in sorted(set(states.values()) - {"installed"}):
         names = ", ".join(name for name in states if states[name] == state)
         yield Finding(ERROR, f"{state}: {names}", fix=install)
+    for found in hook_problems(workspace):
+        fix = install if found.is_mended_by_installing else None
+        yield Finding(ERROR, found.problem, found.remedy, fix)
 
 
 def check_set_aside(workspace: Workspace) -> Iterator[Finding]:

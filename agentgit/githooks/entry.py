@@ -11,7 +11,7 @@ from agentgit.errors import AgentGitError
 from agentgit.githooks.findings_view import print_report
 from agentgit.service.caller import Caller
 from agentgit.service.git_hook_common import HookCall, RefusedError, Report
-from agentgit.service.hook_installation import update_outdated_shims
+from agentgit.service.outdated_shim import catch_up
 from agentgit.system.terminal import complain
 
 # The one exit status that stops the user's command. A shim takes any other but 0 for a crash.
@@ -46,12 +46,17 @@ def run_hook(name: str, arguments: Sequence[str]) -> int:
     # It is taken out of the environment, so that a check's own git commands do not inherit it.
     shim_checksum = os.environ.pop("AGENTGIT_SHIM", None)
     stdin = sys.stdin.buffer.read() if name == "pre-push" else b""
+    call = HookCall(arguments, stdin)
     caller = Caller()
     try:
-        update_outdated_shims(caller, shim_checksum)
+        if others := catch_up(caller, name, call, shim_checksum):
+            sys.stderr.buffer.write(others.out + others.err)
+            sys.stderr.flush()
+            if others.code and not name.startswith("post-"):
+                return REFUSED
         caller.prepare()  # git looks for the repository while the module is imported
         run: Callable[[Caller, HookCall], Report] = import_module(_SERVICE_MODULES[name]).run_hook
-        report = run(caller, HookCall(arguments, stdin))
+        report = run(caller, call)
         with suppress(OSError):  # the verdict stands even if nobody is reading
             print_report(report, sys.stderr)
         return REFUSED if report.blocks else 0

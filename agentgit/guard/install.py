@@ -7,31 +7,23 @@ from typing import Literal
 from agentgit.errors import AgentGitError
 from agentgit.git.hooks_path import active_hooks_folder
 from agentgit.guard.hook_folder import DISPLACED, HookFolder
+from agentgit.guard.hook_names import (
+    CHECK_HOOKS,
+    PASSED_ON,
+    PASSED_ON_IF_PRESENT,
+    RECLAIMING_HOOK,
+    RECORD_HOOKS,
+)
 from agentgit.guard.hooks_redirect import own_folder, redirect, undo_redirect, users_folder
-from agentgit.guard.shim import read_shim, shim_text, updated_text
-from agentgit.system.files import write_atomically
+from agentgit.guard.shim import ShimSettings, current_checksum, is_shim, new_settings, read_shim
+from agentgit.system.files import remove_tree, write_atomically
 from agentgit.system.locks import Lock
 from agentgit.system.safe_file_moves import permissions, remove_if_empty
 from agentgit.workspace.workspace import Workspace
 
 HookState = Literal["installed", "missing", "bypassed", "displaced", "broken"]
-
-# The hooks that check a commit, and those that write, publish and fetch records.
-CHECK_HOOKS = ("pre-commit", "commit-msg")
-RECORD_HOOKS = ("prepare-commit-msg", "post-commit", "pre-push", "post-merge", "post-checkout")
-# It runs before every commit, and takes back the hooks that lefthook replaced.
-_RECLAIMING_HOOK = "post-index-change"
-# Under a redirection these pass straight to the user's, even one that is written later.
-_PASSED_ON = (
-    *("applypatch-msg", "pre-applypatch", "post-applypatch", "pre-merge-commit", "pre-rebase"),
-    *("post-rewrite", "pre-auto-gc", "sendemail-validate", *CHECK_HOOKS),
-)
-# These run very often, or change what git does by being there, so they get a shim only if in use.
-_PASSED_ON_IF_PRESENT = (
-    *("reference-transaction", "push-to-checkout", "pre-receive", "update", "proc-receive"),
-    *("post-receive", "post-update", "p4-changelist", "p4-prepare-changelist"),
-    *("p4-post-changelist", "p4-pre-submit", _RECLAIMING_HOOK),
-)
+# A copy of each script that has replaced a shim and calls it. The shim reads this folder too.
+_CHAINING_SCRIPTS = "chained"
 
 
 def install_hooks(workspace: Workspace, guard: bool = True, dry_run: bool = False) -> list[str]:
@@ -65,22 +57,41 @@ def update_shims(workspace: Workspace) -> None:
     """
     with _lock(workspace, timeout_s=0):
         for folder in _shim_folders(workspace):
-            for path in folder.shims():
-                if text := updated_text(path):
+            for path, name in folder.shims().items():
+                shim = read_shim(path)
+                if not shim.is_edited and shim.checksum != current_checksum():
+                    text = shim.rewritten({**shim.settings, "hook": name})
                     mode = permissions(path)
                     write_atomically(path, text, mode)
                     os.chmod(path, mode)  # whatever the umask is
 
 
 def reclaim_hooks(workspace: Workspace) -> None:
-    """Wrap the hooks that another installer put in the place of shims."""
-    folder = HookFolder(users_folder(workspace))
+    """Wrap the scripts that other installers put in the place of shims, and that call none."""
     with _lock(workspace):
-        for name in sorted(folder.wrapped_hooks()):
-            shim = folder.shim_of(name)
-            if shim and shim.endswith(DISPLACED):
-                with open(shim, "rb") as file:
-                    folder.wrap(name, file.read())
+        for folder in _shim_folders(workspace):
+            if path := folder.shim_of(RECLAIMING_HOOK):
+                shim = read_shim(path)
+                settings = {key: value for key, value in shim.settings.items() if key != "checksum"}
+                for name in shim.value("serves").split():
+                    _reclaim(workspace, folder, name, settings)
+                _warn_of_leftovers(workspace, folder)
+
+
+def _reclaim(workspace: Workspace, folder: HookFolder, name: str, settings: ShimSettings) -> None:
+    hook = os.path.join(folder.path, name)
+    if not os.path.isfile(hook) or is_shim(os.path.realpath(hook)):
+        return
+    if folder.running_shim(name):
+        # The shim compares the script with this copy, and starts no Python while they are equal.
+        with open(hook, "rb") as script:
+            write_atomically(workspace.shared_file(_CHAINING_SCRIPTS, name), script.read())
+        return
+    is_by_lefthook = folder.shim_of(name) == hook + DISPLACED  # which does it at every install
+    folder.wrap(name, settings)
+    if not is_by_lefthook:
+        moved_to = folder.earlier_hook(name)
+        workspace.warn(f"a script replaced the {name} hook; it is now {moved_to}, and both run")
 
 
 def hook_states(workspace: Workspace) -> dict[str, HookState]:
@@ -93,7 +104,7 @@ def hook_states(workspace: Workspace) -> dict[str, HookState]:
         shim = active.shim_of(name)
         if shim is None:
             states[name] = "bypassed" if name in wrapped else "missing"
-        elif shim.endswith(DISPLACED):
+        elif not active.running_shim(name):
             states[name] = "displaced"
         else:
             states[name] = "installed" if _can_start_agentgit(shim) else "broken"
@@ -121,24 +132,23 @@ def _write_shims(workspace: Workspace, served: list[str]) -> str:
     users = users_folder(workspace)
     redirected = _needs_redirect(workspace, users)
     folder = HookFolder(own_folder(workspace) if redirected else users)
+    served = [*served, RECLAIMING_HOOK]
     names = set(served)
-    for name in (*_PASSED_ON, *_PASSED_ON_IF_PRESENT):
+    for name in (*PASSED_ON, *PASSED_ON_IF_PRESENT):
         if os.path.isdir(os.path.join(users, f"{name}.d")):
             names.add(name)
     _remove_shims(workspace, except_in=folder.path)
     if redirected:
-        names.update(_PASSED_ON)
-        names.update(n for n in _PASSED_ON_IF_PRESENT if os.path.exists(os.path.join(users, n)))
-        text = shim_text(served, redirected=True)
+        names.update(PASSED_ON)
+        names.update(n for n in PASSED_ON_IF_PRESENT if os.path.exists(os.path.join(users, n)))
     else:
-        names.add(_RECLAIMING_HOOK)
         names.update(folder.links_to(names))
         names.update(name for name in folder.wrapped_hooks() if folder.earlier_hook(name))
-        text = shim_text([*served, _RECLAIMING_HOOK], redirected=False)
+    settings = new_settings(served, redirected)
     for name in sorted(folder.wrapped_hooks() - names):
         folder.unwrap(name)
     for name in sorted(names):
-        folder.wrap(name, text)
+        folder.wrap(name, settings)
     _warn_of_leftovers(workspace, folder)
     if redirected:
         redirect(workspace)
@@ -150,6 +160,7 @@ def _remove_shims(workspace: Workspace, except_in: str | None = None) -> None:
         if folder.path != except_in:
             folder.unwrap_all()
             _warn_of_leftovers(workspace, folder)
+    remove_tree(workspace.shared_file(_CHAINING_SCRIPTS))
     own = own_folder(workspace)
     if own == except_in:
         return
@@ -200,7 +211,7 @@ def _wrapped_anywhere(workspace: Workspace) -> set[str]:
 
 def _warn_of_leftovers(workspace: Workspace, folder: HookFolder) -> None:
     for path in folder.leftovers:
-        workspace.warn(f"another hook has taken the place of an earlier one, which is now {path}")
+        workspace.warn(f"an earlier hook has lost its place and no longer runs; it is now {path}")
 
 
 def _lock(workspace: Workspace, timeout_s: float = 120) -> Lock:

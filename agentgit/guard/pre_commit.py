@@ -5,16 +5,14 @@ import os
 from agentgit.errors import AgentGitError
 from agentgit.git import staging
 from agentgit.git.commit_state import is_merging
-from agentgit.git.history import empty_tree
 from agentgit.git.raw_diff import ChangedFile
 from agentgit.guard.builtin_checks import BuiltinChecks
-from agentgit.guard.configured_checks import ConfiguredChecks
 from agentgit.guard.findings import ERROR, Finding, blocks, skip_if_asked
 from agentgit.guard.globs import Globs
 from agentgit.guard.recovery import recover, run_lock
 from agentgit.guard.settings import DEAD_ENDS, FILES, REASONS, Check, Settings
 from agentgit.guard.stored_kinds import may_have_records
-from agentgit.store.refs import LOCAL, PRIVATE, TRACKING
+from agentgit.model.kinds import REASON_KINDS
 from agentgit.system.safe_file_moves import is_file
 from agentgit.workspace.workspace import Workspace
 
@@ -78,6 +76,9 @@ class PreCommitRun:
             files = [f for f in changes.values() if f.is_file and not excluded.match(f.path)]
             self._findings += builtin_checks.run(diff, files)
         if plan := self._match_checks(settings, changes):
+            # Imported late: with no check to run, nothing is started or set aside.
+            from agentgit.guard.configured_checks import ConfiguredChecks
+
             ConfiguredChecks(
                 self._workspace,
                 plan,
@@ -107,7 +108,7 @@ class PreCommitRun:
     def _check_reasons(self) -> None:
         if skip_if_asked(self._workspace, REASONS, self._findings):
             return
-        if not self._repo.refs(LOCAL, TRACKING, PRIVATE):
+        if not may_have_records(self._workspace, REASON_KINDS):
             return
         # Imported late: it loads the index and line tracking, which many commits do not need.
         from agentgit.guard.reason_warnings import warn_of_changed_reasons
@@ -115,7 +116,12 @@ class PreCommitRun:
         self._findings += warn_of_changed_reasons(self._workspace)
 
     def _start_diff(self, settings: Settings) -> staging.StagedDiff:
-        base = empty_tree(self._repo) if self._all_files else None
+        base = None
+        if self._all_files:
+            # Imported late: a commit reads no history.
+            from agentgit.git.history import empty_tree
+
+            base = empty_tree(self._repo)
         return staging.StagedDiff(self._repo, settings.max_file_bytes, base)
 
     def _changed_files(self, diff: staging.StagedDiff) -> dict[str, ChangedFile]:

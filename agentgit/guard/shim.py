@@ -1,10 +1,12 @@
 """The shim: the shell script that git runs as a hook, made from the template `hooks/shim.sh`.
 
-Its first lines are settings, which differ between clones. The rest is the same everywhere, so its
-checksum tells which release wrote a shim, and whether anyone has edited it since.
+Its first lines are settings, which differ between hooks and clones. The rest is the same
+everywhere, so its checksum tells which release wrote a shim, and whether anyone has edited it
+since. Other tools add lines above it and below it. Those are theirs, and every rewrite keeps them.
 """
 
 import os
+import re
 import shlex
 import sys
 from collections.abc import Iterable, Mapping
@@ -12,57 +14,86 @@ from typing import NamedTuple
 
 from blake3 import blake3
 
+from agentgit.workspace.writer import CLIENT_SESSIONS, CLIENT_SHELLS
+
+SHEBANG = b"#!/bin/sh\n"
 _MARK = b"\n# agentgit shim"
+_LAST_LINE = b"\n# End of the agentgit shim. Lines added below run after it, and are kept.\n"
+# Earlier shims ended by exiting, so that nothing below them ran.
+_EXITING_LAST_LINES = (b'\nrun_agentgit "$@"\n', b'\nrun_agentgit_and_exit "$@"\n')
 _PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
-_SETTINGS = ("serves", "redirected", "python", "entry", "bootstrap")
-_HEADER_LINES = 9
+_SETTINGS = ("serves", "redirected", "python", "entry", "bootstrap", "hook", "checksum")
+_HEADER_LINES = 20
+_MAX_SCRIPT_BYTES = 1 << 20
 _FIRST_RELEASE_CHECKSUM = "2fafaefb75ffe735"  # its shims state none of their own
+
+ShimSettings = Mapping[str, str]  # each as it is written, with the shell's quotes
 
 
 class ShimParts(NamedTuple):
     """A shim's text, taken apart."""
 
-    settings: dict[str, str]  # each as it is written, with the shell's quotes
-    checksum: str  # of all its other lines
+    above: bytes  # the `#!` line, and the lines that others put after it
+    own: bytes
+    below: bytes  # the lines that others appended
+    settings: dict[str, str]
+    checksum: str  # of its own lines, but for the settings
 
     def value(self, setting: str) -> str:
         """Return a setting as the shell reads it, or nothing if it is missing."""
         return " ".join(shlex.split(self.settings.get(setting, "")))
 
+    @property
+    def has_added_lines(self) -> bool:
+        return self.above != SHEBANG or bool(self.below.strip())
 
-def shim_text(serves: Iterable[str], redirected: bool) -> bytes:
-    """Return the text for every hook. It starts agentgit only for the hooks that it `serves`."""
+    @property
+    def is_edited(self) -> bool:
+        """Whether its own lines were changed."""
+        return self.checksum != self.settings.get("checksum", _FIRST_RELEASE_CHECKSUM)
+
+    @property
+    def exits_at_its_end(self) -> bool:
+        """Whether it is of the earlier kind, which runs neither git-lfs nor the lines below it."""
+        return self.own.endswith(_EXITING_LAST_LINES)
+
+    @property
+    def is_whole(self) -> bool:
+        return self.exits_at_its_end or self.own.endswith(_LAST_LINE)
+
+    def rewritten(self, settings: ShimSettings) -> bytes:
+        """Return this release's shim between the same added lines.
+
+        One that was edited keeps its own lines, and only gets the settings.
+        """
+        if self.is_edited and self.is_whole:
+            return self.above + _with_settings(self.own, settings) + self.below
+        return self.above + shim_text(settings).removeprefix(SHEBANG) + self.below
+
+
+def new_settings(serves: Iterable[str], redirected: bool) -> ShimSettings:
+    """Return the settings that a clone's shims share. They start agentgit only for `serves`."""
     # With the import path spelt out, Python can skip `site`, and ignore the repository's files.
     libraries = [path for path in sys.path if path.endswith(("site-packages", "dist-packages"))]
     paths = list(dict.fromkeys([os.path.dirname(_PACKAGE), *libraries]))
     start = f"import sys; sys.path += {paths!a}; from agentgit.cli.hook_entry import main; main()"
-    return _fill_template(
-        {
-            "serves": shlex.quote(" ".join(serves)),
-            "redirected": "1" if redirected else "",
-            "python": shlex.quote(sys.executable),
-            "entry": shlex.quote(os.path.join(_PACKAGE, "cli", "hook_entry.py")),
-            "bootstrap": shlex.quote(start),
-        }
-    )
+    return {
+        "serves": shlex.quote(" ".join(serves)),
+        "redirected": "1" if redirected else "",
+        "python": shlex.quote(sys.executable),
+        "entry": shlex.quote(os.path.join(_PACKAGE, "cli", "hook_entry.py")),
+        "bootstrap": shlex.quote(start),
+    }
+
+
+def shim_text(settings: ShimSettings) -> bytes:
+    """Return this release's shim. The setting `hook` says which hook it is, whatever its file."""
+    return _with_settings(_template(), {**settings, "checksum": current_checksum()})
 
 
 def current_checksum() -> str:
     """Return the checksum of the shims that this release writes."""
     return _take_apart(_template()).checksum
-
-
-def updated_text(path: str) -> bytes | None:
-    """Return this release's shim with the settings of the one at `path`.
-
-    Return None if that one is up to date, or if replacing it would lose someone's edit.
-    """
-    shim = read_shim(path)
-    checksum_when_written = shim.settings.get("checksum", _FIRST_RELEASE_CHECKSUM)
-    is_edited = shim.checksum != checksum_when_written or not shim.settings.keys() >= {*_SETTINGS}
-    if is_edited or shim.checksum == current_checksum():
-        return None
-    return _fill_template(shim.settings)
 
 
 def read_shim(path: str) -> ShimParts:
@@ -71,34 +102,43 @@ def read_shim(path: str) -> ShimParts:
 
 
 def is_shim(path: str) -> bool:
-    return not os.path.islink(path) and _MARK in script_start(path)[:100]
+    return not os.path.islink(path) and _MARK in read_script(path)
 
 
-def script_start(path: str) -> bytes:
-    """Return enough of a script to tell who wrote it, or nothing if it cannot be read."""
+def read_script(path: str) -> bytes:
+    """Return a script, or the start of a large program. Return nothing if it cannot be read."""
     try:
         with open(path, "rb") as file:
-            return file.read(4096)
+            return file.read(_MAX_SCRIPT_BYTES)
     except OSError:
         return b""
 
 
 def _take_apart(text: bytes) -> ShimParts:
+    start = text.find(_MARK) + 1
+    end = len(text)
+    for last_line in (_LAST_LINE, *_EXITING_LAST_LINES):
+        if (found := text.find(last_line, start)) >= 0:
+            end = found + len(last_line)
+            break
+    own = text[start:end]
     settings: dict[str, str] = {}
     other_lines = []
-    for number, line in enumerate(text.split(b"\n"), 1):
-        name, _, value = os.fsdecode(line).partition("=")
-        if number <= _HEADER_LINES and name in (*_SETTINGS, "checksum") and name not in settings:
-            settings[name] = value
-        else:
-            other_lines.append(line)
-    return ShimParts(settings, blake3(b"\n".join(other_lines)).hexdigest(8))
+    for number, line in enumerate(own.split(b"\n"), 1):
+        if number <= _HEADER_LINES:
+            name, _, value = os.fsdecode(line).partition("=")
+            if name in _SETTINGS and name not in settings:
+                settings[name] = value
+                continue
+        other_lines.append(line)
+    checksum = blake3(SHEBANG + b"\n".join(other_lines)).hexdigest(8)
+    return ShimParts(text[:start], own, text[end:], settings, checksum)
 
 
-def _fill_template(settings: Mapping[str, str]) -> bytes:
-    text = _template()
-    for name, value in {**settings, "checksum": current_checksum()}.items():
-        text = text.replace(f"=@{name.upper()}@\n".encode(), os.fsencode(f"={value}\n"))
+def _with_settings(text: bytes, settings: ShimSettings) -> bytes:
+    for name, value in settings.items():
+        if line := re.search(rb"\n%s=(.*)" % name.encode(), text):
+            text = text[: line.start(1)] + os.fsencode(value) + text[line.end(1) :]
     return text
 
 
@@ -107,4 +147,7 @@ def _template() -> bytes:
     if not os.path.isdir(folder):
         folder = os.path.join(_PACKAGE, os.pardir, "hooks")  # in a checkout
     with open(os.path.join(folder, "shim.sh"), "rb") as file:
-        return file.read()
+        template = file.read()
+    # They count in the checksum, so a release that knows one more client updates the shims.
+    variables = ("AGENTGIT_AGENT", "AGENTGIT_SESSION", *CLIENT_SESSIONS, *CLIENT_SHELLS)
+    return template.replace(b"@AGENT_VARIABLES@", "".join(f"${v}" for v in variables).encode())

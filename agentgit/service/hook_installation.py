@@ -1,15 +1,12 @@
 """Installs, updates, inspects and removes git's hooks."""
 
-from contextlib import suppress
 from typing import NamedTuple
 
-from agentgit.errors import AgentGitError
 from agentgit.git.hooks_path import active_hooks_folder
 from agentgit.git.submodules import checked_out_submodules
 from agentgit.guard import install
 from agentgit.guard.install import HookState
 from agentgit.guard.settings import Settings
-from agentgit.guard.shim import current_checksum
 from agentgit.model.record import Json
 from agentgit.service.caller import Caller
 from agentgit.workspace.workspace import Workspace
@@ -87,19 +84,6 @@ def hooks_status(caller: Caller) -> HooksStatus:
     installed = [name for name, state in states.items() if state == "installed"]
     earlier = install.earlier_hooks(workspace, installed)
     return HooksStatus(_folder_of(workspace), active_hooks_folder(workspace.repo), states, earlier)
-
-
-def update_outdated_shims(caller: Caller, running_checksum: str | None) -> None:
-    """Update the shims, unless the one that is running has this release's checksum.
-
-    It never raises: an outdated shim still works, and the next hook tries again.
-    """
-    with suppress(AgentGitError, OSError):
-        if running_checksum == current_checksum():
-            return
-        workspace = caller.open_workspace()
-        if not workspace.read_only:
-            install.update_shims(workspace)
 
 
 def _folder_of(workspace: Workspace) -> str:

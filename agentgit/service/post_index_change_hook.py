@@ -1,4 +1,4 @@
-"""Git's post-index-change hook, which the shim passes on when lefthook has replaced a shim."""
+"""Git's post-index-change hook, which the shim passes on when a script has replaced a shim."""
 
 from agentgit.guard.install import reclaim_hooks
 from agentgit.service.caller import Caller
@@ -6,5 +6,7 @@ from agentgit.service.git_hook_common import HookCall, Report
 
 
 def run_hook(caller: Caller, call: HookCall) -> Report:
-    reclaim_hooks(caller.open_workspace())
+    workspace = caller.open_workspace()
+    if not workspace.read_only:
+        reclaim_hooks(workspace)
     return Report()

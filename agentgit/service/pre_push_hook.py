@@ -1,6 +1,9 @@
 """Git's pre-push hook: publishes records with the push, or checks a push that holds them."""
 
+from contextlib import suppress
+
 from agentgit.authorship.pending_edits import settle_pending_edits
+from agentgit.guard.hook_problems import warn_of_hook_problems
 from agentgit.guard.pre_push import (
     check_pushed_records,
     mirror_deletions,
@@ -24,4 +27,6 @@ def run_hook(caller: Caller, call: HookCall) -> Report:
     else:
         settle_pending_edits(workspace)
         publish_with_push(workspace, remote, url)
+    with suppress(OSError):
+        warn_of_hook_problems(workspace)
     return Report()

@@ -10,8 +10,10 @@ import pytest
 from support import AGENT
 
 from agentgit.githooks.findings_view import print_report
+from agentgit.guard.shim import current_checksum
 from agentgit.service.caller import Caller
 from agentgit.service.pre_commit_hook import run_checks
+from agentgit.workspace.writer import CLIENT_SESSIONS, CLIENT_SHELLS
 
 PLAIN = "[WARN] pre-commit: skipped, as AGENTGIT_SKIP asks\n"
 COLOURED = PLAIN.replace("[WARN]", "\x1b[1;33m[WARN]\x1b[0m")
@@ -59,7 +61,7 @@ def test_only_a_person_at_a_terminal_gets_more_than_ascii(clone, monkeypatch):
     assert "conflict-markers: \\xe9:1" in printed(clone, is_terminal=True)
 
 
-def test_a_checkout_or_a_rebase_starts_no_python(clone):
+def test_python_starts_only_where_there_may_be_work(clone):
     log = clone.write("../starts", "")
     clone.script("../python", f'echo "$5" >>"{log}"; exec "{sys.executable}" "$@"')
     for shim in (clone.path / ".git/hooks").iterdir():
@@ -67,7 +69,11 @@ def test_a_checkout_or_a_rebase_starts_no_python(clone):
         shim.write_text(shim.read_text().replace(installed, f"python={log.parent}/python"))
     clone.write("a.txt", "two\n")
     clone.git("commit", "-qam", "Two")
-    assert log.read_text().split() == ["pre-commit", "commit-msg", "post-commit"]
+    assert log.read_text().split() == ["pre-commit", "commit-msg"]
+    for variable in ("AGENTGIT_AGENT", "AGENTGIT_SESSION", *CLIENT_SESSIONS, *CLIENT_SHELLS):
+        log.write_text("")
+        clone.git("hook", "run", "post-commit", env={variable: "1"})
+        assert log.read_text() == "post-commit\n"
     log.write_text("")
     clone.git("switch", "-qc", "side")
     clone.git("rebase", "-qf", "HEAD^")
@@ -101,3 +107,18 @@ def test_a_push_of_records_kept_as_a_branch_is_refused_to_another_remote(repo, w
     done = repo.run("git", "push", elsewhere, "agentgit/journals", check=False)
     assert done.returncode and b"where they are not to go" in done.stderr
     assert repo.git("ls-remote", elsewhere) == ""
+
+
+def test_a_commit_with_nothing_to_check_opens_no_index(repo):
+    repo.journal("A finding, which no commit is checked against")
+    tracked = repo.git("ls-files").split("\n")[0]
+    repo.write(tracked, "changed\n")
+    repo.git("add", tracked)
+    probe = (
+        "import sys; from agentgit.githooks.entry import run_hook; "
+        "run_hook('pre-commit', []); print(*sys.modules)"
+    )
+    env = {"AGENTGIT_SHIM": current_checksum()}
+    for _ in range(3):  # the first two make the index, and then note that it has not changed
+        loaded = set(repo.run(sys.executable, "-c", probe, env=env).stdout.decode().split())
+    assert not loaded & {"sqlite3", "agentgit.guard.install", "agentgit.guard.configured_checks"}

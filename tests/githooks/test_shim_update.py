@@ -1,33 +1,14 @@
 """Hooks that the first release installed go on working, and are brought up to date."""
 
-from pathlib import Path
-
 import pytest
+from shim_support import downgrade, shims
 from support import AGENT
 
 from agentgit.guard import install, shim
 from agentgit.service.caller import Caller
-from agentgit.service.hook_installation import update_outdated_shims
+from agentgit.service.git_hook_common import HookCall
+from agentgit.service.outdated_shim import catch_up
 from agentgit.system.locks import Lock
-
-# The first release's shim, with all but the settings of one clone filled in.
-RELEASED = Path(__file__).with_name("released_shim.sh").read_text()
-
-
-def shims(clone):
-    paths = [*clone.path.glob(".git/hooks/*"), *clone.path.glob(".git/agentgit/hooks/*")]
-    return {path: path.read_text() for path in paths if shim.is_shim(str(path))}
-
-
-def downgrade(clone):
-    """Replace each shim with the released one. Return the shims as they were."""
-    current = shims(clone)
-    for path in current:
-        text = RELEASED
-        for name, value in shim.read_shim(str(path)).settings.items():
-            text = text.replace(f"@{name.upper()}@", value)
-        path.write_text(text)
-    return current
 
 
 def commit(clone, env=AGENT):
@@ -97,18 +78,16 @@ def test_a_failure_to_update_is_passed_over(clone, monkeypatch):
     downgrade(clone)
     released = shims(clone)
     monkeypatch.setattr(install, "write_atomically", disk_full)
-    update_outdated_shims(Caller(str(clone.path)), None)
+    catch_up(Caller(str(clone.path)), "pre-commit", HookCall(), None)
     assert shims(clone) == released
 
 
 def test_a_later_release_updates_these_shims_unless_they_are_edited(clone, monkeypatch):
     clone.agent("hooks", "install")
     edited = clone.path / ".git/hooks/pre-push"
-    edited.write_text(edited.read_text() + "# ours\n")
+    edited.write_text(edited.read_text().replace("unset input", "# ours\nunset input"))
     checksum = shim.current_checksum()
-    later_template = shim._template() + b"# later\n"
+    later_template = shim._template().replace(b"unset input", b"# later\nunset input")
     monkeypatch.setattr(shim, "_template", lambda: later_template)
-    update_outdated_shims(Caller(str(clone.path)), checksum)
-    endings = {path.name: text.splitlines()[-1] for path, text in shims(clone).items()}
-    assert endings.pop("pre-push") == "# ours"
-    assert set(endings.values()) == {"# later"}
+    catch_up(Caller(str(clone.path)), "pre-commit", HookCall(), checksum)
+    assert [path for path, text in shims(clone).items() if "# later" not in text] == [edited]
