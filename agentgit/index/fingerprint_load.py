@@ -13,7 +13,8 @@ from agentgit.model.record import Record
 # A copy holds 70% of a fingerprint, so it lacks two thirds of 16 keys once in 4,000 times.
 _KEYS = 16
 _SHARE_OF_KEYS_NEEDED = 1 / 3
-_NEW_DEAD_ENDS = f"SELECT r.n, {COLUMNS} FROM records r WHERE r.n > ? AND r.kind = 'dead_end'"
+# From `entries`: the tables are shared, and this index's `records` may hide what others show.
+_NEW_DEAD_ENDS = f"SELECT r.n, {COLUMNS} FROM entries r WHERE r.n > ? AND r.kind = 'dead_end'"
 
 
 def load_fingerprints(index: Index, fingerprints_of: Callable[[Record], list[Fingerprint]]) -> None:

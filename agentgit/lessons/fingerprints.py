@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 from agentgit.anchors.line_hashes import distinctive_keys
 from agentgit.lessons.matching import THRESHOLD, line_hashes
-from agentgit.lessons.token_shapes import Shapes, shapes_of
+from agentgit.lessons.token_shapes import shapes_of
 from agentgit.model.fingerprint import MAX_PER_DEAD_END, Fingerprint, Hashes
 from agentgit.model.ids import RepoPath, printable
 
 MAX_HUNK_LINES = 80  # a longer one is cut up, so that a copy of a part is recognised
-_FEWEST_SHAPES = 12
+FEWEST_LINES_FOR_ANY_FILE = 4
+_FEWEST_SHAPES = 15
 _FEW_SHAPES = 32
 _FEWEST_SHAPES_OF_A_BLOCK = 40  # for a part of a hunk to count by itself
 _FEWEST_WORDS = 3
@@ -36,20 +37,24 @@ class Taken(NamedTuple):
     sample: list[Fingerprint]
 
 
+class _Pair(NamedTuple):
+    full: Fingerprint
+    sample: Fingerprint
+
+
 def take_fingerprints(hunks: Sequence[Hunk]) -> Taken:
-    pairs = []
-    for hunk in hunks:
-        for lines in _parts(hunk.lines):
-            pairs += _with_sample(Hunk(hunk.path, lines), _FEWEST_SHAPES)
+    found: list[_Pair | None] = []
+    for path, all_lines in hunks:
+        for lines in _parts(all_lines):
+            part = Hunk(path, lines)
+            found.append(_of_code(part, _FEWEST_SHAPES) or _of_a_list(part))
             if len(blocks := _blocks(lines)) > 1:
-                for block in blocks:
-                    pairs += _with_sample(Hunk(hunk.path, block), _FEWEST_SHAPES_OF_A_BLOCK)
-    if not pairs:
-        return _of_a_small_attempt(hunks)
-    by_size = sorted(dict.fromkeys(pairs), key=lambda pair: -len(pair[0].shapes))
+                found += [_of_code(Hunk(path, each), _FEWEST_SHAPES_OF_A_BLOCK) for each in blocks]
+    pairs = [pair for pair in dict.fromkeys(found) if pair] or _of_a_small_attempt(hunks)
+    pairs.sort(key=lambda pair: -len(pair.full.shapes))
     return Taken(
-        [full for full, _ in by_size[:MAX_PER_DEAD_END]],
-        [sample for _, sample in by_size[:_SAMPLED_FINGERPRINTS]],
+        [pair.full for pair in pairs[:MAX_PER_DEAD_END]],
+        [pair.sample for pair in pairs[:_SAMPLED_FINGERPRINTS]],
     )
 
 
@@ -67,48 +72,52 @@ def _blocks(lines: Sequence[bytes]) -> list[Sequence[bytes]]:
     return [lines[start:stop] for start, stop in pairwise([*starts, len(lines)])]
 
 
-def _with_sample(hunk: Hunk, fewest_shapes: int) -> Iterator[tuple[Fingerprint, Fingerprint]]:
-    shapes = shapes_of(hunk.path, hunk.lines)
-    full = _fingerprint(shapes)
-    if full and len(full.shapes) >= fewest_shapes:
-        yield full, _sample(hunk, full, shapes)
-
-
-def _fingerprint(shapes: Shapes) -> Fingerprint | None:
+def _of_code(hunk: Hunk, fewest_shapes: int) -> _Pair | None:
     """None if the code is too short, or too plain, to tell from other code."""
+    shapes = shapes_of(hunk.path, hunk.lines)
     words = (shapes.names | shapes.literals) - shapes.assigned
     if len(words) < _ENOUGH_WORDS:
         words |= shapes.variables - shapes.assigned
-    if len(shapes.code) >= _FEWEST_SHAPES and (
-        len(words) >= _FEWEST_WORDS or len(shapes.code) >= _FEW_SHAPES
-    ):
-        return Fingerprint(frozenset(shapes.code), frozenset(words))
-    if len(shapes.prose) >= _FEWEST_SHAPES:
-        return Fingerprint(frozenset(shapes.prose))
-    return None
-
-
-def _sample(hunk: Hunk, full: Fingerprint, shapes: Shapes) -> Fingerprint:
-    """The lowest hashes are a fair sample, alike in every clone. No literal is among them."""
-    count = min(max(len(full.shapes) // 3, _SAMPLED_SHAPES[0]), _SAMPLED_SHAPES[-1])
+    is_short = len(shapes.code) < _FEW_SHAPES
+    if len(shapes.code) >= fewest_shapes and (len(words) >= _FEWEST_WORDS or not is_short):
+        full = Fingerprint(frozenset(shapes.code), frozenset(words), is_short=is_short)
+    elif len(shapes.prose) >= fewest_shapes:
+        full = Fingerprint(frozenset(shapes.prose))
+    else:
+        return None
+    # The lowest hashes are a fair sample. No literal is among them.
     names = full.words & (shapes.names | shapes.variables)
-    if len(full.shapes) < _FEW_SHAPES and len(names) < THRESHOLD * len(full.words):
+    if full.is_short and len(names) < THRESHOLD * len(full.words):
         # Only its literals tell it from its like, as with many a short test.
-        return Fingerprint(lines=_lowest(line_hashes(hunk.lines), _SAMPLED_LINES))
-    return Fingerprint(_lowest(full.shapes, count), _lowest(names, _SAMPLED_WORDS))
+        return _Pair(full, _of_lines(hunk.path, hunk.lines).sample)
+    count = min(max(len(full.shapes) // 3, _SAMPLED_SHAPES[0]), _SAMPLED_SHAPES[-1])
+    sampled = _lowest(full.shapes, count)
+    return _Pair(full, full._replace(shapes=sampled, words=_lowest(names, _SAMPLED_WORDS)))
 
 
-def _of_a_small_attempt(hunks: Sequence[Hunk]) -> Taken:
-    """A line or two prove nothing elsewhere, so they count only word for word, in their file."""
+def _of_a_list(hunk: Hunk) -> _Pair | None:
+    """Lines that are all built alike, such as constants, have few shapes. They count as lines."""
+    code = _code_lines(hunk)
+    is_telling = len(distinctive_keys(code)) >= FEWEST_LINES_FOR_ANY_FILE
+    return _of_lines(hunk.path, code) if is_telling else None
+
+
+def _of_a_small_attempt(hunks: Sequence[Hunk]) -> list[_Pair]:
     by_path: dict[RepoPath, list[bytes]] = {}
     for hunk in hunks:
-        by_path.setdefault(hunk.path, []).extend(hunk.lines)
-    full = [
-        Fingerprint(lines=line_hashes(lines), only_in=printable(path))
-        for path, lines in list(by_path.items())[:_SAMPLED_FINGERPRINTS]
-        if distinctive_keys(lines) and shapes_of(path, lines).words
-    ]
-    return Taken(full, [each._replace(lines=_lowest(each.lines, _SAMPLED_LINES)) for each in full])
+        by_path.setdefault(hunk.path, []).extend(_code_lines(hunk))
+    return [_of_lines(path, lines) for path, lines in by_path.items() if distinctive_keys(lines)]
+
+
+def _of_lines(path: RepoPath, lines: Sequence[bytes]) -> _Pair:
+    """A line or two prove nothing elsewhere, so they count only in their own file."""
+    in_any_file = len(distinctive_keys(list(lines))) >= FEWEST_LINES_FOR_ANY_FILE
+    full = Fingerprint(lines=line_hashes(lines), only_in="" if in_any_file else printable(path))
+    return _Pair(full, full._replace(lines=_lowest(full.lines, _SAMPLED_LINES)))
+
+
+def _code_lines(hunk: Hunk) -> list[bytes]:
+    return [line for line in hunk.lines if shapes_of(hunk.path, [line]).words]
 
 
 def _lowest(hashes: Hashes, count: int) -> Hashes:

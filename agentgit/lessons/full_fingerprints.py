@@ -8,12 +8,12 @@ import json
 from collections.abc import Sequence
 
 from agentgit.anchors.line_hashes import digest
+from agentgit.lessons.fingerprints import FEWEST_LINES_FOR_ANY_FILE
+from agentgit.model.anchor import search_keys
 from agentgit.model.fingerprint import FIELD, Fingerprint, read_fingerprints, read_hashes
 from agentgit.model.record import Record
 from agentgit.system.files import read_state, write_state
 from agentgit.workspace.workspace import FINGERPRINTS_FOLDER, Workspace
-
-_FEWEST_LINES_FOR_ANY_FILE = 4
 
 
 def keep_full_set(
@@ -33,8 +33,10 @@ def fingerprints_of(workspace: Workspace, record: Record) -> list[Fingerprint]:
         return read_fingerprints(read_state(_file(workspace, sample)).get(FIELD)) or sample
     found = []
     for anchor in record.anchors:
-        if lines := read_hashes(" ".join(anchor.lines)):
-            is_short = len(lines) < _FEWEST_LINES_FOR_ANY_FILE
+        # Without a long line of its own, it is on something like `return None`.
+        if set(search_keys(anchor.stored)).intersection(anchor.lines):
+            lines = read_hashes(" ".join(anchor.lines))
+            is_short = len(lines) < FEWEST_LINES_FOR_ANY_FILE
             found.append(Fingerprint(lines=lines, only_in=anchor.path if is_short else ""))
     return found
 

@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from agentgit.anchors.line_hashes import line_key, split_lines
 from agentgit.lessons.token_shapes import shapes_of
-from agentgit.model.fingerprint import Fingerprint
+from agentgit.model.fingerprint import Fingerprint, Hashes
 from agentgit.model.ids import RepoPath
 
 MAX_FILE_BYTES = 1 << 20  # a larger file is neither fingerprinted nor searched
 THRESHOLD = 0.7  # of a fingerprint's shapes, and of its words
+_THRESHOLD_IF_SHORT = 0.9  # of its shapes
 _CONTEXT_LINES = 30  # around an edit, in which the rest of a copy is looked for
 _STEP_LINES = 100  # a long addition is judged two steps at a time, since a copy is in one place
 _LEAST_GAIN = 0.1
@@ -53,7 +54,7 @@ class Passage:
         return Fingerprint(frozenset(shapes.code | shapes.prose), frozenset(shapes.words), lines)
 
     @property
-    def keys(self) -> frozenset[int]:
+    def keys(self) -> Hashes:
         """The hashes by which the index finds the fingerprints that may be here."""
         return self.hashes.shapes | self.hashes.lines
 
@@ -63,10 +64,13 @@ class Passage:
             return False
         if len(fingerprint.lines) in range(1, _FEW_LINES + 1):
             return fingerprint.lines <= self.hashes.lines
-        for wanted, here in zip(_sets(fingerprint), _sets(self.hashes), strict=True):
-            if len(wanted & here) < THRESHOLD * len(wanted):
-                return False
-        return True
+        here = self.hashes
+        of_shapes = _THRESHOLD_IF_SHORT if fingerprint.is_short else THRESHOLD
+        return (
+            _has_share(here.shapes, fingerprint.shapes, of_shapes)
+            and _has_share(here.words, fingerprint.words, THRESHOLD)
+            and _has_share(here.lines, fingerprint.lines, THRESHOLD)
+        )
 
     def count(self, fingerprint: Fingerprint) -> int:
         """How many of the fingerprint's hashes are here."""
@@ -104,7 +108,7 @@ class Edit(NamedTuple):
         return self.line + max(0, bisect_left(range(len(lines)), True, key=misses_some) - 1)
 
 
-def line_hashes(lines: Iterable[bytes]) -> frozenset[int]:
+def line_hashes(lines: Iterable[bytes]) -> Hashes:
     return frozenset(int(key, 16) for key in map(line_key, lines) if key)
 
 
@@ -136,7 +140,11 @@ def _brings_back(before: Passage, after: Passage, fingerprint: Fingerprint) -> b
     return missing >= _FEWEST_MISSING and gained >= _MOST_OF_THE_MISSING * missing
 
 
-def _sets(fingerprint: Fingerprint) -> tuple[frozenset[int], ...]:
+def _has_share(here: Hashes, wanted: Hashes, share: float) -> bool:
+    return len(wanted & here) >= share * len(wanted)
+
+
+def _sets(fingerprint: Fingerprint) -> tuple[Hashes, ...]:
     return fingerprint.shapes, fingerprint.words, fingerprint.lines
 
 

@@ -19,6 +19,7 @@ class Fingerprint(NamedTuple):
     words: Hashes = frozenset()  # of the names that it uses
     lines: Hashes = frozenset()  # of whole lines, as anchors hash them
     only_in: str = ""  # the one file in which it counts, if it is too short to count in any
+    is_short: bool = False  # of so few shapes that an idiom could supply most of them
 
     def as_json(self) -> dict[str, Any]:
         fields = {
@@ -26,6 +27,7 @@ class Fingerprint(NamedTuple):
             "words": _spelt(self.words),
             "lines": _spelt(self.lines),
             "only_in": self.only_in,
+            "short": self.is_short,
         }
         return {"scheme": SCHEME} | {name: value for name, value in fields.items() if value}
 
@@ -42,6 +44,7 @@ def read_fingerprints(stored: object) -> list[Fingerprint]:
             read_hashes(fields.get("words")),
             read_hashes(fields.get("lines")),
             only_in if isinstance(only_in, str) else "",
+            fields.get("short") is True,
         )
         if fingerprint.shapes or fingerprint.lines:
             fingerprints.append(fingerprint)

@@ -96,6 +96,14 @@ def test_one_from_a_deleted_branch_stands_and_a_branch_may_retire_it(desk):
     assert not desk.rows("check", "main..again", "--dead-ends")
 
 
+def test_a_held_one_stays_out_of_the_digest_but_not_out_of_the_index(desk):
+    record = give_up(desk)
+    desk("hold", record)
+    desk.commit({"new.py": RENAMED})
+    assert not desk.json("digest", "HEAD^..HEAD")["repeats"]
+    assert desk.ids("check", "HEAD", "--dead-ends") == [record]
+
+
 def test_moving_code_brings_nothing_back(desk):
     desk.commit({"pay.py": PAY + CACHE})
     desk.note("dead_end", "Cache prices", "--at", "pay.py:9-14")

@@ -95,6 +95,25 @@ def test_a_single_line_counts_only_in_its_own_file():
     assert not fingerprints("}\n// a long comment, and nothing else\n").full
 
 
+def test_one_function_of_a_longer_attempt_counts():
+    others = "".join(FILLER.splitlines(keepends=True)[:30])
+    assert brings_back("", RETRY, fingerprints(f"{others}\n{RETRY}").full)
+
+
+def test_a_short_idiom_must_be_there_nearly_whole():
+    tried = "Err(e) if e.kind() == io::ErrorKind::WouldBlock => {\n  ready.clear(event);\n}\n"
+    taken = fingerprints(tried, "a.rs").full
+    assert brings_back("", tried, taken, "b.rs")
+    assert not brings_back("", tried.replace("(event)", "(&mut all, 1)"), taken, "b.rs")
+
+
+def test_a_list_of_constants_counts_by_its_lines():
+    limits = "".join(f"#define POOL_LIMIT_{name} 64\n" for name in "ABCDE")
+    taken = fingerprints(limits, "a.h").full
+    assert brings_back("", limits, taken, "b.h")
+    assert not brings_back("", limits.replace("POOL", "FILE"), taken, "b.h")
+
+
 def test_runs_hash_as_they_would_one_by_one():
     """The rolling update against the definition. This also pins the stored format."""
     chance = random.Random(1)
