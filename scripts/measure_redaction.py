@@ -1,19 +1,22 @@
-"""Measure the redactor against gitleaks' rules, and on a real project's commit messages.
+"""Measure the redactor against gitleaks' rules, and on real projects' messages and files.
 
     python scripts/measure_redaction.py --rules GITLEAKS/config/gitleaks.toml --repo CLONE
 
 Secrets are drawn at random from each rule's own regular expression, and kept only if the rule
 matches them and their entropy passes its threshold. One is caught if at least nine tenths of it
 is masked. A rule that needs a name beside the value gets one made from its id, as in
-ACME_API_KEY=value; the same values are also tried with no name at all.
+ACME_API_KEY=value; the same values are also tried with no name at all. Those known by shape are
+also tried as pasted output has them: after a colour code, a `\\n` or a `%3D`.
 """
 
 import argparse
+import io
 import math
 import random
 import re
 import string
 import subprocess
+import tarfile
 import tomllib
 import warnings
 from collections import Counter
@@ -22,7 +25,7 @@ from pathlib import Path
 from re import _parser  # the standard library has no public way to see inside a pattern
 from typing import Any
 
-from agentgit.model.redact import Redactor
+from agentgit.model.redact import Redactor, Secret
 
 _ASSIGNMENT = "(?:=|>|:{1,3}="  # how gitleaks spells "a name, then a value"
 _PRINTABLE = string.ascii_letters + string.digits + string.punctuation + " "
@@ -35,6 +38,8 @@ _NAMED_FORMS = (
     '"{name}": "{value}"',
 )
 _BARE_FORMS = ("It failed with {value} in the log", "Tried `{value}` first", "{value}")
+_ESCAPED_FORMS = ("\x1b[1m{value}\x1b[0m", '"keys:\\n{value}"', "?q=a%3D{value}")
+_MAX_FILE_BYTES = 1 << 20
 
 
 def from_go(pattern: str) -> str:
@@ -144,7 +149,11 @@ def _texts_to_try(
     """The secret as it might be written in a record, by the group that the result counts in."""
     bare = rng.choice(_BARE_FORMS)
     if _ASSIGNMENT not in rule["regex"]:
-        return {"known by shape": bare.format(value=matched)}
+        escaped = _ESCAPED_FORMS[sum(matched.encode()) % len(_ESCAPED_FORMS)]
+        return {
+            "known by shape": bare.format(value=matched),
+            "the same, after an escape": escaped.format(value=matched),
+        }
     name = rule["id"].replace("-", "_")
     named = rng.choice(_NAMED_FORMS).format(name=name, NAME=name.upper(), value=secret)
     if name.endswith(("_id", "_pub_key", "_pub_api_key")):
@@ -160,10 +169,30 @@ def false_alarms(repo: Path) -> tuple[int, list[str]]:
     alarms = []
     for text in messages:
         if secrets := Redactor().find(text):
-            first = secrets[0]
-            context = text[max(0, first.start - 25) : first.end]
-            alarms.append(f"{first.rule}: {context[:90]!r}")
+            alarms.append(_described(text, secrets[0]))
     return len(messages), alarms
+
+
+def alarms_in_files(repo: Path) -> tuple[int, dict[str, list[str]]]:
+    """How many text files HEAD has, and the findings in each that has any."""
+    archive = subprocess.check_output(["git", "archive", "HEAD"], cwd=repo)
+    total = 0
+    alarms = {}
+    with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+        for member in files:
+            if not member.isfile() or member.size > _MAX_FILE_BYTES:
+                continue
+            text = files.extractfile(member).read().decode(errors="replace")
+            if "\0" in text:
+                continue
+            total += 1
+            if secrets := Redactor().find(text):
+                alarms[member.name] = [_described(text, secret) for secret in secrets]
+    return total, alarms
+
+
+def _described(text: str, secret: Secret) -> str:
+    return f"{secret.rule}: {text[max(0, secret.start - 25) : secret.end][:90]!r}"
 
 
 def main() -> None:
@@ -178,7 +207,7 @@ def main() -> None:
     for group, by_rule in catch_rates(rules, args.samples).items():
         caught = sum(map(sum, by_rule.values()))
         total = sum(map(len, by_rule.values()))
-        print(f"{group:24} {len(by_rule):4} rules {caught:6}/{total:<6} {caught / total:6.1%}")
+        print(f"{group:26} {len(by_rule):4} rules {caught:6}/{total:<6} {caught / total:6.1%}")
         weak = [f"{name} {sum(r)}/{len(r)}" for name, r in by_rule.items() if sum(r) < 0.9 * len(r)]
         if args.verbose and weak:
             print("   ", ", ".join(weak))
@@ -187,6 +216,12 @@ def main() -> None:
         print(f"{repo}: {len(alarms)} of {total} commit messages raise an alarm")
         for alarm in alarms if args.verbose else ():
             print("   ", alarm)
+        total, by_file = alarms_in_files(repo)
+        # A guess from a name only warns.
+        stopped = sum(any(not a.startswith("named-") for a in each) for each in by_file.values())
+        print(f"{repo}: {len(by_file)} of {total} files raise an alarm; {stopped} stop a commit")
+        for name, each in by_file.items() if args.verbose else ():
+            print(f"    {name}", *each[:4], sep="\n        ")
 
 
 if __name__ == "__main__":

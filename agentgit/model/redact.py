@@ -1,10 +1,15 @@
 """Finding and masking secrets. A pushed blob cannot be called back, so this runs before a write."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+from agentgit.errors import AgentGitError
 from agentgit.model import secret_patterns
+from agentgit.model.escapes import Unescaped, may_hold_escapes
+from agentgit.model.home_paths import with_relative_paths
+from agentgit.model.passwords import named_passwords, passwords_in_urls
+from agentgit.model.placeholders import is_example_token, is_placeholder
 
 # Fields that agentgit reads as ids, times or paths. A project's pattern for, say, 40 hex digits
 # must not break them, so only the built-in rules apply there, and those match no id.
@@ -16,12 +21,17 @@ _PREFIXES = [
     for rule, min_length, prefixes in secret_patterns.PREFIXED
     for prefix in prefixes.split()
 ]
-_SHORTEST = 12  # no built-in rule matches less, context included
-_MASK = r"\[REDACTED:[\w.-]{1,60}\]"
-_PATH_START = r"(?:(?<=file://)|(?<![\w.~/\\:-])|(?<=:)(?!//))"
-_ANY_HOME = (
-    r"(?:/home|/Users)/(?!Shared/)[\w.-]{1,64}(?=/)|[A-Za-z]:\\{1,2}Users\\{1,2}[\w. -]{1,64}(?=\\)"
+_SHORTEST = 8  # no built-in rule matches less, context included
+MASK = r"\[REDACTED:[\w.-]{1,60}\]"
+_NAMED_RULE = "named-secret"
+# How the name of a field ends, if its value is a secret.
+_SECRET_FIELDS = (
+    *("password", "passwd", "passphrase", "pass", "pwd", "secret", "token"),
+    *("apikey", "accesskey", "secretkey", "privatekey"),
 )
+# The CPU time that a team's patterns get for one text: this, and more for a long text.
+_PATTERN_SECONDS = 2
+_CHARACTERS_A_SECOND = 2_000_000  # for each pattern
 
 
 class Secret(NamedTuple):
@@ -43,11 +53,15 @@ class ProjectPattern(NamedTuple):
     pattern: re.Pattern[str]
 
 
+# Runs a search, and raises `TimeoutError` inside it after so many seconds.
+TimeLimit = Callable[[float, Callable[[], list[Secret]]], list[Secret]]
+
+
 class Redactor:
     """Finds and masks secrets. Get one from `Workspace.redactor`.
 
     A secret that one of `allowed` matches whole is let through. Given `home`, masking also makes
-    paths relative: to `root`, or else to `~`.
+    paths relative: to `root`, or else to `~`. The team's patterns run under `time_limit`.
     """
 
     def __init__(
@@ -56,21 +70,25 @@ class Redactor:
         allowed: Sequence[re.Pattern[str]] = (),
         home: str | None = None,
         root: str | None = None,
+        time_limit: TimeLimit = lambda seconds, search: search(),
     ) -> None:
         self._patterns = patterns
         self._allowed = allowed
         self._home = home
         self._root = root
+        self._time_limit = time_limit
 
     def find(self, text: str, built_in_only: bool = False) -> list[Secret]:
         """The secrets in `text`, in order, with overlapping ones joined."""
         found = _find_built_in(text)
-        if not built_in_only:
-            found += self._find_by_project_patterns(text)
+        patterns = () if built_in_only else self._patterns
+        if patterns or (found and self._allowed):
+            searched = len(text) * (len(patterns) + len(self._allowed))
+            seconds = _PATTERN_SECONDS + searched / _CHARACTERS_A_SECOND
+            built_in = found
+            found = self._time_limit(seconds, lambda: self._by_team(text, patterns, built_in))
         joined: list[Secret] = []
         for secret in sorted(found, key=lambda secret: secret.start):
-            if any(allowed.fullmatch(text[secret.start : secret.end]) for allowed in self._allowed):
-                continue
             if joined and secret.start < joined[-1].end:
                 joined[-1] = joined[-1]._replace(end=max(joined[-1].end, secret.end))
             else:
@@ -91,6 +109,9 @@ class Redactor:
         masked = {}
         for key, item in value.items():
             masked_key = self.mask(key, rules_hit, built_in_only=True)
+            if isinstance(item, str) and self._is_secret_field(key, item):
+                rules_hit.append(_NAMED_RULE)
+                item = f"[REDACTED:{_NAMED_RULE}]"
             masked[masked_key] = self.mask(item, rules_hit, built_in_only or key in _STRUCTURAL)
         return masked
 
@@ -104,48 +125,84 @@ class Redactor:
         masked = "".join(parts) + text[position:]
         if built_in_only or self._home is None:
             return masked
-        return self._with_relative_paths(masked)
+        return with_relative_paths(masked, self._root, self._home)
 
-    def _find_by_project_patterns(self, text: str) -> Iterator[Secret]:
-        if self._patterns:  # masking twice changes nothing, so an export keeps its ids on import
-            text = re.sub(_MASK, lambda mask: "\n" * len(mask[0]), text)
-        for rule, pattern in self._patterns:
-            for match in pattern.finditer(text):
-                start, end = match.span("secret" if "secret" in pattern.groupindex else 0)
-                if text[start:end].strip():
-                    yield Secret(rule, start, end)
+    def _is_secret_field(self, key: str, value: str) -> bool:
+        """Whether a value is a secret by the name of its field, though not by itself."""
+        if not key.lower().replace("_", "").replace("-", "").endswith(_SECRET_FIELDS):
+            return False
+        in_one_line = value.replace('"', "'").replace("\n", " ")
+        found = self.find(f'"{key}": "{in_one_line}"', built_in_only=True)
+        return any(secret.rule == _NAMED_RULE for secret in found)
 
-    def _with_relative_paths(self, text: str) -> str:
-        text = _replace_folder(text, self._root, before_a_name="", alone=".")
-        text = _replace_folder(text, self._home, before_a_name="~/", alone="~")
-        if "/home/" in text or "Users" in text:
-            text = re.sub(rf"(?:file://)?{_PATH_START}(?:{_ANY_HOME})", "~", text)
-        return text
-
-
-def _replace_folder(text: str, folder: str | None, before_a_name: str, alone: str) -> str:
-    if not folder or folder not in text:
-        return text
-    if folder.count("/") <= 1 and folder != "/root":  # /app is as likely to be a route
-        return text
-    path = rf"(?:file://)?{_PATH_START}{re.escape(folder)}"
-    text = re.sub(rf"{path}/(?=[\w.])", before_a_name, text)
-    return re.sub(rf"{path}(?![\w-]|\.\w)", alone, text)
+    def _by_team(
+        self, text: str, patterns: Sequence[ProjectPattern], built_in: list[Secret]
+    ) -> list[Secret]:
+        """Adds what the team's patterns find to `built_in`, and drops what the team allows."""
+        found = list(built_in)
+        running = ""
+        try:
+            # Masking twice changes nothing, so an export keeps its ids on import.
+            unmasked = re.sub(MASK, lambda mask: "\n" * len(mask[0]), text)
+            for rule, pattern in patterns:
+                running = pattern.pattern
+                for match in pattern.finditer(unmasked):
+                    start, end = match.span("secret" if "secret" in pattern.groupindex else 0)
+                    if unmasked[start:end].strip():
+                        found.append(Secret(rule, start, end))
+            for allowed in self._allowed:
+                running = allowed.pattern
+                found = [
+                    each for each in found if not allowed.fullmatch(text[each.start : each.end])
+                ]
+        except TimeoutError:
+            raise AgentGitError(
+                f".agentgit.yaml: redact: the pattern {running[:60]!r} takes too long, so nothing "
+                "was written; rewrite it without a repeat inside a repeat, such as (a+)+"
+            ) from None
+        return found
 
 
 def _find_built_in(text: str) -> list[Secret]:
     is_an_id = len(text) <= 64 and not text.strip("0123456789abcdef")  # as several fields are
     if len(text) < _SHORTEST or is_an_id:
         return []
+    found = _find_as_written(text)
+    if may_hold_escapes(text):
+        unescaped = Unescaped(text)
+        for rule, start, end in _find_as_written(unescaped.text):
+            found.append(Secret(rule, *unescaped.original_span(start, end)))
+    # Of two that start together, the first names both, and a name is the weakest evidence.
+    return sorted(found, key=lambda secret: secret.rule == _NAMED_RULE)
+
+
+def _find_as_written(text: str) -> list[Secret]:
     lowered = text.lower()
-    return [*_find_by_pattern(text, lowered), *_find_by_prefix(text), *_find_by_name(text, lowered)]
+    found = [*_find_by_pattern(text, lowered), *_find_by_prefix(text)]
+    found += [Secret("url-password", *span) for span in passwords_in_urls(text)]
+    found += _find_by_name(text, lowered)
+    for start, end in named_passwords(text, lowered):
+        if not _is_in_a_mask(text, start):
+            found.append(Secret(_NAMED_RULE, start, end))
+    return found
+
+
+def _is_in_a_mask(text: str, position: int) -> bool:
+    return bool(re.search(r"\[REDACTED:[\w.-]*$", text[max(0, position - 70) : position]))
 
 
 def _find_by_pattern(text: str, lowered: str) -> Iterator[Secret]:
     for rule, words, pattern in secret_patterns.PATTERNS:
         if any(word in lowered for word in words):
             for match in re.finditer(pattern, text, re.ASCII):
-                yield Secret(rule, *match.span(1))
+                if not _is_stand_in(rule, match[1]):
+                    yield Secret(rule, *match.span(1))
+
+
+def _is_stand_in(rule: str, secret: str) -> bool:
+    if rule == "private-key":  # words or dots between the two lines, in place of a key
+        return not re.search(r"\d|[A-Za-z+/]{32}", secret) or is_example_token(secret)
+    return is_placeholder(secret) if rule == "password" else is_example_token(secret)
 
 
 def _find_by_prefix(text: str) -> Iterator[Secret]:
@@ -154,7 +211,7 @@ def _find_by_prefix(text: str) -> Iterator[Secret]:
             continue
         pattern = rf"(?<![A-Za-z0-9]){re.escape(prefix)}([\w.+/=-]{{{min_length},}}+)"
         for match in re.finditer(pattern, text, re.ASCII):
-            if secret_patterns.looks_random(match[1]):
+            if secret_patterns.looks_random(match[1]) and not is_example_token(match[0]):
                 yield Secret(rule, match.start(), match.start() + len(match[0].rstrip(".")))
 
 
@@ -166,6 +223,10 @@ def _find_by_name(text: str, lowered: str) -> Iterator[Secret]:
         is_in_a_mask = text.endswith("[REDACTED:", 0, match.start())
         if match.start() < last_end or is_in_a_mask:
             continue
-        if value := secret_patterns.named_secret(match):
+        value = secret_patterns.named_secret(match)
+        if value and not is_placeholder(value):
             last_end = match.start(3) + len(value)
-            yield Secret("named-secret", match.start(3), last_end)
+            if len(value) >= secret_patterns.LONG_VALUE:
+                rest = re.compile(secret_patterns.REST_OF_LONG_VALUE).match(text, last_end)
+                last_end = rest.end() if rest else last_end
+            yield Secret(_NAMED_RULE, match.start(3), last_end)

@@ -61,7 +61,6 @@ PATTERNS = (
         r"(?:(?:[^-]|-(?!----)){32,}+-----END [A-Z0-9 _-]{0,50}?-----"
         r"|(?:[\w\s+/=:,\\>#*\"'.]|-(?!----)){32,}+))",
     ),
-    ("url-password", ("://",), r"://[^\s/:@]{0,200}:(?![$<{*\[])([^\s/]{1,500})@(?=[\w\[])"),
     (
         "github-token",
         ("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"),
@@ -75,9 +74,9 @@ PATTERNS = (
     (
         "aws-secret-key",
         ("aws_secret",),
-        r"(?i)aws_secret\w{0,20}[\"']?\s{0,9}[=:]\s{0,9}[\"']?([A-Za-z0-9/+]{40})",
+        r"(?i)aws_secret\w{0,20}[\"']?\s{0,9}[=:]\s{0,9}[\"']?([A-Za-z0-9/+]{40,})",
     ),
-    ("azure-secret", ("q~",), r"(?<![\w~.])([\w~.]{3}\dQ~[\w~.-]{31,34})"),
+    ("azure-secret", ("q~",), r"(?<![\w~.])([\w~.]{3}\dQ~[\w~.-]{31,})"),
     (
         "slack-token",
         ("xox", "xapp-"),
@@ -95,15 +94,15 @@ PATTERNS = (
         ("k_live_", "k_test_", "k_prod_"),
         r"(?<![A-Za-z])([sr]k_(?:live|test|prod)_(?=[a-z]{0,99}[A-Z0-9])[A-Za-z0-9]{10,})",
     ),
-    ("google-api-key", ("aiza",), r"(AIza[\w-]{35})"),
+    ("google-api-key", ("aiza",), r"(AIza[\w-]{35,})"),
     ("twilio-key", ("sk",), r"(?<![A-Za-z0-9])(SK[0-9a-fA-F]{32})\b"),
-    ("telegram-token", (":aa",), r"(?<!\d)(\d{5,16}:AA[\w-]{33})"),
+    ("telegram-token", (":aa",), r"(?<!\d)(\d{5,16}:AA[\w-]{33,})"),
     ("terraform-token", (".atlasv1.",), r"([A-Za-z0-9]{14}\.atlasv1\.[\w=-]{60,})"),
     ("airtable-token", ("pat",), r"\b(pat[A-Za-z0-9]{14}\.[a-f0-9]{64})"),
     ("harness-key", ("pat.", "sat."), r"\b([ps]at\.[\w-]{22}\.\w{24}\.\w{20})"),
     ("cloudflare-key", ("v1.0-",), r"\b(v1\.0-[a-f0-9]{24}-[a-f0-9]{146})"),
     ("maxmind-key", ("_mmk",), r"\b([A-Za-z0-9]{6}_[A-Za-z0-9]{29}_mmk)"),
-    ("facebook-token", ("|",), r"(?<!\d)(\d{15,16}\|[\w-]{27,40})"),
+    ("facebook-token", ("|",), r"(?<!\d)(\d{15,16}\|[\w-]{27,})"),
     ("session-cookie", ("_session=",), r"(_[a-z]{1,20}_session=(?=[a-z]{0,31}\d)[0-9a-z]{32,})"),
     ("jwt", ("eyj",), r"(?<![\w-])(eyJ[\w-]{10,}+\.eyJ[\w-]{10,}+\.[\w-]{10,})"),
     ("bearer-token", ("bearer ",), r"(?i)bearer (?=[\w.+/-]{0,200}\d)([\w.+/%-]{24,}=*)"),
@@ -117,7 +116,7 @@ PATTERNS = (
         "password",
         ("curl",),
         r"\bcurl\b[^\n]{0,300}?\s(?:-u|--user)[ =]{0,3}[\"']?[^\s:\"']{0,100}:"
-        r"(?![$<{*\[]|(?i:pass|secret|token))([^\s\"']{4,200})",
+        r"([^\s\"'`]{4,})",
     ),
 )
 
@@ -125,9 +124,19 @@ PATTERNS = (
 NAMING_WORDS = ("key", "token", "secret", "pass", "pwd", "credential", "auth")
 NAMED = (
     r"(?i)(key|token|secret|pass(?:word|wd|phrase)?|pwd|credential|auth)s?(?![a-z]{2})[\w-]{0,20}+"
-    r"(?:[\"'`\]*]{0,3}[ \t]{0,9}(?:[:?]?=>?|:|value=)[ \t*]{0,9}| is | )"
+    r"(?:[\"'`\]*]{0,3}[ \t]{0,9}(?:[:?]?=>?|:|value=)[ \t*]{0,9}"
+    r"(?:[|>]-?\r?\n[ \t]{1,40})?| is | )"
     r"([\"'`]?)(?=([\w!#%&+./:=@^~-][\w!#$%&*+./:=?@^~-]{5,999}+))"
 )
+# A value is judged by its start. A long one may go on past that, and on further lines of base64.
+LONG_VALUE = 60
+REST_OF_LONG_VALUE = (
+    r"(?:[.:!?]*+[\w#$%&*+/=@^~-]++)*+"
+    r"(?:(?:\r?\n[ \t]*+[A-Za-z0-9+/]{60,}+=*+(?!\S))++"
+    r"(?:\r?\n[ \t]*+[A-Za-z0-9+/]++=*+(?=\r?\n|$))?"
+    r"|\r?\n[ \t]*+[A-Za-z0-9+/]++=++(?!\S))?"
+)
+_NEXT_PARAMETER = r"&[a-z_]{1,30}="  # in a URL
 _HARMLESS_KEYS = (
     r"(?i)(cache|primary|foreign|public|pub|sort|partition|idempotency|lookup|hash|row|object|gpg"
     r"|pgp|mon|hot|page|next|continuation|cancellation)[ _-]?$"
@@ -154,16 +163,12 @@ def named_secret(match: re.Match[str]) -> str | None:
     """The secret in a match of `NAMED`, if its value is one."""
     word = match[1].lower()
     is_quoted = bool(match[2])
-    value = match[3] if is_quoted else match[3].rstrip(".:!?")
+    value = match[3] if is_quoted else re.split(_NEXT_PARAMETER, match[3])[0].rstrip(".:!?")
     before = match.string[max(0, match.start() - 14) : match.start()]
     is_call_or_subscript = match.string.startswith(("(", "["), match.end(3))
     if is_call_or_subscript or "://" in value or value.startswith(("./", "../", "~/", "--")):
         return None
     is_assigned = "=" in match[0] or ":" in match[0]
-    is_stated = is_assigned or is_quoted or " is " in match[0]
-    names_a_password = word.startswith(("passw", "passp", "pwd"))
-    if names_a_password and is_stated and _could_be_a_password(value, is_quoted):
-        return value
     if word in ("key", "token") and re.search(_HARMLESS_KEYS, before):
         return None
     # With no more said than "key" or "token", plain hex is more likely a commit or a checksum.
@@ -175,10 +180,3 @@ def named_secret(match: re.Match[str]) -> str | None:
     if not is_assigned and (word in ("pass", "auth") or "/" in value or len(value) < 20):
         return None
     return value if len(value) >= 12 and looks_random(value) else None
-
-
-def _could_be_a_password(value: str, is_quoted: bool) -> bool:
-    """Whether it has both letters and digits, and is not a path or an attribute in code."""
-    if not re.search(r"\d", value) or not re.search(r"[A-Za-z]", value):
-        return False
-    return is_quoted or not re.match(r"/|[A-Za-z_]\w*\.[A-Za-z_]", value)

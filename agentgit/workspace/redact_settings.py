@@ -15,7 +15,12 @@ def configured_redactor(repo: Repo, config: Section) -> Redactor:
     allowed = [_compile(section, "allow", text) for text in _texts(section, "allow")]
     patterns = _project_patterns(section)
     home = repo.env.get("HOME", "").rstrip("/") if section.flag("home", True) else None
-    return Redactor(patterns, allowed, home, repo.root)
+    if not patterns and not allowed:
+        return Redactor(home=home, root=repo.root)
+    # Imported late: `signal` and `threading` would slow every write, and few teams have patterns.
+    from agentgit.system.cpu_limit import within_cpu_limit
+
+    return Redactor(patterns, allowed, home, repo.root, within_cpu_limit)
 
 
 def _project_patterns(section: Section) -> list[ProjectPattern]:

@@ -114,4 +114,5 @@ def test_the_measurement_tells_a_catch_from_a_miss():
     known = {"id": "known", "regex": r"\b(npm_(?i)[a-z0-9]{36})"}
     unknown = {"id": "unknown", "regex": r"(zzz-[a-z0-9]{30})"}
     expected = {"known": [True] * 5, "unknown": [False] * 5}
-    assert catch_rates([known, unknown], 5) == {"known by shape": expected}
+    rates = catch_rates([known, unknown], 5)
+    assert rates == {"known by shape": expected, "the same, after an escape": expected}
