@@ -6,6 +6,7 @@ from agentgit.git.fork_point import ForkPointSearch
 from agentgit.model.encoding import FORMAT_VERSION, encode, from_fields, journal_path
 from agentgit.model.record import Json, Record
 from agentgit.model.times import now
+from agentgit.store.debrief_branches import note_current_branch
 from agentgit.store.durable_write import write_files
 from agentgit.store.refs import JOURNALS
 from agentgit.workspace.session import Session
@@ -29,6 +30,9 @@ def store_entries(
         session = Session(workspace)
         records = _compose(workspace, session, contents, checkout, closing)
         files = {journal_path(record): encode(record.fields) for record in records}
+        # No branch's name holds `[` or `?`, so these show that it could not be stored as it is.
+        if disguised := [record.id for record in records if set(record.branch) & set("[?")]:
+            note_current_branch(workspace, disguised)
         write_files(workspace, JOURNALS, files, f"Add an agent record: {records[0].kind}")
         try:
             session.save()

@@ -1,7 +1,10 @@
 """Holds keep records on this machine. They live in git's config, as values of `agent.hold`."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
+from fnmatch import fnmatchcase
+from glob import escape
 from typing import NamedTuple
 
 from agentgit.errors import AgentGitError
@@ -13,7 +16,8 @@ from agentgit.model.record import (
     SessionRecord,
     TombstoneRecord,
 )
-from agentgit.store.debrief_branches import debriefs_written_on
+from agentgit.model.redact import MASK
+from agentgit.store.debrief_branches import noted_branches
 from agentgit.workspace.session import is_later_debrief_name
 from agentgit.workspace.workspace import Workspace
 
@@ -84,6 +88,8 @@ def _of_sessions(records: Sequence[Record], sessions: set[str]) -> set[RecordId]
             found.add(record.id)
         if record.session and session_slug(record.session) in slugs:
             found.add(record.id)
+        if _may_be_masked_form(record.session, sessions):
+            found.add(record.id)
         if isinstance(record, DebriefRecord) and is_later_debrief_name(record.session, slugs):
             found.add(record.id)
     return found
@@ -93,15 +99,33 @@ def _of_branches(
     workspace: Workspace, records: Sequence[Record], branches: set[str]
 ) -> set[RecordId]:
     """The records that were written on some branches."""
-    on_branches = [record for record in records if record.branch in branches]
+    if not branches:
+        return set()
+    notes = noted_branches(workspace)
+    noted = {record for record, _ in notes}
+    noted_here = {record for record, branch in notes if branch in branches}
+    on_branches = [
+        record
+        for record in records
+        if record.branch in branches
+        or (record.branch and record.id in noted_here)
+        or (record.id not in noted and _may_be_masked_form(record.branch, branches))
+    ]
     found = {record.id for record in on_branches}
     # A debrief names no branch, and nor does an entry written in the middle of a rebase.
-    debriefs = debriefs_written_on(workspace, branches)
     runs = {record.run for record in on_branches if record.run}
     for record in records:
-        if record.id in debriefs or (not record.branch and record.run in runs):
+        if record.id in noted_here or (not record.branch and record.run in runs):
             found.add(record.id)
     return found
+
+
+def _may_be_masked_form(stored: str, names: set[str]) -> bool:
+    """Whether one of the names could have been stored so, by today's rules or by earlier ones."""
+    if "[REDACTED:" not in stored:
+        return False
+    pattern = "*".join(map(escape, re.split(MASK, stored)))
+    return any(fnmatchcase(name, pattern) for name in names)
 
 
 def _with_dependants(held: set[RecordId], records: Sequence[Record]) -> set[RecordId]:

@@ -75,7 +75,10 @@ def place_holds(index: Index, holds: Sequence[Hold], dry_run: bool = False) -> N
 def _warn_if_misleading(index: Index, hold: Hold) -> None:
     workspace = index.workspace
     unpublished = [addition.id for addition in plan_with_holds(workspace, []).waiting]
-    records = count_in_scope(index, hold.scope, hold.normalized().name, unpublished)
+    stored = hold
+    if hold.scope != "record":  # the name is masked as the field of that name is
+        stored = Hold(hold.scope, workspace.redactor.mask({hold.scope: hold.name}, [])[hold.scope])
+    records = count_in_scope(index, hold.scope, stored.normalized().name, unpublished)
     if records.published:
         workspace.warn(
             f"a hold cannot call back what is published ({records.published} of this "
