@@ -7,7 +7,9 @@ from typing import NamedTuple
 from agentgit.errors import AgentGitError
 from agentgit.git.command import GitProcess, GitResult
 from agentgit.git.object_reader import ObjectReader
+from agentgit.git.path_spelling import as_on_disk
 from agentgit.model.ids import CommitId, RepoPath
+from agentgit.model.spelling import composed
 
 # What git sets for a hook. They must not steer a command that names another repository.
 _LOCATING_VARIABLES = (
@@ -247,10 +249,13 @@ class Repo:
         """A path as the user typed it, made relative to the top of the repository."""
         top = self.root or self.cwd
         folder, name = os.path.split(os.path.normpath(os.path.join(self.cwd, path)))
-        inside = os.path.relpath(os.path.join(os.path.realpath(folder), name), top)
+        absolute = os.path.join(os.path.realpath(folder), name)
+        if self.flag("core.ignorecase"):
+            absolute = as_on_disk(top, absolute)
+        inside = os.path.relpath(absolute, top)
         if inside.split("/")[0] in ("..", ".git"):
             raise AgentGitError(f"{path} is outside the repository; name a path under {top}")
-        return RepoPath(inside)
+        return RepoPath(composed(inside) if self.flag("core.precomposeunicode") else inside)
 
 
 def _parse_config(listing: bytes) -> dict[str, list[str]]:
