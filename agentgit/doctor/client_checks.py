@@ -13,6 +13,7 @@ from agentgit.clients.connect import (
 )
 from agentgit.clients.hook_failures import last_hook_failure
 from agentgit.doctor.finding import ERROR, WARNING, Finding, finding_from_error, first_few
+from agentgit.permissions.enforce import check_shell_parser
 from agentgit.permissions.state import load_state
 from agentgit.permissions.summaries import profile_status
 from agentgit.workspace.workspace import Workspace
@@ -43,7 +44,9 @@ def check_permissions(workspace: Workspace) -> Iterator[Finding]:
     state = load_state(workspace.repo.root)
     if not state.profile:
         return
-    state.policy()  # raises the error that would silence the hook
+    # These raise the errors for which the hook objects to every call.
+    state.policy()
+    check_shell_parser()
     status = profile_status(workspace)
     if status.problem:
         yield finding_from_error(status.problem)

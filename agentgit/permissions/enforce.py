@@ -24,7 +24,33 @@ def objection_to(call: ToolCall, client: str, hook_folder: str) -> Objection | N
     root = _project_with_profile(client_project, hook_folder, call.session_folder)
     if not root:
         return None
+    try:
+        return _policys_objection(call, client, root)
+    except Exception as error:  # a client takes a hook that fails for one that has no objection
+        cause = str(error) if isinstance(error, AgentGitError | OSError) else repr(error)
+        reason = f"agentgit cannot check this call against the permission profile: {cause}."
+        advice = "The user can run `git agent doctor` for the remedy."
+        return Objection(client, ASK if call.hook_can_ask else DENY, f"{reason} {advice}")
+
+
+def check_shell_parser() -> None:
+    """Raises `AgentGitError` if the hook could not read any command."""
+    try:
+        # Imported late: it loads tree-sitter, which the hook before an edit does not need.
+        from agentgit.shell.parse import Script
+
+        Script("true")
+    except Exception as error:  # a missing library, or one too old for the grammar
+        raise AgentGitError(
+            f"the shell parser does not load ({str(error)[:200]}); "
+            "reinstall agentgit, with tree-sitter 0.25 or later"
+        ) from None
+
+
+def _policys_objection(call: ToolCall, client: str, root: str) -> Objection | None:
     policy = load_state(root).policy()
+    if _kind_of_tool(call.tool) == catalog.SHELL:
+        check_shell_parser()
     try:
         verdict = strictest(_verdicts(policy, root, call))
     except AgentGitError as error:  # past a limit: what was not read must not pass
@@ -57,7 +83,7 @@ def _project_with_profile(*starts: str | None) -> str | None:
 
 
 def _has_profile(folder: str) -> bool:
-    return os.path.isfile(os.path.join(folder, STATE_FILE))
+    return os.path.lexists(os.path.join(folder, STATE_FILE))
 
 
 def _kind_of_tool(tool: str) -> str | None:

@@ -63,5 +63,6 @@ def _first_text(values: Json, *keys: str) -> str:
     for key in keys:
         value = values.get(key)
         if value and isinstance(value, str):
-            return value.replace("\0", "")
+            # JSON can hold a NUL or half a surrogate pair, and no path or command can.
+            return value.replace("\0", "").encode(errors="replace").decode()
     return ""

@@ -3,6 +3,8 @@
 import os
 from fnmatch import fnmatchcase
 
+from agentgit.model.spelling import folded
+
 MAX_PATH_LENGTH = 4096
 
 
@@ -30,7 +32,7 @@ def is_one_of(path: str, files: tuple[str, ...], or_its_folder: bool) -> bool:
 
     With `or_its_folder`, a folder that holds one counts too. Case is ignored, as macOS ignores it.
     """
-    parts = path[-MAX_PATH_LENGTH:].lower().split("/")
+    parts = folded(path[-MAX_PATH_LENGTH:]).split("/")
     for file in files:
         wanted = file.lower().split("/")
         least_depth = 1 if or_its_folder else len(wanted)
@@ -58,8 +60,17 @@ class Glob:
 
         self.text = text[1:] if text.startswith("./") else text
         self._spec = GitIgnoreSpec.from_lines([self.text])
+        self._folded_spec = GitIgnoreSpec.from_lines([folded(self.text)])
 
     def matches(self, root: str, path: str) -> bool:
         """Tells whether the absolute `path` is in the project at `root`, and fits the pattern."""
         top = f"{root}/"
         return path.startswith(top) and self._spec.match_file(path.removeprefix(top))
+
+    def matches_any_spelling(self, root: str, path: str) -> bool:
+        """The same, ignoring letter case and how accents are encoded, as macOS does."""
+        top, file = folded(f"{root}/"), folded(path)
+        is_inside = file.startswith(top)
+        return self.matches(root, path) or (
+            is_inside and self._folded_spec.match_file(file.removeprefix(top))
+        )

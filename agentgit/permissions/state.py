@@ -72,8 +72,10 @@ class State:
 def load_state(root: str) -> State:
     """Returns the state of the project at `root`. A damaged file raises `AgentGitError`."""
     path = os.path.join(root, STATE_FILE)
-    if not os.path.isfile(path):
+    if not os.path.lexists(path):
         return State()
+    if not os.path.isfile(path):
+        raise AgentGitError(f"{STATE_FILE} is not a file; restore it with git")
     with open(path, "rb") as file:
         return State(file.read(_MAX_BYTES))
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from agentgit.model.spelling import folded
 from agentgit.permissions import profiles
 from agentgit.permissions.paths import is_one_of, path_and_target
 from agentgit.permissions.policy import ALLOW, ASK, DENY, Policy, UserRule
@@ -59,11 +60,12 @@ class Checker:
 
     def _guard_broken_by_editing(self, folder: str, paths: list[str]) -> str:
         """Returns the guard that protects one of these files, or an empty string."""
-        rule_lists = {f"{self._root}/{name}" for name in self._policy.lists}
+        rule_lists = {folded(f"{self._root}/{name}") for name in self._policy.lists}
         for path in paths:
             may_lose_files = not path.endswith("/.")
             for file in path_and_target(folder, path):
-                if file in rule_lists or is_one_of(file, profiles.PROFILE_FILES, may_lose_files):
+                is_a_list = folded(file) in rule_lists
+                if is_a_list or is_one_of(file, profiles.PROFILE_FILES, may_lose_files):
                     return profiles.CHANGE_PROFILE
                 if is_one_of(file, (*profiles.HOOK_FILES, ".git/hooks"), or_its_folder=False):
                     return profiles.SKIP_HOOKS
@@ -77,7 +79,11 @@ class Checker:
         files = {file for path in paths for file in path_and_target(folder, path)}
         matching: list[UserRule] = []
         for rule in rules:
-            if any(rule.glob.matches(self._root, file) for file in files):
+            # Where two spellings are two files, to allow one must not allow the other.
+            matches = (
+                rule.glob.matches if rule.decision == ALLOW else rule.glob.matches_any_spelling
+            )
+            if any(matches(self._root, file) for file in files):
                 matching.append(rule)
         return matching
 

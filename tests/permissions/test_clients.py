@@ -206,7 +206,7 @@ def test_the_installed_hook_denies_and_never_breaks(world):
     assert b"a force-push is denied" in run()
     assert run(PATH="/bin:/usr/bin") == b""
     dev.write(STATE_FILE, "{")
-    assert run() == b""
+    assert b"is damaged" in run()
 
 
 def test_the_hook_loads_the_shell_parser_only_for_a_command(world):
