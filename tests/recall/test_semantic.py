@@ -5,7 +5,7 @@ from huggingface_hub import hf_hub_download
 
 from agentgit.index import vectors
 from agentgit.recall.search import search
-from agentgit.recall.semantic import fusion, models
+from agentgit.recall.semantic import encoder, fusion, models
 from agentgit.recall.semantic.encoder import Encoder, load_encoder
 
 NOTES = [
@@ -121,3 +121,27 @@ def test_without_the_extra_or_the_model_words_still_work(desk, monkeypatch, tmp_
 def test_fusion_prefers_what_both_rankers_like():
     views = {"bm25": {"a": 9.0, "both": 8.0}, "embedding": {"b": 0.9, "both": 0.8}}
     assert next(iter(fusion.fuse(views))) == "both"
+
+
+def test_a_model_is_pooled_as_its_folder_says(equipped, folders, tmp_path):
+    equipped.plant(*NOTES)
+    model = tmp_path / "model"
+    (model / "1_Pooling").mkdir(parents=True)
+    for name in models.FILES:
+        (model / name).symlink_to(f"{folders[0]}/{name}")
+    equipped.git("config", "agent.embeddingModel", model)
+    equipped("search", "double charge")
+    by_mean = held(equipped)
+    pooling = model / models.POOLING_FILE
+    pooling.write_text('{"pooling_mode_cls_token": true, "pooling_mode_mean_tokens": false}')
+    encoder._loaded.clear()
+    equipped("search", "double charge")
+    by_first_token = held(equipped)
+    assert by_mean.keys() == by_first_token.keys()
+    assert all(by_mean[key] != by_first_token[key] for key in by_mean)
+    loaded = encoder._loaded.pop(str(model))
+    ((_, states),) = loaded._states(["short"])
+    assert loaded.embed(["short"])[0] == pytest.approx(states[0] / sum(states[0] ** 2) ** 0.5, 1e-4)
+    pooling.write_text('{"pooling_mode": "median"}')
+    equipped("search", "billed", "--mode", "hybrid")
+    assert "names no pooling" in equipped.stderr

@@ -11,6 +11,7 @@ from tokenizers import Tokenizer, Truncation
 
 from agentgit.recall.semantic.bert_graph import INPUTS, BertGraph, Floats
 from agentgit.recall.semantic.models import FILES, UnavailableError
+from agentgit.recall.semantic.pooling import pooled, pooling_modes
 from agentgit.system.cache import Cache
 
 _MAX_TOKENS = 192
@@ -24,6 +25,7 @@ class Encoder:
 
     def __init__(self, folder: str, cache: Cache) -> None:
         config_file, weights_file, tokenizer_file = (os.path.join(folder, name) for name in FILES)
+        self.pooling = pooling_modes(folder)
         self._weights = _read_weights(weights_file)
         with open(config_file, "rb") as file:
             graph = BertGraph(json.load(file), self._weights)
@@ -41,9 +43,9 @@ class Encoder:
         self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
 
     def embed(self, texts: Sequence[str]) -> Floats:
-        """Returns, for each text, the mean of its tokens' states, at unit length."""
-        means = {position: states.mean(axis=0) for position, states in self._states(texts)}
-        vectors = np.stack([means[position] for position in range(len(texts))])
+        """Returns, for each text, its tokens' states pooled into one vector of unit length."""
+        found = {place: pooled(states, self.pooling) for place, states in self._states(texts)}
+        vectors = np.stack([found[position] for position in range(len(texts))])
         return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True), np.float32)
 
     def score(self, query: str, texts: Sequence[str]) -> list[float]:
@@ -52,8 +54,8 @@ class Encoder:
             raise UnavailableError("the model in agent.rerankModel is no cross-encoder")
         scores = [0.0] * len(texts)
         for position, states in self._states([(query, text) for text in texts]):
-            pooled = np.tanh(self._dense("pooler.dense", states[0]))
-            scores[position] = float(self._dense("classifier", pooled)[-1])
+            summary = np.tanh(self._dense("pooler.dense", states[0]))
+            scores[position] = float(self._dense("classifier", summary)[-1])
         return scores
 
     def _dense(self, name: str, vector: Floats) -> Floats:

@@ -1,6 +1,7 @@
 """Finds a model's files: in a folder, in the Hugging Face cache, or by downloading them."""
 
 import os
+from contextlib import suppress
 from importlib.machinery import PathFinder
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ class ModelChoice(NamedTuple):
 EMBEDDER = ModelChoice("agent.embeddingmodel", "sentence-transformers/all-MiniLM-L6-v2")
 RERANKER = ModelChoice("agent.rerankmodel", "cross-encoder/ms-marco-MiniLM-L6-v2")
 FILES = ("config.json", "model.safetensors", "tokenizer.json")
+POOLING_FILE = "1_Pooling/config.json"  # a model may lack it
 _PACKAGES = ("onnxruntime", "onnx", "safetensors", "tokenizers", "numpy", "huggingface_hub")
 
 
@@ -37,7 +39,9 @@ def model_folder(repo: Repo, choice: ModelChoice, download: bool) -> str:
         return folder
     cached = _cached_folder(name)
     if cached and _holds_a_model(cached):
-        return cached
+        is_complete = choice == RERANKER or name == choice.default or _knows_its_pooling(cached)
+        if is_complete or not download:
+            return cached
     if not download:
         raise UnavailableError("--mode hybrid downloads a model to search by meaning too")
     return _download(name)
@@ -45,6 +49,13 @@ def model_folder(repo: Repo, choice: ModelChoice, download: bool) -> str:
 
 def _holds_a_model(folder: str) -> bool:
     return all(os.path.isfile(os.path.join(folder, name)) for name in FILES)
+
+
+def _knows_its_pooling(snapshot: str) -> bool:
+    """The hub's cache holds the file, or else notes that the model has none."""
+    snapshots, commit = os.path.split(snapshot)
+    noted_absent = os.path.join(os.path.dirname(snapshots), ".no_exist", commit)
+    return any(os.path.exists(f"{folder}/{POOLING_FILE}") for folder in (snapshot, noted_absent))
 
 
 def _cached_folder(name: str) -> str | None:
@@ -63,9 +74,11 @@ def _cached_folder(name: str) -> str | None:
 def _download(name: str) -> str:
     try:
         # Imported late: it belongs to an optional extra.
-        from huggingface_hub import hf_hub_download
+        from huggingface_hub import errors, hf_hub_download
 
         paths = [str(hf_hub_download(name, file)) for file in FILES]
+        with suppress(errors.EntryNotFoundError):
+            hf_hub_download(name, POOLING_FILE)
     except Exception as error:  # its errors share no base class with those of its HTTP client
         raise UnavailableError(f"{name} could not be downloaded ({type(error).__name__})") from None
     return os.path.dirname(paths[0])

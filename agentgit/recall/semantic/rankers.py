@@ -13,6 +13,7 @@ from agentgit.model.ids import RecordId, printable
 from agentgit.model.record import Record
 from agentgit.recall.semantic.encoder import Encoder, load_encoder
 from agentgit.recall.semantic.models import UnavailableError
+from agentgit.recall.semantic.pooling import MEAN
 
 _MIN_SIMILARITY = 0.25  # below this, texts share no subject
 _MAX_TEXT = 2000
@@ -37,8 +38,10 @@ def nearest(
 ) -> Nearest:
     """Returns the candidates nearest to the query, after embedding up to `max_new` new ones."""
     encoder = load_encoder(folder, index.workspace.cache)
+    # Vectors that were pooled in another way cannot be compared, so the name tells them apart.
+    model = folder if encoder.pooling == MEAN else f"{folder} {encoder.pooling}"
     try:
-        with open_vectors(index, folder) as store:
+        with open_vectors(index, model) as store:
             stored = store.ids()
             missing = [record_id for record_id in candidates if record_id not in stored]
             new = missing[:max_new]
