@@ -4,7 +4,7 @@ BIN := $(CURDIR)/$(VENV)/bin
 READY := $(VENV)/ready
 export PATH := $(BIN):$(CURDIR)/.tools/bin:$(PATH)
 
-.PHONY: demo test hooks lint bench e2e tools lock
+.PHONY: demo test oldest hooks lint bench e2e tools lock
 
 demo: ## Install into .tools/demo, and run the whole loop between two clones
 	$(PYTHON) -m venv .tools/demo
@@ -13,6 +13,23 @@ demo: ## Install into .tools/demo, and run the whole loop between two clones
 
 test: $(READY) ## Run the tests; those that need `make tools` are skipped without it
 	$(BIN)/pytest -q -n auto $(ARGS)
+
+# Between them, these use every dependency.
+OLDEST_TESTS = tests/test_dependencies.py tests/shell/test_parse.py \
+	tests/clients/test_settings_file.py \
+	tests/cli/test_cli.py::test_piped_output_is_plain_and_loads_no_rich_unless_colour_is_always \
+	tests/mcp/test_mcp.py::test_a_record_written_over_stdio_reaches_a_second_clone \
+	tests/recall/test_semantic.py::test_the_graph_computes_what_an_exported_model_does
+
+oldest: .tools/uv/bin/uv ## Test with each dependency at its lower bound
+	$< venv --quiet --clear --python $(PYTHON) .tools/oldest
+	$< pip install --quiet --python .tools/oldest --resolution lowest-direct \
+		-e '.[mcp,semantic]' $$(grep '^pytest==' requirements.lock)
+	.tools/oldest/bin/pytest -q --no-skips $(OLDEST_TESTS)
+
+.tools/uv/bin/uv:
+	$(PYTHON) -m venv .tools/uv
+	.tools/uv/bin/pip install --quiet uv
 
 hooks: $(READY) ## Put this checkout's own commits through the hooks
 	$(BIN)/git-agent hooks install
