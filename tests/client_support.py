@@ -1,6 +1,7 @@
 """A stand-in for a coding client."""
 
 import itertools
+import json
 
 from agentgit.agents import entry
 from agentgit.clients.catalog import CLIENTS
@@ -44,7 +45,9 @@ class Agent:
         file = self.clone.path / name
         arguments = {"file_path": str(file), "old_string": old, "new_string": new}
         if self.client.name == "codex":
-            patch = f"*** Begin Patch\n*** Update File: {name}\n@@\n-{old}\n+{new}\n*** End Patch\n"
+            hunk = [f"-{line}\n" for line in old.splitlines()]
+            hunk += [f"+{line}\n" for line in new.splitlines()]
+            patch = f"*** Begin Patch\n*** Update File: {name}\n@@\n{''.join(hunk)}*** End Patch\n"
             arguments = {"command": patch}
         call = self.call("edit", arguments) | fields
         if answer := self.send("before", **call):
@@ -65,7 +68,25 @@ class Agent:
         if meanwhile:
             meanwhile()
         reports_failure = done.returncode and "failed" in self.client.events.values()
-        return self.send("failed" if reports_failure else "after", **call)
+        return self.send("failed" if reports_failure else "after", **call, **self._result(done))
+
+    def _result(self, done):
+        output = (done.stdout + done.stderr).decode(errors="replace")
+        code = done.returncode
+        if self.client.name == "codex":
+            return {"tool_response": output}
+        if self.client.name == "gemini":
+            status = f"Exit Code: {code}\n" if code else ""
+            return {"tool_response": {"llmContent": f"Output: {output}\n{status}"}}
+        if self.client.name == "cursor":
+            shown = json.dumps({"exitCode": code, "stdout": output})
+            return {"error_message": output} if code else {"tool_output": shown}
+        if code:
+            return {"error": f"Exit code {code}\n{output}"}
+        return {"tool_response": {"stdout": output, "stderr": ""}}
+
+    def prompt(self, text):
+        return self.send("prompt", prompt=text)
 
     def stop(self, **fields):
         return self.send("stop", **fields)

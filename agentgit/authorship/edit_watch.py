@@ -1,5 +1,7 @@
 """Logs what an agent's editing tool changed, by comparing files before and after it runs."""
 
+from typing import NamedTuple
+
 from agentgit.authorship import edit_log
 from agentgit.authorship.edit_log import LoggedEdit
 from agentgit.authorship.file_copies import keep_copy, read_copy
@@ -14,19 +16,29 @@ from agentgit.model.ids import RepoPath
 _MAX_WAITING_EDITS = 200
 
 
+class FileChange(NamedTuple):
+    """A working file before and after a tool ran. Where there is no file, it is empty."""
+
+    path: RepoPath
+    old: bytes
+    new: bytes
+
+
 def before_edit(state: HookState, call_id: str, paths: list[RepoPath]) -> None:
     """Copies the files. An ignored file is never copied, since it may hold secrets."""
     copies = {path: keep_copy(state, path) for path in not_ignored(state.workspace.repo, paths)}
     state.begin_call(call_id, {"copies": copies})
 
 
-def after_edit(state: HookState, event: AfterEdit, paths: list[RepoPath]) -> None:
+def after_edit(state: HookState, event: AfterEdit, paths: list[RepoPath]) -> list[FileChange]:
+    """Returns what it logged."""
     repo = state.workspace.repo
     before = state.end_call(event.call_id)
     if event.amended_by_user:
-        return
+        return []
     copies = before["copies"] if before else dict.fromkeys(not_ignored(repo, paths))
     head = repo.head()
+    changes = []
     for path, version in copies.items():
         # The client's word comes first: a person may have saved while it awaited approval.
         if event.original is not None and len(paths) == 1:
@@ -36,8 +48,10 @@ def after_edit(state: HookState, event: AfterEdit, paths: list[RepoPath]) -> Non
         new = read_text_file(state.root, path)
         if old is not None and new is not None and old != new:
             log_edit(state, path, old, new, head)
+            changes.append(FileChange(path, old, new))
     if edit_log.count_waiting(state.workspace) > _MAX_WAITING_EDITS:
         settle_waiting_edits(state.workspace)
+    return changes
 
 
 def log_edit(state: HookState, path: RepoPath, old: bytes, new: bytes, head: Head) -> None:

@@ -7,6 +7,7 @@ import json
 import os
 from contextlib import suppress
 
+from agentgit.model.json_hash import json_hash
 from agentgit.model.record import Json
 from agentgit.system.files import read_state, remove, write_atomically, write_state
 from agentgit.workspace.session import Session
@@ -30,6 +31,7 @@ class HookState:
         self.root = workspace.repo.worktree()
         self.folder = Session(workspace).hooks_folder
         self.session_key = os.path.basename(self.folder)
+        self.shown_marks = json_hash(["shown", subagent])  # a folder: the records it was shown
 
     def file(self, *parts: str) -> str:
         return os.path.join(self.folder, *parts)

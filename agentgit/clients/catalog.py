@@ -48,7 +48,15 @@ class Client(NamedTuple):
     has_hooks_version: bool = False
 
 
-_COMMON_EVENTS = {"SessionStart": START, "PreToolUse": BEFORE, "PostToolUse": AFTER, "Stop": STOP}
+_COMMON_EVENTS = {
+    "SessionStart": START,
+    "UserPromptSubmit": PROMPT,
+    "PreToolUse": BEFORE,
+    "PostToolUse": AFTER,
+    "Stop": STOP,
+}
+# Settings that an earlier release wrote lack these, and work without them.
+OPTIONAL_EVENTS = ("UserPromptSubmit",)
 
 CLIENTS = {
     "claude": Client(

@@ -35,10 +35,12 @@ def has_entries(files: ProjectFiles, client: Client) -> bool:
     return has_hook or has_server
 
 
-def add_entries(files: ProjectFiles, client: Client) -> None:
+def add_entries(files: ProjectFiles, client: Client, optional: bool = True) -> None:
     """Adds what is missing. An entry that the user has adjusted stays."""
     settings = files.settings(client.hooks_file)
     for event, moment in client.events.items():
+        if event in catalog.OPTIONAL_EVENTS and not optional:
+            continue
         groups = settings.at("hooks", event, kind=list)
         wanted = _hook_group(client, moment)
         matchers = [own.group.get("matcher") for own in _own_hooks(groups)]

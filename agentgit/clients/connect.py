@@ -19,6 +19,8 @@ PARTIAL = "partial"  # some entries are missing or outdated, and `connect` would
 ABSENT = "not connected"
 UNREADABLE = "unreadable"
 
+NO_PROMPT_HOOK = "has no hook that compares a prompt with the dead ends"
+
 
 class UnmetNeed(NamedTuple):
     """Something that a connected client needs, and this installation lacks."""
@@ -56,6 +58,18 @@ def client_states(workspace: Workspace) -> dict[str, str]:
     return {name: _state(workspace.repo.root, client) for name, client in CLIENTS.items()}
 
 
+def lacking_prompt_hook(workspace: Workspace, states: dict[str, str]) -> list[str]:
+    """Returns the connected clients to whose settings `connect` would add a hook for prompts."""
+    lacking = []
+    for name, state in states.items():
+        if state == CONNECTED:
+            files = ProjectFiles(workspace.repo.worktree())
+            add_entries(files, CLIENTS[name])
+            if files.changes():
+                lacking.append(name)
+    return lacking
+
+
 def detect(workspace: Workspace) -> list[str]:
     """Returns the clients that the project has settings for, or that are installed here."""
     root = workspace.repo.worktree()
@@ -85,7 +99,7 @@ def _state(root: str | None, client: Client) -> str:
         files = ProjectFiles(root)
         if not has_entries(files, client):
             return ABSENT
-        add_entries(files, client)
+        add_entries(files, client, optional=False)
         return PARTIAL if files.changes() else CONNECTED
     except (AgentGitError, OSError):
         return UNREADABLE

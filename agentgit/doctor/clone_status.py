@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from agentgit.clients.catalog import CLIENTS
-from agentgit.clients.connect import ABSENT, client_states
+from agentgit.clients.connect import ABSENT, NO_PROMPT_HOOK, client_states, lacking_prompt_hook
 from agentgit.clients.hook_failures import last_hook_failure
 from agentgit.guard.install import HookState, hook_states
 from agentgit.index.index import Index
@@ -54,6 +54,9 @@ def status_of_clone(index: Index) -> CloneStatus:
     has_remote = workspace.remote in workspace.repo.remotes()
     clients = client_states(workspace)
     in_use = [CLIENTS[name] for name, state in clients.items() if state != ABSENT]
+    notes = [client.note for client in in_use if client.note]
+    for name in lacking_prompt_hook(workspace, clients):
+        notes.append(f"{name} {NO_PROMPT_HOOK}; `git agent connect {name}` would add it")
     return CloneStatus(
         session=_session_status(workspace),
         records=records,
@@ -67,7 +70,7 @@ def status_of_clone(index: Index) -> CloneStatus:
         skipped=len(skipped(index)),
         clients=clients,
         client_failure=last_hook_failure(workspace),
-        notes=[client.note for client in in_use if client.note],
+        notes=notes,
     )
 
 

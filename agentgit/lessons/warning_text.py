@@ -19,21 +19,21 @@ def warning(
     source = f", from {record.derived.describe()}" if record.derived else ""
     if record.fields.get("provisional") is True:
         source += ", unconfirmed"
-    summary = _quoted(record.summary, _MAX_SUMMARY)
+    summary = quoted(record.summary, _MAX_SUMMARY)
     headline = f"{opening} dead end {record.short_id}{source}: {summary}"
     lines = [f"{_one_line(where, _MAX_PLACE)}: {headline}" if where else headline]
     approach = record.field_text("approach")
     if approach.strip() and approach.strip() not in record.summary:
-        lines.append(f"  Tried: {_quoted(approach, _MAX_APPROACH)}")
+        lines.append(f"  Tried: {quoted(approach, _MAX_APPROACH)}")
     if reason := (record.field_text("failure_mode") or record.detail).strip():
-        lines.append(f"  Why it failed: {_quoted(reason, _MAX_REASON)}")
+        lines.append(f"  Why it failed: {quoted(reason, _MAX_REASON)}")
     lines.append(f"  Read more: git agent show {record.short_id}")
     retire = f"If it no longer holds: git agent retire {record.short_id}"
     lines.append(f"  {go_on} {retire}" if go_on else f"  {retire}")
     return "\n".join(lines)
 
 
-def _quoted(text: str, limit: int) -> str:
+def quoted(text: str, limit: int) -> str:
     """Text cannot close its own quotation marks."""
     return '"' + _one_line(text, limit).replace('"', "'") + '"'
 

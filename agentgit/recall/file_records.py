@@ -40,7 +40,7 @@ class FileRecords:
     def __init__(self, state: HookState, view: RevisionView) -> None:
         self._state = state
         self._view = view
-        self._shown_marks = json_hash(["shown", state.subagent])  # a folder in the state
+        self._shown_marks = state.shown_marks
         self._lines: list[str] = []
         self._record_count = count_of_kinds(view.index, _TITLES)
         # While this stays the same, a second search for a file's records is not worth making.

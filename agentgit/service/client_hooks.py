@@ -8,6 +8,7 @@ from agentgit.authorship import edit_watch
 from agentgit.authorship.working_files import repository_paths
 from agentgit.clients.mcp_callers import announce_call
 from agentgit.errors import AgentGitError
+from agentgit.lessons.session_attempts import note_changes
 from agentgit.model.client_events import (
     AfterCommand,
     AfterEdit,
@@ -27,6 +28,7 @@ from agentgit.model.client_events import (
 from agentgit.recall.file_warnings import PlannedEdit, warning_after_read, warning_before_edit
 from agentgit.service.caller import Caller
 from agentgit.service.client_hook_context import HookRun
+from agentgit.service.client_repeats import hold_back_repeat
 from agentgit.workspace.writer import client_writer
 
 _BRIEF_IS_LOST = "compacted"  # a mark in the session's state
@@ -64,6 +66,8 @@ def _handle(run: HookRun, event: ClientEvent) -> None:
     match event:
         case SessionStarted() | Stopping():
             _handle_session_event(run, event)
+        case PromptSubmitted():
+            _at_prompt(run, event)
         case Compacted():
             _note_compaction(run, event)
         case AfterRead():
@@ -85,6 +89,8 @@ def _before_edit(run: HookRun, event: BeforeEdit) -> None:
     if not paths:
         return
     with run.step():
+        hold_back_repeat(run, event.edits)
+    with run.step():
         edit = PlannedEdit(event.new_content, event.old_lines)
         run.tell(warning_before_edit(run.state, paths, edit), Effect.HOLD_BACK)
     if not run.reply:
@@ -93,7 +99,14 @@ def _before_edit(run: HookRun, event: BeforeEdit) -> None:
 
 def _after_edit(run: HookRun, event: AfterEdit) -> None:
     if paths := repository_paths(run.workspace.repo, event.files):
-        edit_watch.after_edit(run.state, event, paths)
+        note_changes(run.state, edit_watch.after_edit(run.state, event, paths))
+
+
+def _at_prompt(run: HookRun, event: PromptSubmitted) -> None:
+    # Imported late: it loads the index, which the hooks around an edit do without.
+    from agentgit.lessons.session_reminders import reminder_at_prompt
+
+    run.tell(reminder_at_prompt(run.state, event.text))
 
 
 def _note_compaction(run: HookRun, event: Compacted) -> None:

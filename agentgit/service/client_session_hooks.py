@@ -3,10 +3,12 @@
 from agentgit.authorship.old_sessions import forget_old_sessions
 from agentgit.authorship.pending_edits import settle_waiting_edits
 from agentgit.clients.hook_failures import clear_hook_failure
+from agentgit.lessons.capture import capture_attempts, request_for_reasons
 from agentgit.lessons.keep_learning import catch_up_in_passing
 from agentgit.model.client_events import Effect, Stopping
 from agentgit.recall.file_warnings import check_files_again
 from agentgit.recall.opening_brief import fetch_if_not_set_up, opening_brief
+from agentgit.recall.prompt_settings import REMIND, is_on
 from agentgit.recall.stop_reminder import stop_reminder
 from agentgit.service.client_hook_context import HookRun
 from agentgit.store.remote_sync import publish_quietly
@@ -40,9 +42,12 @@ def give_brief(run: HookRun) -> None:
 def stop(run: HookRun, event: Stopping) -> None:
     with run.step():
         settle_waiting_edits(run.workspace)
+    with run.step():
+        capture_attempts(run.state)
     run.state.end_turn()
     check_files_again(run.state)
     if event.may_be_sent_back:
         with run.step():
-            run.tell(stop_reminder(run.state), Effect.SEND_BACK)
+            request = request_for_reasons(run.state) if is_on(run.workspace, REMIND) else ""
+            run.tell(request or stop_reminder(run.state), Effect.SEND_BACK)
     publish_quietly(run.workspace)

@@ -12,11 +12,15 @@ __all__ = ["Retirement", "confirm", "retire"]
 
 
 def confirm(
-    caller: Caller, ids: Sequence[str], places: Sequence[str] = (), dry_run: bool = False
+    caller: Caller,
+    ids: Sequence[str],
+    places: Sequence[str] = (),
+    dry_run: bool = False,
+    reason: str = "",
 ) -> list[Record]:
     """Write each record again, anchored to the working files, and return the new records."""
     with RevisionView(open_index(caller, dry_run)) as view:
-        return write_confirmations(view, ids, places, dry_run)
+        return write_confirmations(view, ids, places, dry_run, reason)
 
 
 def retire(

@@ -8,6 +8,7 @@ from agentgit.anchors.line_ranges import as_ranges
 from agentgit.errors import AgentGitError
 from agentgit.index.index import Index
 from agentgit.index.queries import find
+from agentgit.model.captured import inherited_fields, is_unconfirmed
 from agentgit.model.ids import RecordId, short_id
 from agentgit.model.kinds import KINDS
 from agentgit.model.record import BOOKKEEPING, Json, Record
@@ -15,6 +16,7 @@ from agentgit.status.endings import endings_of
 from agentgit.status.link_graph import LinkGraph
 from agentgit.status.status import Status, status_of
 from agentgit.status.view import RevisionView
+from agentgit.store.captured_entries import release_confirmed
 from agentgit.store.entries import store_entries
 from agentgit.workspace.workspace import Workspace
 from agentgit.writing.place_fields import place_fields
@@ -32,9 +34,16 @@ class Retirement(NamedTuple):
 
 
 def write_confirmations(
-    view: RevisionView, ids: Sequence[str], places: Sequence[str] = (), dry_run: bool = False
+    view: RevisionView,
+    ids: Sequence[str],
+    places: Sequence[str] = (),
+    dry_run: bool = False,
+    reason: str = "",
 ) -> list[Record]:
-    """Write each record again, anchored to the working files. All are stored, or none."""
+    """Write each record again, anchored to the working files. All are stored, or none.
+
+    `reason` says why a dead end failed.
+    """
     workspace = view.index.workspace
     records = _find_all(view.index, ids)
     if places and len(records) > 1:
@@ -48,12 +57,25 @@ def write_confirmations(
         if earlier := confirmations.later(record.id, "confirms"):
             workspace.warn(f"{record.short_id} was confirmed before, as {short_id(earlier[-1])}")
         content = _confirmation_of(record)
-        if new_places := places or _current_places(workspace, status):
+        if reason.strip():
+            content["failure_mode"] = _with_reason(record, reason.strip())
+        is_gone = is_unconfirmed(record)
+        if new_places := places or ([] if is_gone else _current_places(workspace, status)):
             content |= place_fields(workspace, record.kind, new_places, dry_run)
         if "fingerprints" in record.fields and not places:  # they are of what was tried then
             content["fingerprints"] = record.fields["fingerprints"]
-        contents.append(content)
-    return store_entries(workspace, contents, dry_run)
+        contents.append(content | inherited_fields(content, [record]))
+    stored = store_entries(workspace, contents, dry_run)
+    if not dry_run:
+        release_confirmed(workspace, stored)
+    return stored
+
+
+def _with_reason(record: Record, reason: str) -> str:
+    """The earlier words stay, since a later error is matched against them."""
+    if record.kind != "dead_end":
+        raise AgentGitError(f"{record.short_id} is no dead end; confirm it without --reason")
+    return f"{reason}\n{record.field_text('failure_mode')}"
 
 
 def _confirmation_of(record: Record) -> Json:

@@ -1,6 +1,7 @@
 """Writes a journal entry of one of the eight kinds."""
 
 from agentgit.errors import AgentGitError
+from agentgit.model.captured import CAPTURED
 from agentgit.model.kinds import LINKS, validate
 from agentgit.model.record import Json, Record
 from agentgit.store.entries import store_entries
@@ -32,10 +33,15 @@ def write_journal(workspace: Workspace, entry: Json, dry_run: bool = False) -> R
         # Imported late: only links and tasks need the index, and SQLite is slow to load.
         from agentgit.writing.journal_links import link_fields
 
-        content |= link_fields(workspace, links, task_names[-1] if task_names else None)
+        content |= link_fields(workspace, content, links, task_names[-1] if task_names else None)
     if "commit" in content:
         content["commit"] = workspace.repo.commit(content["commit"])
     (record,) = store_entries(workspace, [content], dry_run, closing=bool(content.get("final")))
+    if CAPTURED in content and not dry_run:
+        # Imported late: few entries supersede a captured dead end.
+        from agentgit.store.captured_entries import release_confirmed
+
+        release_confirmed(workspace, [record])
     return record
 
 

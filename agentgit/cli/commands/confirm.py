@@ -1,6 +1,7 @@
 """Say that reasons still hold, and anchor them to the code as it is now.
 
-Each gets a new record, which supersedes the old one.
+Each gets a new record, which supersedes the old one. A dead end that the hooks captured
+stays on this machine until it is confirmed.
 """
 
 from agentgit.cli.output import emit, say
@@ -15,10 +16,11 @@ def configure(parser: Parser) -> None:
     parser.add_argument("ids", nargs="+", metavar="ID", help="the records")
     meaning = "where the code is now, if it cannot be followed"
     parser.add_argument("--at", action="append", default=[], metavar="PATH[:A[-B]]", help=meaning)
+    parser.add_argument("--reason", default="", metavar="TEXT", help="why a dead end failed")
 
 
 def run(call: Call) -> None:
-    for record in confirm(call.caller, call.ids, call.at, call.dry_run):
+    for record in confirm(call.caller, call.ids, call.at, call.dry_run, call.reason):
         (old,) = record.links["confirms"]
         if call.json:
             emit({"id": record.id, "confirms": old, "dry_run": call.dry_run})
