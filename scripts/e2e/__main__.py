@@ -1,4 +1,4 @@
-"""Install the pinned clients, leave the network, and play each one's story."""
+"""Install the pinned clients, leave the network, and play each one's stories."""
 
 import argparse
 import fcntl
@@ -9,9 +9,11 @@ import struct
 import subprocess
 import sys
 import tempfile
+from itertools import chain
 from pathlib import Path
 
 from e2e.drivers import DRIVERS, Driver
+from e2e.lesson_story import LessonStory
 from e2e.model import Model
 from e2e.story import Story
 
@@ -64,7 +66,11 @@ def main() -> int:
     scratch = Path(tempfile.mkdtemp(prefix="agentgit-e2e-")).resolve()
     for name, program in programs.items():
         print(DRIVERS[name].package, flush=True)
-        for claim, holds in Story(DRIVERS[name], program, model, scratch / name).checks():
+        stories = (
+            Story(DRIVERS[name], program, model, scratch / name),
+            LessonStory(DRIVERS[name], program, model, scratch / f"{name}-lessons"),
+        )
+        for claim, holds in chain.from_iterable(story.checks() for story in stories):
             print(f"  {'ok    ' if holds else 'FAILED'} {claim}", flush=True)
             if not holds:
                 failures += 1

@@ -67,12 +67,14 @@ class Story:
             raise SystemExit(f"{' '.join(argv)} failed: {done.stderr}")
         return done.stdout.strip()
 
-    def play(self, name: str, script: list[Turn]) -> dict[str, Request]:
+    def play(
+        self, name: str, script: list[Turn], prompt: str = "Make the change"
+    ) -> dict[str, Request]:
         """Run the client once. Each request comes with the working files as they then were."""
         self.model.load(script, lambda: {f.name: f.read_text() for f in self.work.glob("*.py")})
         env = self.env | self.driver.prepare(self.home, self.work, self.model.url)
         with (self.scratch / f"{name}.log").open("w") as log:
-            argv = [self.program, *self.driver.arguments("Make the change")]
+            argv = [self.program, *self.driver.arguments(prompt)]
             streams = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
             subprocess.run(argv, cwd=self.work, env=env, timeout=600, **streams)
         sent = {label: request.text for label, request in self.model.requests.items()}
