@@ -7,6 +7,7 @@ from agentgit.index.import_queries import forgotten_ids, imported_records, store
 from agentgit.index.index import Index
 from agentgit.model.ids import RecordId
 from agentgit.store.append import append, purged_paths
+from agentgit.store.holds import Hold, add_hold
 from agentgit.store.refs import DEBRIEFS, LOCAL, STREAMS
 from agentgit.store.snapshot import Snapshot
 
@@ -48,6 +49,8 @@ class ImportWriter:
         with self._workspace.store_lock:
             reasons = self._reasons_to_skip(records)
             new = [record for record, reason in zip(records, reasons, strict=True) if not reason]
+            for session in dict.fromkeys(filter(None, (record.held_session for record in new))):
+                add_hold(self._workspace, Hold("session", session))
             purged = self._append(new)
         for position, record in enumerate(records):
             if record.path in purged:

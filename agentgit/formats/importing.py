@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from agentgit.errors import AgentGitError
-from agentgit.formats import agent_memory, agent_trace, git_ai, jsonl, notes, tempyr
+from agentgit.formats import agent_memory, agent_trace, git_ai, jsonl, notes, tempyr, transcripts
 from agentgit.formats import entire_checkpoints as entire
 from agentgit.formats.import_items import Converted, Item, NothingToImportError, Source
 from agentgit.formats.import_writer import COLLIDES, ImportWriter
@@ -23,6 +23,7 @@ READERS: dict[str, Callable[[Workspace, Sequence[str]], Source]] = {
     "entire": entire.read,
     "agent-trace": agent_trace.read,
     "notes": notes.read,
+    transcripts.FORMAT: transcripts.read,
 }
 _BATCH_ITEMS = 5000
 _BATCH_BYTES = 16 << 20

@@ -23,6 +23,7 @@ class IncomingRecord(NamedTuple):
     path: str  # in the stream's tree
     data: bytes
     unmasked_id: RecordId  # differs from `id` if something was masked
+    held_session: str = ""  # a session to put on hold before the record is stored
 
 
 def incoming_entry(workspace: Workspace, data: bytes, keep_id: bool = False) -> IncomingRecord:

@@ -7,6 +7,8 @@
   entire [BRANCH...]      summaries and lines; by default, entire/checkpoints/v1
   agent-trace [PATH...]   who wrote each line; by default, .agent-trace/
   notes [REF...]          plain git notes; by default, refs/notes/commits
+  transcripts [PATH...]   who wrote each line, and abandoned attempts, from Claude Code's
+                          sessions; by default, this checkout's. Held until released
 
 Before a file or folder, the format may be left out. Secrets are masked, and no prompt or
 transcript is copied. Importing again adds only what is new. If an item cannot be read,
@@ -98,7 +100,9 @@ class _Tally:
         ]
         lines += [f"   failed: {item.item}: {item.reason}" for item in self._first_failures]
         lines += [f"{count:6} {remark}" for remark, count in self._remarks.most_common()]
-        if self.records and not dry_run:
+        if self.records and not dry_run and format_name == "transcripts":
+            lines.append("They are held here; see `git agent hold`, and `git agent release`")
+        elif self.records and not dry_run:
             lines.append("They go out with the next push; see `git agent push --dry-run`")
         return lines
 
