@@ -6,6 +6,7 @@ pytest.register_assert_rewrite("support", "client_support", "desk_support")
 
 from client_support import Agent  # noqa: E402
 from desk_support import PAY, Desk  # noqa: E402
+from gitea_support import gitea  # noqa: E402, F401
 from support import World, isolated_env  # noqa: E402
 
 APP = "def greet(name):\n    return f'Hello, {name}, and welcome'\n"

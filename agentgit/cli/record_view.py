@@ -69,6 +69,7 @@ def in_full(
     facts = _facts(record)
     current_places = places_text(freshness) if freshness else ""
     facts["at"] = current_places or " ".join(record.paths)
+    facts["foreign"] = record.foreign
     facts |= more_facts or {}
 
     rows: list[Row] = [[(f"{record.kind} ", kind_style(record.kind)), (record.id, "yellow")]]

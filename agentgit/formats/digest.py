@@ -4,17 +4,22 @@ from typing import NamedTuple
 
 from agentgit.blame.commit_records import records_behind
 from agentgit.blame.touched_reasons import Touched, touched
+from agentgit.git.added_files import files_added
 from agentgit.git.commit_search import count_commits
+from agentgit.git.tree_walk import TreeFile
 from agentgit.index.index import Index
-from agentgit.index.queries import Filter, select
+from agentgit.index.queries import Filter, records_by_id, select
 from agentgit.lessons.find_repeats import repeats_in_change
 from agentgit.lessons.repeat import Repeat
 from agentgit.lessons.switch import warns_of_repeats
 from agentgit.model.ids import CommitId
+from agentgit.model.outbox_file import OUTBOX
 from agentgit.model.record import Json, Record, RiskRecord
+from agentgit.recall.foreign_records import foreign_index, foreign_statuses
 from agentgit.status.endings import answered_ids, endings_of
 from agentgit.status.status import Status, status_of
 from agentgit.status.view import RevisionView
+from agentgit.store.outbox_reading import outbox_records
 from agentgit.tracking.placement import STALE
 from agentgit.tracking.revision import ends_of
 
@@ -36,6 +41,7 @@ class Digest(NamedTuple):
     statuses: list[Status]  # of the records behind the commits, at `head`; oldest first
     stale: list[Touched]  # the earlier reasons that the commits make stale
     repeats: list[Repeat]  # the earlier dead ends whose code they bring back
+    outbox: list[Record]  # every record that they put in the outbox; oldest first
 
     def of_kind(self, kind: str) -> list[Status]:
         """Returns risks with the most severe first, and other kinds oldest first."""
@@ -48,6 +54,7 @@ class Digest(NamedTuple):
             fields[key] = [status.as_json() for status in self.of_kind(kind)]
         fields["stale"] = [reason.as_json() for reason in self.stale]
         fields["repeats"] = [repeat.as_json() for repeat in self.repeats]
+        fields["outbox"] = [record.as_json() for record in self.outbox]
         return fields
 
 
@@ -64,13 +71,28 @@ def make_digest(index: Index, commits: str) -> Digest:
         index.workspace.warn(
             "this clone is shallow, so records may be missed; `git fetch --unshallow`"
         )
-    ids = records_behind(index, [head, f"^{excluded}"] if excluded else [head])
+    revisions = [head, f"^{excluded}"] if excluded else [head]
+    ids = records_behind(index, revisions)
     oldest_first = select(index, Filter(kinds=list(_JSON_KEYS), ids=ids))[::-1]
     with RevisionView(index, new) as view:
         statuses = status_of(view, _still_open(view, oldest_first), ask_merged=False)
     stale = [reason for reason in touched(index, old, new) if reason.freshness.state == STALE]
     repeats = repeats_in_change(index, old, new) if warns_of_repeats(index.workspace) else []
-    return Digest(old.commit, head, count_commits(repo, head, excluded), statuses, stale, repeats)
+    # Not only those at `head`: a rebase onto the trunk brings a file that a later commit deleted.
+    outbox_files = files_added(repo, OUTBOX, head, excluded)
+    if foreign := foreign_index(index.workspace, outbox_files):
+        behind = records_behind(foreign, revisions)
+        theirs = select(foreign, Filter(kinds=list(_JSON_KEYS), ids=behind))[::-1]
+        statuses += foreign_statuses(foreign, theirs, new)
+    count = count_commits(repo, head, excluded)
+    return Digest(old.commit, head, count, statuses, stale, repeats, _outbox(index, outbox_files))
+
+
+def _outbox(index: Index, files: list[TreeFile]) -> list[Record]:
+    """All are listed, whatever their kind, since a merge makes them the team's."""
+    records = {each.record.id: each.record for each in outbox_records(index.workspace, files)}
+    records |= {record.id: record for record in records_by_id(index, records)}  # ours already
+    return sorted(records.values(), key=lambda record: record.time)
 
 
 def _still_open(view: RevisionView, records: list[Record]) -> list[Record]:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from agentgit.git.repo import Repo
 from agentgit.model.ids import RepoPath
+from agentgit.model.outbox_file import OUTBOX
 
 _ATTRIBUTES = ("linguist-generated", "linguist-vendored")
 _VENDORED_FOLDERS = {
@@ -46,5 +47,7 @@ def _marked_as_generated(repo: Repo, paths: Sequence[RepoPath]) -> dict[str, boo
 
 
 def _is_named_as_generated(path: RepoPath) -> bool:
+    if path.startswith(f"{OUTBOX}/"):
+        return True
     folders = path.split("/")[:-1]
     return not _VENDORED_FOLDERS.isdisjoint(folders) or f"/{path}".endswith(_GENERATED_ENDINGS)

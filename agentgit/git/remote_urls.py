@@ -29,6 +29,12 @@ def leads_to(repo: Repo, remote: str, url: str) -> bool:
     return _place(repo, url) in {_place(repo, address) for address in addresses}
 
 
+def is_fetched_from(repo: Repo, remote: str, url: str) -> bool:
+    """Whether `url`, as someone typed it, is where `remote` is fetched from."""
+    address = _rewritten(repo, url, "insteadof") or url
+    return _place(repo, address) == _place(repo, fetch_url(repo, remote))
+
+
 def chosen_push_remote(repo: Repo) -> str | None:
     """The remote that the user has named for a plain `git push` from this branch, if any."""
     branch = repo.head().branch

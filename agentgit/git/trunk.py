@@ -45,6 +45,13 @@ def read_tips(repo: Repo, remotes: Sequence[str]) -> Tips:
     )
 
 
+def trunk_of(repo: Repo, remote: str) -> CommitId | None:
+    """The tip of one remote's trunk, as it was last fetched."""
+    names = [f"refs/remotes/{remote}/{name}" for name in _TRUNK_NAMES]
+    refs = repo.refs(*names)
+    return next((CommitId(refs[name]) for name in names if name in refs), None)
+
+
 def made_here(repo: Repo, own_address: str) -> set[CommitId]:
     """The commits that the reflogs say were made in this clone.
 

@@ -2,7 +2,7 @@
 
 from agentgit.errors import AgentGitError
 from agentgit.recall.start_background_jobs import fetch_and_prepare
-from agentgit.store.remote_sync import RemoteSync
+from agentgit.store.remote_sync import RemoteSync, fetch_trusted
 from agentgit.workspace.workspace import Workspace
 
 
@@ -14,6 +14,7 @@ def fetch_after_pull(workspace: Workspace) -> None:
     if not workspace.remote or workspace.read_only:
         return
     try:
+        fetch_trusted(workspace, workspace.time_limit)
         fetch_and_prepare(RemoteSync(workspace, None, workspace.time_limit))
     except (AgentGitError, OSError) as error:
         workspace.warn(str(error))

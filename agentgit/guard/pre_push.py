@@ -10,7 +10,14 @@ from agentgit.git.remote_urls import chosen_push_remote, leads_to
 from agentgit.git.transport import Transport
 from agentgit.model.ids import CommitId
 from agentgit.store.publish_plan import PublishPlan
-from agentgit.store.refs import BRANCHES, LOCAL, STREAMS, is_records_ref, record_refs
+from agentgit.store.refs import (
+    BRANCHES,
+    LOCAL,
+    STREAMS,
+    is_foreign_ref,
+    is_records_ref,
+    record_refs,
+)
 from agentgit.store.remote_sync import publish_quietly
 from agentgit.workspace.workspace import Workspace
 
@@ -85,6 +92,11 @@ def check_pushed_records(
         raise AgentGitError(
             f"this push would carry agent records to {remote}, where they are not to go; "
             f"{_NOT_MIRROR}"
+        )
+    if any(is_foreign_ref(repo, update.local_ref) for update in updates):
+        raise AgentGitError(
+            f"this push would carry foreign agent records; {_NOT_MIRROR}, "
+            "or first run `git agent dismiss REMOTE`"
         )
     plan = PublishPlan(workspace, workspace.remote or "", record_refs(repo))
     if plan.held or plan.forgotten:

@@ -13,7 +13,7 @@ from agentgit.model.anchor import search_keys
 from agentgit.model.encoding import MalformedRecordError, encode
 from agentgit.model.ids import printable, session_slug
 from agentgit.model.record import Record, TombstoneRecord
-from agentgit.store.record_files import read_contents, read_record
+from agentgit.store.record_files import Incoming, read_contents, read_record
 from agentgit.store.refs import DEBRIEFS
 
 Files = list[TreeFile]
@@ -69,6 +69,16 @@ def derived_rows(records: Iterable[Record], first: int) -> Tables:
     tables = _empty_tables()
     for number, record in enumerate(records, first):
         stored = (DERIVED, "", "", "", encode(record.fields))
+        tables["entries"].append((number, *_columns(record), *stored))
+        _add_lookups(tables, number, record)
+    return tables
+
+
+def foreign_rows(incoming: Iterable[Incoming]) -> Tables:
+    """The rows of records from elsewhere, for an index of their own."""
+    tables = _empty_tables()
+    for number, (stream, path, data, record) in enumerate(incoming, 1):
+        stored = (printable(record.foreign), stream, printable(path), "", data)
         tables["entries"].append((number, *_columns(record), *stored))
         _add_lookups(tables, number, record)
     return tables

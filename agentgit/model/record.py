@@ -29,6 +29,8 @@ class Record:
     known to this release or not.
     """
 
+    foreign = ""  # where it came from, if it is not the team's. No stored field can set this
+
     def __init__(self, record_id: RecordId, fields: Json) -> None:
         self.id = record_id
         self.fields = fields
@@ -86,6 +88,9 @@ class Record:
 
     def as_json(self) -> Json:
         stored = {name: value for name, value in self.fields.items() if name != "id"}
+        stored.pop("foreign", None)
+        if self.foreign:
+            stored["foreign"] = self.foreign
         return {"id": self.id, "kind": self.kind, "summary": self.summary} | stored
 
 

@@ -2,6 +2,7 @@
 
 import re
 
+from agentgit.model.ids import short_id
 from agentgit.model.record import DeadEndRecord, Record
 from agentgit.report.wording import (
     inflected,
@@ -25,7 +26,9 @@ _HEADINGS = {
 }
 _STALE_HEADING = "Reasons that this change makes stale"
 _REPEATS_HEADING = "Dead ends that this change brings back"
+_OUTBOX_HEADING = "Records in the outbox"
 _WHAT_TO_DO = {
+    _OUTBOX_HEADING: "Merging makes these the team's own. Read one: `git agent show ID`.",
     _REPEATS_HEADING: "Read more: `git agent show ID`. If it is outdated: `git agent retire ID`.",
     _STALE_HEADING: "If one still holds: `git agent confirm ID`. If not: `git agent retire ID`.",
 }
@@ -61,6 +64,7 @@ def _sections(digest: Digest, with_details: bool) -> Sections:
     for kind, heading in _HEADINGS.items():
         statuses = digest.of_kind(kind)
         sections[heading] = [_entry(s.record, s.freshness, with_details) for s in statuses]
+    sections[_OUTBOX_HEADING] = [_outbox_entry(record) for record in digest.outbox]
     return {heading: entries for heading, entries in sections.items() if entries}
 
 
@@ -105,6 +109,14 @@ def _repeat_entry(repeat: Repeat) -> str:
     return f"{_entry(repeat.record, None, False)}\n  - Back at: {_code_span(repeat.place)}"
 
 
+def _outbox_entry(record: Record) -> str:
+    """Its links are shown, since they may end a record of the team's."""
+    lines = [f"{_headline(record, None)}: {_escaped(record.kind.replace('_', ' '))}"]
+    for relation, targets in record.links.items():
+        lines.append(f"  - {_escaped(relation)}: {_code_span(' '.join(map(short_id, targets)))}")
+    return "\n".join(lines)
+
+
 def _stale_entry(record: Record, freshness: Freshness) -> str:
     lines = [_headline(record, freshness), f"  - Stale: {_escaped(why_stale(freshness))}"]
     for field in kind_fields(record):
@@ -118,7 +130,8 @@ def _headline(record: Record, freshness: Freshness | None) -> str:
     if freshness and freshness.places:
         places = [place_name(path, lines) for path, lines in freshness.places]
     where = ", ".join(_code_span(place) for place in places[:_MAX_PLACES])
-    parts = (where, _escaped(record.agent), _code_span(record.short_id))
+    origin = record.foreign and f"foreign: {_code_span(record.foreign)}"
+    parts = (where, _escaped(record.agent), _code_span(record.short_id), origin)
     about = " · ".join(part for part in parts if part)
     return f"- **{_escaped(record.summary) or 'No summary'}** ({about})"
 

@@ -5,6 +5,7 @@ from agentgit.index.index import Index
 from agentgit.lessons.keep_learning import catch_up
 from agentgit.service.caller import Caller
 from agentgit.store.merge_fetched import never_fetched
+from agentgit.store.outbox_intake import take_in_outbox
 from agentgit.workspace.workspace import Workspace
 
 
@@ -22,6 +23,7 @@ def index_of(caller: Caller, workspace: Workspace, dry_run: bool = False) -> Ind
 
     if not dry_run:
         settle_pending_edits(workspace)
+        take_in_outbox(workspace, workspace.remote)
     index = Index(workspace, show_progress)
     if never_fetched(workspace, index.refs):
         workspace.warn("this clone has never fetched records; run `git agent init`")

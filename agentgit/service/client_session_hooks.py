@@ -9,8 +9,10 @@ from agentgit.model.client_events import Effect, Stopping
 from agentgit.recall.file_warnings import check_files_again
 from agentgit.recall.opening_brief import fetch_if_not_set_up, opening_brief
 from agentgit.recall.prompt_settings import REMIND, is_on
+from agentgit.recall.refusal_notice import refusal_notice
 from agentgit.recall.stop_reminder import stop_reminder
 from agentgit.service.client_hook_context import HookRun
+from agentgit.store.refusal import PublishRefusedError
 from agentgit.store.remote_sync import publish_quietly
 from agentgit.tracking.prewarm import trace_in_background
 
@@ -50,4 +52,10 @@ def stop(run: HookRun, event: Stopping) -> None:
         with run.step():
             request = request_for_reasons(run.state) if is_on(run.workspace, REMIND) else ""
             run.tell(request or stop_reminder(run.state), Effect.SEND_BACK)
-    publish_quietly(run.workspace)
+
+    def tell_of(refusal: PublishRefusedError) -> None:
+        if event.may_be_sent_back:
+            with run.step():
+                run.tell(refusal_notice(run.state, refusal), Effect.SEND_BACK)
+
+    publish_quietly(run.workspace, on_refusal=tell_of)

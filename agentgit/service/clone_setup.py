@@ -12,7 +12,8 @@ from agentgit.model.record import Json
 from agentgit.recall.start_background_jobs import fetch_and_prepare
 from agentgit.service.caller import Caller
 from agentgit.store.remote_setup import connect_remote
-from agentgit.store.remote_sync import RemoteSync
+from agentgit.store.remote_sync import RemoteSync, fetch_trusted
+from agentgit.store.trust import suggest_upstream
 from agentgit.tracking.prewarm import is_tracing
 from agentgit.workspace.config import CONFIG_NAME
 from agentgit.workspace.workspace import Workspace
@@ -114,6 +115,10 @@ def _with_learning(caller: Caller, workspace: Workspace, setup: CloneSetup) -> C
 
 def _connect_and_fetch(workspace: Workspace, remote: str) -> int | None:
     connect_remote(workspace, remote)
+    suggest_upstream(workspace)
+    for other, count in fetch_trusted(workspace).items():
+        if count:
+            workspace.warn(f"took {count} record(s) from {other}, which is trusted")
     try:
         return fetch_and_prepare(RemoteSync(workspace, remote))
     except AgentGitError as error:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from agentgit.service.before_query import open_index
 from agentgit.service.caller import Caller
+from agentgit.store.outbox import withdraw
 from agentgit.writing.forget import Forgotten, forget_records
 
 __all__ = ["Forgotten", "forget"]
@@ -18,4 +19,8 @@ def forget(
     dry_run: bool = False,
 ) -> Forgotten:
     """Forget the records whose ids start so. With `purge`, erase them here and on the remote."""
-    return forget_records(open_index(caller, dry_run), ids, reason, purge, remote, dry_run)
+    index = open_index(caller, dry_run)
+    forgotten = forget_records(index, ids, reason, purge, remote, dry_run)
+    if not dry_run:
+        withdraw(index.workspace, forgotten.ids)
+    return forgotten

@@ -9,6 +9,7 @@ from agentgit.model.record import Json
 from agentgit.service.before_query import index_of
 from agentgit.service.caller import Caller
 from agentgit.store.holds import Hold, current_holds
+from agentgit.store.outbox import withdraw
 from agentgit.store.publish_plan import held_records
 from agentgit.workspace.workspace import Workspace
 from agentgit.writing.hold import lift_holds, place_holds, resolve_holds
@@ -60,7 +61,10 @@ def hold(caller: Caller, names: HoldNames, dry_run: bool = False) -> list[HeldRe
     index = index_of(caller, workspace, dry_run)
     holds = resolve_holds(index, names.ids, names.sessions, names.branches)
     place_holds(index, holds, dry_run)
-    return _with_records(workspace, holds)
+    held = _with_records(workspace, holds)
+    if not dry_run:
+        withdraw(workspace, {key for each in held for key in each.records})
+    return held
 
 
 def release(caller: Caller, names: HoldNames | None, dry_run: bool = False) -> Released:

@@ -1,7 +1,8 @@
 """Listing records."""
 
+import heapq
 from collections.abc import Iterable
-from itertools import chain
+from itertools import chain, islice
 
 from agentgit.index.index import Index
 from agentgit.index.queries import select_in_pages
@@ -9,6 +10,7 @@ from agentgit.model.record import Record
 from agentgit.service.before_query import index_of
 from agentgit.service.caller import Caller
 from agentgit.service.early_answers import ask_early
+from agentgit.service.foreign_listing import foreign_matches
 from agentgit.service.record_query import ALL_RECORDS, RecordQuery, resolve_query
 
 __all__ = ["list_records"]
@@ -26,7 +28,8 @@ def list_records(
     """The matching records, newest first. A long list is read from the index as it is iterated.
 
     `only_open` keeps the unanswered questions and standing risks. With `answer_early`, a short
-    list need not wait until a large store is indexed.
+    list need not wait until a large store is indexed. Records from elsewhere are listed too, each
+    with its `foreign`, but never as open.
     """
 
     def ask(index: Index) -> Iterable[Record]:
@@ -42,6 +45,12 @@ def list_records(
         return len(found) == limit and all(record.time >= partial.since for record in found)
 
     workspace = caller.open_workspace()
+    ours: Iterable[Record]
     if answer_early and limit and limit <= _MOST_EARLY and not query.is_about_code:
-        return ask_early(caller, workspace, lambda index: list(ask(index)), are_the_newest)
-    return ask(index_of(caller, workspace))
+        ours = ask_early(caller, workspace, lambda index: list(ask(index)), are_the_newest)
+    else:
+        ours = ask(index_of(caller, workspace))
+    foreign = [] if only_open else foreign_matches(workspace, query, limit)
+    if not foreign:
+        return ours
+    return islice(heapq.merge(ours, foreign, key=lambda record: record.time, reverse=True), limit)

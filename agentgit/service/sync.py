@@ -1,13 +1,14 @@
 """Fetching records from a remote, and publishing them to it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from agentgit.authorship.pending_edits import settle_pending_edits
 from agentgit.model.record import Json
 from agentgit.recall.start_background_jobs import fetch_and_prepare
 from agentgit.service.caller import Caller
-from agentgit.store.remote_sync import RemoteSync
+from agentgit.store.remote_sync import RemoteSync, fetch_trusted
+from agentgit.store.trust import is_trusted
 from agentgit.store.union import Addition
 
 __all__ = ["Addition", "Fetched", "Pushed", "Synced", "fetch", "push", "sync", "sync_unattended"]
@@ -22,11 +23,17 @@ class Fetched(NamedTuple):
     dry_run: bool
     new_records: int  # 0 in a dry run
     has_news: bool  # whether there was, or would be, anything to bring
+    is_foreign: bool = False  # whether the records stay apart until they are accepted
+    trusted: Sequence[tuple[str, int]] = ()  # each other trusted remote, and how many it brought
 
     def as_json(self) -> Json:
         result: Json = {"remote": self.remote, "dry_run": self.dry_run, "fetched": self.new_records}
         if self.dry_run:
             result["has_news"] = self.has_news
+        if self.is_foreign:
+            result["foreign"] = self.remote
+        if self.trusted:
+            result["trusted"] = dict(self.trusted)
         return result
 
 
@@ -71,8 +78,11 @@ class Synced(NamedTuple):
 
 
 def fetch(caller: Caller, remote: str | None = None, dry_run: bool = False) -> Fetched:
-    """Bring the remote's records here, and start preparing for the next questions."""
-    return _fetch(RemoteSync(caller.open_workspace(), remote), dry_run)
+    """Bring the remote's records here, and start preparing for the next questions.
+
+    With no `remote`, the trusted ones are fetched as well as the team's.
+    """
+    return _fetch(RemoteSync(caller.open_workspace(), remote), dry_run, with_trusted=not remote)
 
 
 def push(caller: Caller, remote: str | None = None, dry_run: bool = False) -> Pushed:
@@ -86,10 +96,19 @@ def sync(
     dry_run: bool = False,
     on_fetched: Callable[[Fetched], None] | None = None,
 ) -> Synced:
-    """Fetch, tell `on_fetched`, then publish unless `agent.publish` is false."""
+    """Fetch, tell `on_fetched`, then publish unless `agent.publish` is false.
+
+    It bridges two remotes: the records of any that is named become ours.
+    """
     workspace = caller.open_workspace()
-    remote_sync = RemoteSync(workspace, remote)
-    fetched = _fetch(remote_sync, dry_run)
+    remote_sync = RemoteSync(workspace, remote, bridge=True)
+    if not is_trusted(workspace, remote_sync.remote):
+        name = remote_sync.name
+        workspace.warn(
+            f"sync takes all of {name}'s records as the team's own, tombstones too, and sends it "
+            f"yours; for a stranger's remote, use `git agent fetch {name}`"
+        )
+    fetched = _fetch(remote_sync, dry_run, with_trusted=not remote)
     if on_fetched:
         on_fetched(fetched)
     if workspace.publish_mode == "false":
@@ -103,7 +122,7 @@ def sync_unattended(caller: Caller) -> Synced:
     workspace = caller.open_workspace()
     settle_pending_edits(workspace)
     remote_sync = RemoteSync(workspace, time_limit=workspace.long_time_limit)
-    fetched = _fetch(remote_sync, dry_run=False)
+    fetched = _fetch(remote_sync, dry_run=False, with_trusted=True)
     if not workspace.remote:
         workspace.warn("nothing was published; the person must first run `git agent init`")
         return Synced(fetched, None)
@@ -112,15 +131,18 @@ def sync_unattended(caller: Caller) -> Synced:
         return Synced(fetched, None)
     sent = remote_sync.publish(fetch_first=False)
     return Synced(
-        fetched, Pushed(remote_sync.remote, False, sent, remote_sync.held, remote_sync.retries)
+        fetched, Pushed(remote_sync.name, False, sent, remote_sync.held, remote_sync.retries)
     )
 
 
-def _fetch(remote_sync: RemoteSync, dry_run: bool) -> Fetched:
+def _fetch(remote_sync: RemoteSync, dry_run: bool, with_trusted: bool) -> Fetched:
+    name = remote_sync.name
     if dry_run:
-        return Fetched(remote_sync.remote, dry_run, 0, remote_sync.has_news())
+        return Fetched(name, dry_run, 0, remote_sync.has_news(), remote_sync.is_foreign)
     new_records = fetch_and_prepare(remote_sync)
-    return Fetched(remote_sync.remote, dry_run, new_records, new_records > 0)
+    others = fetch_trusted(remote_sync.workspace, remote_sync.time_limit) if with_trusted else {}
+    trusted = list(others.items())
+    return Fetched(name, dry_run, new_records, new_records > 0, remote_sync.is_foreign, trusted)
 
 
 def _push(remote_sync: RemoteSync, dry_run: bool) -> Pushed:
@@ -132,4 +154,4 @@ def _push(remote_sync: RemoteSync, dry_run: bool) -> Pushed:
     else:
         settle_pending_edits(workspace)
         records = remote_sync.publish()
-    return Pushed(remote_sync.remote, dry_run, records, remote_sync.held, remote_sync.retries)
+    return Pushed(remote_sync.name, dry_run, records, remote_sync.held, remote_sync.retries)

@@ -6,7 +6,7 @@ from agentgit.model.ids import CommitId, RecordId
 from agentgit.model.record import Record
 from agentgit.store.holds import Hold, current_holds, held_ids
 from agentgit.store.record_files import read_files
-from agentgit.store.refs import LOCAL, PRIVATE, STREAMS, TRACKING, RecordRefs, record_refs
+from agentgit.store.refs import FOREIGN, LOCAL, PRIVATE, STREAMS, TRACKING, RecordRefs, record_refs
 from agentgit.store.snapshot import Snapshot
 from agentgit.store.tombstones import Tombstones, known_tombstones
 from agentgit.store.union import Addition, additions
@@ -87,6 +87,8 @@ class PublishPlan:
 
     def _remote_tip(self, remote: str, stream: str, just_fetched: bool) -> CommitId | None:
         """The later of what agentgit last saw of the remote, and what the user's fetch saw."""
+        if foreign_view := self.refs.get(f"{FOREIGN}{remote}/{stream}"):
+            return foreign_view
         own_view = self.refs.get(f"{PRIVATE}{remote}/{stream}")
         users_view = self.refs.get(f"{TRACKING}{remote}/{stream}")
         if just_fetched or not users_view:

@@ -20,7 +20,7 @@ from agentgit.store.manifest import MANIFEST, MAX_NUMBER
 from agentgit.store.merge_fetched import merge_fetched
 from agentgit.store.record_files import MAX_FILE_BYTES
 from agentgit.store.recovery import recover
-from agentgit.store.refs import LOCAL, STREAMS, is_records_ref, record_refs
+from agentgit.store.refs import LOCAL, STREAMS, is_records_ref
 from agentgit.store.remote_sync import (
     MAX_ATTEMPTS,
     RemoteSync,
@@ -75,7 +75,7 @@ def _purge_remote_stream(remote_sync: RemoteSync, transport: Transport, stream: 
     repo = remote_sync.repo
     ref = remote_sync.remote_prefix + stream
     view = remote_sync.view_prefix + stream
-    refs = record_refs(repo)
+    refs = remote_sync.refs()
     for _ in range(MAX_ATTEMPTS):
         tip = refs.get(view)
         if not tip:

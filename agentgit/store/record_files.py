@@ -30,6 +30,15 @@ class RecordFile(NamedTuple):
     record: Record | MalformedRecordError
 
 
+class Incoming(NamedTuple):
+    """A sound record from elsewhere. `record.foreign` says from where."""
+
+    stream: str
+    path: str  # where it belongs on the stream's ref
+    data: bytes
+    record: Record
+
+
 def read_files(repo: Repo, stream: str, files: Sequence[TreeFile]) -> Iterator[RecordFile]:
     """Read and parse each file."""
     contents = read_contents(repo, [blob for _, blob in files])

@@ -12,8 +12,11 @@ STREAMS = (JOURNALS, DEBRIEFS)
 LOCAL = "refs/agent/"
 TRACKING = "refs/agent-remotes/"  # filled by the user's own `git fetch`
 PRIVATE = "refs/agent-sync/"  # filled by agentgit's fetches and pushes
+FOREIGN = "refs/agent-foreign/"  # the same, for a remote that is not trusted
 BRANCHES = "refs/heads/agentgit/"  # on a remote that refuses custom refs
 OUR_FOLDERS = "refs/agent*"
+
+TRUST_KEY = "agent.trust"  # names a remote whose records count as the team's own
 
 
 class RecordRefs(dict[str, CommitId]):
@@ -47,7 +50,7 @@ class RecordRefs(dict[str, CommitId]):
 
 
 def record_refs(repo: Repo) -> RecordRefs:
-    """Read the refs as they stand now. One that names no commit is passed over."""
+    """Read the refs as they stand now, but for foreign ones, and any that names no commit."""
     refs = RecordRefs()
     try:
         found = repo.commit_refs(LOCAL, TRACKING, PRIVATE)
@@ -56,8 +59,25 @@ def record_refs(repo: Repo) -> RecordRefs:
         present = repo.reader.commits_among(list(listed.values()))
         found = {ref: CommitId(oid) for ref, oid in listed.items() if oid in present}
         refs.any_broken = True
-    refs.update({ref: tip for ref, tip in found.items() if ref.rpartition("/")[2] in STREAMS})
+    refs.update(
+        {
+            ref: tip
+            for ref, tip in found.items()
+            if ref.rpartition("/")[2] in STREAMS and not is_foreign_ref(repo, ref)
+        }
+    )
     return refs
+
+
+def is_foreign_ref(repo: Repo, ref: str) -> bool:
+    """Whether a ref shows a remote that is not trusted.
+
+    The user's own fetches fill such a ref from a remote that was once chosen, or by their refspec.
+    """
+    chosen = repo.setting("agent.remote")
+    if chosen and ref.startswith(TRACKING):
+        return _remote_of(ref) not in (chosen, *repo.config.get(TRUST_KEY, ()))
+    return ref.startswith(FOREIGN)
 
 
 def remote_prefix(as_branches: bool) -> str:
@@ -74,7 +94,7 @@ def fetch_refspec(remote: str, as_branches: bool) -> str:
 def is_records_ref(ref: str) -> bool:
     """Whether a ref of this clone holds records. Git tracks them too when they are branches."""
     as_branch = ref.endswith(tuple(f"/agentgit/{stream}" for stream in STREAMS))
-    return as_branch or ref.startswith((LOCAL, TRACKING, PRIVATE))
+    return as_branch or ref.startswith((LOCAL, TRACKING, PRIVATE, FOREIGN))
 
 
 def _remote_of(fetched_ref: str) -> str:

@@ -107,7 +107,8 @@ class Workspace:
     @property
     def team_settings(self) -> Section:
         """The `records` section of the config."""
-        return self.config.section("records").only(("remote", "branches", "project"))
+        keys = ("remote", "branches", "project", "outbox", "trust")
+        return self.config.section("records").only(keys)
 
     @property
     def remote(self) -> str | None:

@@ -1,12 +1,19 @@
-"""Bring the remote's records here."""
+"""Bring the remote's records here.
 
-from agentgit.cli.commands import push
+Those of any remote but the team's, or one that it trusts, stay foreign: `log`, `show` and
+`digest` list them, and they have no other effect until `git agent accept`.
+"""
+
 from agentgit.cli.output import emit, plural, say
-from agentgit.cli.parser import Call
+from agentgit.cli.parser import Call, Parser
 from agentgit.service.sync import Fetched, fetch
 
 WRITES = True
-configure = push.configure
+
+
+def configure(parser: Parser) -> None:
+    meaning = "a name, URL or path; by default, the one from init"
+    parser.add_argument("remote", nargs="?", metavar="REMOTE", help=meaning)
 
 
 def run(call: Call) -> None:
@@ -21,4 +28,7 @@ def show(fetched: Fetched) -> None:
     if fetched.dry_run:
         say(f"{fetched.remote} has {'records' if fetched.has_news else 'nothing'} to fetch")
     else:
-        say(f"Fetched {plural(fetched.new_records, 'new record')} from {fetched.remote}")
+        for remote, count in [(fetched.remote, fetched.new_records), *fetched.trusted]:
+            say(f"Fetched {plural(count, 'new record')} from {remote}")
+    if fetched.is_foreign and fetched.new_records:
+        say(f"They stay foreign, and only for reading, until `git agent accept {fetched.remote}`")

@@ -1,4 +1,8 @@
-"""Fetch records, then publish. With agent.publish=false, only fetch."""
+"""Fetch records, then publish. With agent.publish=false, only fetch.
+
+It bridges two remotes: the records of one that you name become the team's own. For a
+stranger's, use `git agent fetch`.
+"""
 
 from agentgit.cli.commands import fetch, push
 from agentgit.cli.output import emit
@@ -6,7 +10,7 @@ from agentgit.cli.parser import Call
 from agentgit.service.sync import sync
 
 WRITES = True
-configure = push.configure
+configure = fetch.configure
 
 
 def run(call: Call) -> None:
