@@ -88,7 +88,8 @@ def catch_up_in_passing(
 def _start_job(workspace: Workspace) -> None:
     if workspace.allows_background_jobs:
         repo = workspace.repo
-        learning_job(workspace).start("agentgit.lessons.learn_job", [repo.git_dir], repo.env)
+        folder = repo.root or repo.git_dir  # the worktree says which files are generated
+        learning_job(workspace).start("agentgit.lessons.learn_job", [folder], repo.env)
 
 
 def _tips(workspace: Workspace) -> Tips:

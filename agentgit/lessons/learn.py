@@ -7,6 +7,7 @@ The index keeps the records, and two notes: `tips`, where history ended, and `st
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from agentgit.errors import AgentGitError
 from agentgit.git.offline_history import CommitMessage, list_commits, read_messages, read_patches
 from agentgit.git.reachability import present_commits
 from agentgit.git.trunk import Tips, made_here
@@ -107,6 +108,7 @@ class Learning:
         self._times: dict[CommitId, int] = {}  # of the new commits that are no merges
         self._watches = Watches(state.watches, gone)
 
+        store_derived(self._index, [], started=True)
         undoing = self._learn_messages(stage("Reading commits"))
         self._learn_reverts(undoing, stage("Reading reverts"))
         self._watch_for_returns({m.commit for m in undoing}, stage("Looking for what came back"))
@@ -209,5 +211,7 @@ class Learning:
             [record.id for record in endings],
             decisions.files,
         )
+        if not learning_note(self._index, "started"):
+            raise AgentGitError("the index was rebuilt meanwhile; run `git agent learn` again")
         dropped = self._outdated.union(decisions.dropped)
         store_derived(self._index, endings + decisions.records, dropped, tips=tips, state=state)

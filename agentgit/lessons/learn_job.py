@@ -8,7 +8,7 @@ from agentgit.system.background import ThisJob
 from agentgit.workspace.workspace import Workspace
 
 
-def learn_in_background(git_dir: str) -> None:
+def learn_in_background(folder: str) -> None:
     job = ThisJob()
 
     def report(done: int, total: int, _label: str) -> None:
@@ -16,7 +16,7 @@ def learn_in_background(git_dir: str) -> None:
             raise SystemExit
         job.report(0, done, total)
 
-    learn(Index(Workspace(git_dir)), report)
+    learn(Index(Workspace(folder)), report)
 
 
 if __name__ == "__main__":

@@ -117,7 +117,8 @@ class RevertReader:
 
     def _commits(self, names: list[str]) -> list[CommitId]:
         distinct = list(dict.fromkeys(name.lower() for name in names))[:_MOST_NAMED]
-        return [commit for name in distinct if (commit := commit_named(self._repo, name))]
+        found = (commit_named(self._repo, name) for name in distinct)
+        return list(dict.fromkeys(filter(None, found)))  # one may be named in full and in short
 
     def _undone(
         self, commits: Sequence[CommitId], taken_back: LineChanges, is_sure: bool
