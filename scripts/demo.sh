@@ -1,5 +1,5 @@
 #!/bin/sh
-# The whole loop, between two real clones in a throwaway folder.
+# In a throwaway folder: a retry is caught with no record typed, and then a reason is shared.
 set -eu
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
@@ -12,7 +12,7 @@ unset AGENTGIT_AGENT AGENTGIT_SESSION CLAUDE_CODE_SESSION_ID CODEX_SESSION_ID GE
 step() { printf '\n== %s\n' "$1"; }
 as_agent() { AGENTGIT_AGENT=claude AGENTGIT_SESSION=s1 "$@"; }
 
-step "A developer starts a project, and sets agentgit up"
+step "A project has no records. Its history has a price cache that was tried and reverted"
 git init -q --bare -b main shop.git
 git init -q -b main first
 cd first
@@ -23,10 +23,39 @@ def charge(gateway, order):
 PYTHON
 git add pay.py
 git commit -qm "Charge orders"
+cat >prices.py <<'PYTHON'
+def price_of(item, catalogue):
+    cached = PRICE_CACHE.get(item.sku)
+    if cached is None:
+        cached = catalogue.look_up(item.sku, currency=item.currency)
+        PRICE_CACHE[item.sku] = cached
+    return cached.amount
+PYTHON
+git add prices.py
+git commit -qm "Cache prices"
+git revert --no-commit HEAD
+git commit -qm 'Revert "Cache prices"' \
+	-m "Prices stayed cached through a sale, and customers were overcharged."
 git push -qu origin main
+git log --oneline
+
+step "A developer sets agentgit up"
 git agent init
 
-step "An agent changes it on a branch, says why, and pushes as usual"
+step "An agent has the same idea, in another file and with other names"
+cat >checkout.py <<'PYTHON'
+def unit_price(product, catalogue):
+    hit = PRICE_CACHE.get(product.sku)
+    if hit is None:
+        hit = catalogue.look_up(product.sku, currency=product.currency)
+        PRICE_CACHE[product.sku] = hit
+    return hit.amount
+PYTHON
+git add checkout.py
+git agent check --staged --dead-ends
+git rm -qf checkout.py
+
+step "The agent changes pay.py on a branch, says why, and pushes as usual"
 git switch -qc retry
 cat >pay.py <<'PYTHON'
 def charge(gateway, order):

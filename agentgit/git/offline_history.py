@@ -47,8 +47,12 @@ def list_commits(repo: Repo, tips: Iterable[str], known: Iterable[str] = ()) -> 
 
 def commit_named(repo: Repo, digits: str) -> CommitId | None:
     """The commit whose id starts with `digits`, if it is here."""
-    done = repo.git("rev-parse", "-q", "--verify", f"{digits}^{{commit}}", env=OFFLINE, check=False)
-    return CommitId(done.text) if not done.code and done.text.startswith(digits) else None
+    name = f"{digits}^{{commit}}"
+    if repo.is_partial:  # the object reader would ask the remote
+        found = repo.git("rev-parse", "-q", "--verify", name, env=OFFLINE, check=False).text
+    else:
+        found = repo.reader.ids([name])[0] or ""
+    return CommitId(found) if found.startswith(digits) else None
 
 
 def read_messages(repo: Repo, commits: Sequence[CommitId]) -> Iterator[CommitMessage]:

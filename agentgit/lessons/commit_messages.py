@@ -4,7 +4,13 @@ import re
 from typing import NamedTuple
 
 from agentgit.git.offline_history import CommitMessage
-from agentgit.lessons.derived_records import MAX_DETAIL, MAX_SUMMARY, derived_record, quoted
+from agentgit.lessons.derived_records import (
+    MAX_DETAIL,
+    MAX_SUMMARY,
+    derived_record,
+    masked,
+    shortened,
+)
 from agentgit.model.derived import MESSAGE, Derivation
 from agentgit.model.record import Record
 from agentgit.model.redact import Redactor
@@ -83,12 +89,15 @@ def message_record(redactor: Redactor, message: CommitMessage) -> Record | None:
     agent = named_agent(message.text)
     if not body and not agent:
         return None
+    # In one call, since redaction is most of what a long history costs.
+    text = masked(redactor, f"{subject[:MAX_DETAIL]}\n{body}", 2 * MAX_DETAIL)
+    subject, _, body = text.partition("\n")
     return derived_record(
         "commit",
         Derivation(MESSAGE, message.commit),
         message.time,
-        summary=quoted(redactor, subject, MAX_SUMMARY),
-        detail=quoted(redactor, body, MAX_DETAIL),
+        summary=shortened(subject, MAX_SUMMARY),
+        detail=shortened(body, MAX_DETAIL),
         author=message.author[:MAX_SUMMARY],
         agent=agent,
     )

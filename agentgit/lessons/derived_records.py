@@ -17,10 +17,18 @@ _LONGEST_SECRET = 10_000  # redaction reads this far past a cut, so that none is
 
 def quoted(redactor: Redactor, text: str, limit: int) -> str:
     """Someone's words, with secrets masked, and cut at a space to about `limit` characters."""
-    masked: str = redactor.mask(text[: limit + _LONGEST_SECRET], [])
-    if len(masked) <= limit:
-        return masked
-    return (masked[:limit].rpartition(" ")[0] or masked[:limit]) + "…"
+    return shortened(masked(redactor, text, limit), limit)
+
+
+def masked(redactor: Redactor, text: str, limit: int) -> str:
+    """Enough of a text for its first `limit` characters to be kept, with secrets masked."""
+    return str(redactor.mask(text[: limit + _LONGEST_SECRET], []))
+
+
+def shortened(text: str, limit: int) -> str:
+    if len(text) <= limit:
+        return text
+    return (text[:limit].rpartition(" ")[0] or text[:limit]) + "…"
 
 
 def derived_record(kind: str, derivation: Derivation, time: int, **content: object) -> Record:

@@ -4,7 +4,7 @@ The index keeps the records, and two notes: `tips`, where history ended, and `st
 `LearningState`. Both are written last, so a run that is interrupted is simply done again.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from agentgit.errors import AgentGitError
@@ -23,6 +23,7 @@ from agentgit.model.ids import CommitId, RecordId, RepoPath
 from agentgit.model.record import Record
 
 _BATCH = 2000
+_PERIOD = 500  # commits
 _READ_WHOLE = 200  # of older commits, only the files of dead ends are searched for their return
 
 
@@ -36,6 +37,11 @@ class LearningState(NamedTuple):
     watches: dict[CommitId, Any]  # each a `Watch`, by its revert
     endings: list[RecordId]
     decision_files: dict[RepoPath, Any]  # each a `DecisionFile`
+
+
+class _Reading(NamedTuple):
+    commits: list[CommitId]
+    paths: list[RepoPath]  # none for all
 
 
 _NOTHING = LearningState(0, [], [], [], {}, [], {})
@@ -142,15 +148,21 @@ class Learning:
         self, undoing: list[CommitMessage], report: Callable[[int, int], None]
     ) -> None:
         reader = RevertReader(self._workspace)
+        watches = self._watches
         records = []
+        patches = read_patches(self._repo, [message.commit for message in undoing])
+        patched, hunks = next(patches, (None, []))
         for done, message in enumerate(undoing, 1):
-            if revert := reader.read(message, self._watches.by_revert):
+            has_patch = patched == message.commit
+            if revert := reader.read(message, hunks if has_patch else None, watches.by_revert):
                 records.append(revert.record)
-                self._watches.add(message.commit, revert)
+                watches.add(message.commit, message.time, revert)
             else:
-                for undone in reader.reverts_undone(message, self._watches.by_revert):
+                for undone in reader.reverts_undone(message, watches.by_revert):
                     event = Event(message.commit, message.time, is_return=True, is_revert=False)
-                    self._watches.by_revert[undone].events.append(event)
+                    watches.by_revert[undone].events.append(event)
+            if has_patch:
+                patched, hunks = next(patches, (None, []))
             report(done, len(undoing))
         self._unseen += reader.unseen
         self._store(records)
@@ -165,11 +177,9 @@ class Learning:
         )
         later = [commit for commit in self.new[first + 1 :] if commit in self._times]
         whole = undoing.intersection(later).union(later[-_READ_WHOLE:])
-        readings: list[tuple[list[CommitId], list[RepoPath]]] = [
-            (sorted(whole, key=position.__getitem__), [])
-        ]
-        if watches.paths() and not self._repo.is_partial:
-            readings.append(([c for c in later if c not in whole], watches.paths()))
+        readings = [_Reading(sorted(whole, key=position.__getitem__), [])]
+        if not self._repo.is_partial:
+            readings += self._in_watched_files([commit for commit in later if commit not in whole])
         total = sum(len(commits) for commits, _ in readings)
         patches = (
             p for commits, paths in readings for p in read_patches(self._repo, commits, paths)
@@ -186,6 +196,14 @@ class Learning:
             report(total, total)
         for watch in watches.by_revert.values():
             watch.events.sort(key=lambda event: position.get(event.commit, -1))
+
+    def _in_watched_files(self, commits: list[CommitId]) -> Iterator[_Reading]:
+        """Reading every patch would take as long as `git log -p`, so few files are read."""
+        by_time = sorted(commits, key=self._times.__getitem__)
+        for start in range(0, len(by_time), _PERIOD):
+            period = by_time[start : start + _PERIOD]
+            if paths := self._watches.paths(self._times[period[0]], self._times[period[-1]]):
+                yield _Reading(period, paths)
 
     def _finish(self) -> None:
         tips, state = self._tips, self._state

@@ -16,6 +16,7 @@ STAYS_AFTER_S = 30 * 86400  # what lasted this long was no failure, unless a rev
 _MOST_OF_IT = 0.7
 _SAMPLED_LINES = 200
 _WATCHED_FILES = 3
+_WATCHED_FOR_S = 365 * 86400
 _TELLING_LINES = 3  # fewer could turn up in any file by chance
 
 
@@ -31,6 +32,7 @@ class Event(NamedTuple):
 class Watch(NamedTuple):
     """One dead end's code, and what has become of it."""
 
+    time: int  # of the revert
     changes: list[int]  # a sample of its `LineChanges`
     paths: list[RepoPath]
     events: list[Event]  # oldest first
@@ -52,23 +54,27 @@ class Watches:
     def __init__(self, stored: Mapping[CommitId, Any], gone: Collection[CommitId]) -> None:
         self.by_revert: dict[CommitId, Watch] = {}
         self._by_change: dict[int, list[CommitId]] = {}
-        for revert, (changes, paths, rows) in stored.items():
+        for revert, (time, changes, paths, rows) in stored.items():
             if revert not in gone:
                 events = [event for event in map(Event._make, rows) if event.commit not in gone]
-                self._watch(revert, Watch(changes, paths, events))
+                self._watch(revert, Watch(time, changes, paths, events))
 
-    def add(self, commit: CommitId, revert: Revert) -> None:
+    def add(self, commit: CommitId, time: int, revert: Revert) -> None:
         sample = sorted(revert.changes)[:_SAMPLED_LINES]
-        self._watch(commit, Watch(sample, revert.paths[:_WATCHED_FILES], []))
+        self._watch(commit, Watch(time, sample, revert.paths[:_WATCHED_FILES], []))
 
     def _watch(self, revert: CommitId, watch: Watch) -> None:
         self.by_revert[revert] = watch
         for change in watch.changes:
             self._by_change.setdefault(change, []).append(revert)
 
-    def paths(self) -> list[RepoPath]:
-        watches = self.by_revert.values()
-        return sorted({path for watch in watches if watch.changes for path in watch.paths})
+    def paths(self, since: int, until: int) -> list[RepoPath]:
+        """The files in which code may have come back between two times."""
+        paths = set()
+        for watch in self.by_revert.values():
+            if watch.changes and since - _WATCHED_FOR_S <= watch.time <= until:
+                paths.update(watch.paths)
+        return sorted(paths)
 
     def affected_by(self, hunks: list[PatchHunk]) -> Iterator[tuple[CommitId, bool]]:
         """Each revert whose code this patch brings back (True), or takes out (False)."""

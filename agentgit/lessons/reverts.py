@@ -27,12 +27,20 @@ from agentgit.workspace.workspace import Workspace
 NO_REASON = "It was reverted, and the revert gives no reason."
 
 _UNDOES = r"\b(?:revert(?:s|ed|ing)?|back(?:s|ed|ing)? ?out|undo(?:es)?|roll(?:s|ed|ing)? ?back)\b"
-_IN_SUBJECT = re.compile(_UNDOES, re.IGNORECASE)
+_UNDOING_WORD = re.compile(_UNDOES, re.IGNORECASE)
 # In a body these words are common, so there they must start a sentence or name a commit.
-_IN_BODY = re.compile(
-    rf"^[ *-]{{0,4}}(?:this (?:\w+ ){{0,2}})?{_UNDOES}"
-    rf"|{_UNDOES} (?:\w+ ){{0,2}}(?:#\d|[0-9a-f]{{7}})",
-    re.IGNORECASE | re.MULTILINE,
+_STARTS_SENTENCE = re.compile(rf"(?im)(?:^[ *-]{{0,4}}|\. )(?:this (?:\w+ ){{0,2}})?{_UNDOES}")
+_NAMES_A_CHANGE = re.compile(rf"(?i){_UNDOES}\s(?:\w+\s){{0,2}}(?:#\d|[0-9a-f]{{7}})")
+_QUICK_WORDS = (
+    "revert",
+    "undo",
+    "reland",
+    "re-land",
+    "reappl",
+    "re-appl",
+    " out",
+    "backout",
+    "roll",
 )
 _BRINGS_BACK = re.compile(r"(?i)\b(?:re-?appl(?:y|ies)|re-?land|un-?revert)")
 _GITS_WORDING = re.compile(r"(?i)\breverts\s+commit\s+([0-9a-f]{7,64})\b")
@@ -46,8 +54,8 @@ _FORMULA = re.compile(
 _PLAIN_SUBJECT = re.compile(r"""(?i)^(?:\S+: )?revert:? (?:["'`].*["'`]|\S+)(?: \(#\d+\))*$""")
 
 _MOST_NAMED = 50
-_MOST_GUESSED = 20  # earlier commits that are compared, when the message names none
-_GUESSED_WITHIN_S = 365 * 86400
+_MOST_GUESSED = 10  # earlier commits that are compared, when the message names none
+_GUESSED_WITHIN_S = 180 * 86400
 _MOST_PATHS = 10
 _ENOUGH_LINES = 3
 _MOST_OF_IT = 0.7
@@ -69,12 +77,19 @@ class _Attempt(NamedTuple):
 
 def may_undo(message: CommitMessage) -> bool:
     """Whether a message speaks of taking a change back, or of bringing one back."""
-    subject, _, body = message.text.partition("\n")
     lowered = message.text.lower()  # a plain search is far quicker, and rules most out
-    if not any(word in lowered for word in ("revert", "back", "undo", "land", "appl")):
+    if message.is_merge or not any(word in lowered for word in _QUICK_WORDS):
         return False
-    found = _IN_SUBJECT.search(subject) or _BRINGS_BACK.search(subject) or _IN_BODY.search(body)
-    return bool(found or _GITS_WORDING.search(body)) and not message.is_merge
+    brings_back = _BRINGS_BACK.search(message.text.partition("\n")[0])
+    return bool(brings_back) or _says_it_undoes(message.text)
+
+
+def _says_it_undoes(text: str) -> bool:
+    subject, _, body = text.partition("\n")
+    if not _UNDOING_WORD.search(text):
+        return False
+    in_body = (_STARTS_SENTENCE, _NAMES_A_CHANGE, _GITS_WORDING)
+    return bool(_UNDOING_WORD.search(subject)) or any(each.search(body) for each in in_body)
 
 
 class RevertReader:
@@ -85,12 +100,19 @@ class RevertReader:
         self._repo = workspace.repo
         self.unseen: list[CommitId] = []
 
-    def read(self, message: CommitMessage, earlier_reverts: Collection[CommitId]) -> Revert | None:
-        """None if it is no revert, or if it only undoes one of `earlier_reverts`."""
+    def read(
+        self,
+        message: CommitMessage,
+        hunks: list[PatchHunk] | None,
+        earlier_reverts: Collection[CommitId],
+    ) -> Revert | None:
+        """None if it is no revert, or if it only undoes one of `earlier_reverts`.
+
+        `hunks` is its patch, or None if that cannot be read.
+        """
         subject = split_message(message.text).subject
         if re.match(r"(?i)(?:re-?apply|re-?land)\b|revert:? .?revert\b(?!:? .?revert)", subject):
             return None
-        hunks = dict(read_patches(self._repo, [message.commit])).get(message.commit)
         taken_back = opposite(line_changes(hunks or []))
         by_git = _GITS_WORDING.findall(message.text)
         named = self._commits(by_git or _ANY_COMMIT_ID.findall(message.text))
@@ -100,7 +122,8 @@ class RevertReader:
                 attempts = self._in_the_same_files(message.commit, named)
         else:
             attempts = self._undone(named, taken_back, is_sure=bool(by_git))
-            attempts = attempts or self._guessed(message, hunks or [], taken_back)
+            if not attempts and _says_it_undoes(message.text):
+                attempts = self._guessed(message, hunks or [], taken_back)
         is_beyond_the_edge = self._repo.is_shallow and not attempts
         if by_git and (hunks is None or is_beyond_the_edge):
             self.unseen.append(message.commit)

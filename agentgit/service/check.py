@@ -4,6 +4,7 @@ from agentgit.blame.touched_reasons import Touched, touched
 from agentgit.errors import AgentGitError
 from agentgit.index.index import Index
 from agentgit.lessons.find_repeats import repeats_in_change
+from agentgit.lessons.keep_learning import learn, learns_unasked
 from agentgit.lessons.repeat import Repeat
 from agentgit.lessons.warning_text import warning
 from agentgit.service.before_query import open_index
@@ -22,6 +23,10 @@ def check_dead_ends(
     caller: Caller, commits: str | None = None, staged: bool = False
 ) -> list[Repeat]:
     """The dead ends that stood before such a change, and whose code it brings back."""
+    workspace = caller.open_workspace()
+    if learns_unasked(workspace) and not workspace.read_only:
+        # However long it takes: in CI the clone is new, and a pass for want of it would mislead.
+        learn(Index(workspace), caller.progress)
     return repeats_in_change(*_open_change(caller, commits, staged))
 
 

@@ -14,7 +14,7 @@ from bench.lab import Lab
 _PROJECTS = ["https://github.com/psf/black", "https://github.com/git/git"]
 _KEPT = Path(__file__).parents[2] / ".tools/bench"
 # The others spend their time on the store, so one project is enough for them.
-_ON_EVERY_PROJECT = ("blame", "journal")
+_ON_EVERY_PROJECT = ("blame", "journal", "learn")
 
 
 def main() -> None:

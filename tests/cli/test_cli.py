@@ -130,6 +130,10 @@ def test_piped_output_is_plain_and_loads_no_rich_unless_colour_is_always(repo):
 
 def test_the_demo_runs_the_whole_loop(world):
     shown = world.at(".").run(shutil.which("sh"), ROOT / "scripts/demo.sh").stdout.decode()
+    caught = shown.partition("the same idea")[2].partition("\n== ")[0]
+    assert "1 dead end from reverts" in shown
+    assert "checkout.py" in caught
+    assert "customers were overcharged" in caught
     assert "(claude/s1 " in shown
     assert "lines 2-6, fresh" in shown
     assert "pay.py:2-6 stale: its code changed, not yet committed" in shown

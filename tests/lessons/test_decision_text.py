@@ -34,7 +34,8 @@ def test_every_form_gives_the_same_decision(text):
 def test_many_decisions_in_one_file():
     text = (
         "# Decisions\n\n## D001: Cents\n\n**Status:** Superseded by D002\n\n**Decision:** Integers."
-        "\n\n```\n## 9. Not a heading\n```\n\n## 2. Decimals\n\nUse `Decimal`.\n\n## 2026-01-01\n\nx"
+        "\n\n```\n## 9. Not a heading\n```\n\n## 2. Decimals\n\nUse `Decimal`."
+        "\n\n## 2026-01-01\n\nA note."
     )
     first, second = read_decisions(text, is_a_log=True)
     assert (first.number, first.title, first.status) == ("1", "Cents", "superseded")
