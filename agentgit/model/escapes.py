@@ -3,7 +3,6 @@
 import re
 from bisect import bisect_right
 
-_SIGNS = ("\\", "%", "\x1b", "^[")
 _ESCAPE = (
     r"(?m)^(?:[^\\%\x1b^\n]*+(?:\n|\Z))++"  # lines with nothing to decode
     r"|(?:\x1b|\^\[|\\{1,4}(?:e|0?33|x1[bB]|u001[bB]))(?:\[[0-9;:]{0,40}[A-Za-z]|\(B)"
@@ -11,10 +10,6 @@ _ESCAPE = (
     r"|\\{1,4}(?P<letter>[nrt\"'/])"
 )
 _LETTERS = {"n": "\n", "r": "\r", "t": "\t"}
-
-
-def may_hold_escapes(text: str) -> bool:
-    return any(sign in text for sign in _SIGNS)
 
 
 class Unescaped:

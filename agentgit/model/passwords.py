@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 
 from agentgit.model.placeholders import is_name, is_placeholder
+from agentgit.model.secret_patterns import PASSWORD_NAMES, PASSWORD_PROGRAMS
 
 Span = tuple[int, int]
 
-_NAMING_WORDS = ("pass", "pw", "secret", "identified by")
 _NAMED = (
     r"(?P<name>(?i:pass(?:word|wd|phrase|code)|pwd|secret(?:[_-]?key)?|identified by)"
     r"|(?i:(?<![a-z])(?:pass|pw))(?! :)|(?<=[a-z])Pass|(?<=DB)PASS|SSHPASS)"
@@ -19,7 +19,6 @@ _NAMED = (
     r"|(?P<tag>>)(?=[^<\n]{1,1000}</)|(?P<verb> is | was )|[ \t]{1,9})"
 )
 # Programs that take a password after a flag of one letter.
-_PROGRAMS = ("mysql", "mariadb", "sshpass", " login", "mongo", "redis-cli", "sqlcmd", "ldap")
 _AFTER_FLAG = (
     r"\b(?:(?:mysql|mariadb)[\w-]{0,9} (?:[^\n|;&]{0,200}? )??-p(?=\S)|sshpass -p ?"
     r"|(?:(?:docker|podman|az|oc|cf|registry) login|mongo\w{0,9}) (?:[^\n|;&]{0,200}? )??-p[ =]"
@@ -59,7 +58,7 @@ def passwords_in_urls(text: str) -> Iterator[Span]:
 
 def named_passwords(text: str, lowered: str) -> Iterator[Span]:
     """Values after a name such as `DB_PASS=`, `"password":`, `--password` or `mysql -p`."""
-    for words, pattern in ((_NAMING_WORDS, _NAMED), (_PROGRAMS, _AFTER_FLAG)):
+    for words, pattern in ((PASSWORD_NAMES, _NAMED), (PASSWORD_PROGRAMS, _AFTER_FLAG)):
         if not any(word in lowered for word in words):
             continue
         last_end = 0

@@ -6,9 +6,7 @@ from typing import Any, NamedTuple
 
 from agentgit.errors import AgentGitError
 from agentgit.model import secret_patterns
-from agentgit.model.escapes import Unescaped, may_hold_escapes
 from agentgit.model.home_paths import with_relative_paths
-from agentgit.model.passwords import named_passwords, passwords_in_urls
 from agentgit.model.placeholders import is_example_token, is_placeholder
 
 # Fields that agentgit reads as ids, times or paths. A project's pattern for, say, 40 hex digits
@@ -168,7 +166,10 @@ def _find_built_in(text: str) -> list[Secret]:
     if len(text) < _SHORTEST or is_an_id:
         return []
     found = _find_as_written(text)
-    if may_hold_escapes(text):
+    if any(sign in text for sign in secret_patterns.ESCAPE_SIGNS):
+        # Imported late: most texts need none of it, and every write loads this module.
+        from agentgit.model.escapes import Unescaped
+
         unescaped = Unescaped(text)
         for rule, start, end in _find_as_written(unescaped.text):
             found.append(Secret(rule, *unescaped.original_span(start, end)))
@@ -179,12 +180,21 @@ def _find_built_in(text: str) -> list[Secret]:
 def _find_as_written(text: str) -> list[Secret]:
     lowered = text.lower()
     found = [*_find_by_pattern(text, lowered), *_find_by_prefix(text)]
-    found += [Secret("url-password", *span) for span in passwords_in_urls(text)]
-    found += _find_by_name(text, lowered)
+    return [*found, *_find_passwords(text, lowered), *_find_by_name(text, lowered)]
+
+
+def _find_passwords(text: str, lowered: str) -> Iterator[Secret]:
+    signs = ("://", *secret_patterns.PASSWORD_NAMES, *secret_patterns.PASSWORD_PROGRAMS)
+    if not any(sign in lowered for sign in signs):
+        return
+    # Imported late: most texts need none of it, and every write loads this module.
+    from agentgit.model.passwords import named_passwords, passwords_in_urls
+
+    for span in passwords_in_urls(text):
+        yield Secret("url-password", *span)
     for start, end in named_passwords(text, lowered):
         if not _is_in_a_mask(text, start):
-            found.append(Secret(_NAMED_RULE, start, end))
-    return found
+            yield Secret(_NAMED_RULE, start, end)
 
 
 def _is_in_a_mask(text: str, position: int) -> bool:

@@ -120,6 +120,11 @@ PATTERNS = (
     ),
 )
 
+# Without one of these in it, a text needs no search for a password, or no decoding.
+PASSWORD_NAMES = ("pass", "pw", "secret", "identified by")
+PASSWORD_PROGRAMS = ("mysql", "mariadb", "sshpass", " login", "mongo", "redis-", "sqlcmd", "ldap")
+ESCAPE_SIGNS = ("\\", "%", "\x1b", "^[")
+
 # A value after a name that says what it is: `API_KEY=...`, `"token": "..."`, `password is ...`.
 NAMING_WORDS = ("key", "token", "secret", "pass", "pwd", "credential", "auth")
 NAMED = (
