@@ -111,6 +111,10 @@ class AttemptTracker:
         self._edits_since = 0
         self._written = set()
 
+    def slipped(self) -> None:
+        """Takes in a failure that was a slip. What follows mends it, and not an earlier one."""
+        self._failure = None
+
     def passed(self, command: str, runs_tests: bool) -> None:
         """Takes in a command that succeeded. Code that passes what had failed was mended."""
         if runs_tests or (self._failure and command == self._failure.command):

@@ -58,7 +58,9 @@ def note_command(tracker: AttemptTracker, command: str, output: str, failed: boo
         return False
     line = line or next(filter(_LIKELY_SIGN.search, lines), lines[-1] if lines else _SILENT)
     only_checks_style = _STYLE_CHECK.search(command) and not runs_tests
-    if not only_checks_style and not _SLIP.search(line):
+    if _SLIP.search(line):
+        tracker.slipped()
+    elif not only_checks_style:
         tracker.failed(command, line)
     return True
 

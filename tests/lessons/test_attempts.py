@@ -60,6 +60,7 @@ def test_code_that_passed_one_test_and_failed_another_counts():
         pytest.param([FAILS, BASE + TRIED.replace(b")\n", b", x)\n")], id="mended"),
         pytest.param([FAILS, ("git commit -am x", "", False), BASE], id="committed"),
         pytest.param([("python a.py", "SyntaxError: bad", True), BASE], id="a slip"),
+        pytest.param([FAILS, ("pytest", "NameError: x", True), BASE], id="a later slip"),
         pytest.param([("ruff check", "error: too long", True), BASE], id="style"),
         pytest.param([("grep x a.py", "", True), BASE], id="a search"),
         pytest.param([("python b.py", "No module named 'yaml'", True), BASE], id="the machine"),
