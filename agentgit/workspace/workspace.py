@@ -26,7 +26,7 @@ _ON = ("1", "true", "yes", "on")
 _INDEX_PATIENCE_S = 600
 # Private files that may quote a record. A purge deletes them, so list any new one here.
 # A job's status file comes before what the job writes, since deleting it is what stops the job.
-_DERIVED = (background.FOLDER, cache.FOLDER, "*.sqlite*")
+_DERIVED = (background.FOLDER, cache.FOLDER, "*.sqlite*", "clients/*/attempts")
 _DERIVED_BY_RELEASE_0_1 = ("blame.ahead", "blame", "recall.json*")
 
 
