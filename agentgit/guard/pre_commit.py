@@ -100,7 +100,12 @@ class PreCommitRun:
             return
         if not may_have_records(self._workspace, ("dead_end",)):
             return
-        # Imported late: it loads the index and the matcher, which many commits do not need.
+        # Imported late: with no dead end, nothing needs the matcher.
+        from agentgit.guard.repeat_sieve import may_bring_back_a_dead_end
+
+        if not may_bring_back_a_dead_end(self._workspace, changes.values()):
+            return
+        # Imported late: it loads the index and line tracking, which only a match needs.
         from agentgit.guard.repeat_warnings import warn_of_repeats
 
         self._findings += warn_of_repeats(self._workspace, changes)
