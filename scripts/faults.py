@@ -1,6 +1,7 @@
 """Kill writers, pushes and fetches at random moments, and deny them disk; then count the records.
 
 Other tools' hook installers run among them, and are killed too: see `installer_faults.py`.
+So do the git commands that replace or delete refs: forced fetches, mirror pushes and `gc`.
 Every record that was acknowledged must end up in every clone, and `git fsck` must be clean. A kill
 takes the command and all that it started, but spares the remote's side, as a crash here would.
 Disk is denied by a limit on file size. With --fill, the folder's file system is really filled as
@@ -40,6 +41,14 @@ for record in records:
 """
 _LIMITED = ("sh", "-c", 'ulimit -f "$0" && exec "$@"')
 _EXCHANGES = ("agent push", "agent fetch", "agent sync", "push -q", "fetch -q", "agent log -n1")
+_DESTRUCTIVE = (
+    "fetch -q origin +refs/agent/*:refs/agent/*",
+    "fetch -q --prune origin +refs/agent*:refs/agent*",  # the views of the remote too
+    "gc -q --prune=now",
+    "push -q --mirror",
+)
+# A killed `gc` leaves these, and git asks its user to delete them. None is on a ref of ours.
+_GITS_OWN_LOCKS = ("*.lock", "packed-refs.new", "refs/heads/*.lock", "objects/info/*.lock")
 _MAX_FILLED = 1 << 30
 _HANG_S = 600
 
@@ -81,6 +90,11 @@ class Run:
             ids = {json.loads(row)["id"] for row in printed.split("\n")[:-1]}
             self.acknowledged.update(ids)
             written += len(ids)
+            destructive = rng.choice(_DESTRUCTIVE)
+            self._attempt(destructive, ["git", *destructive.split()], clone, rng)
+            for pattern in _GITS_OWN_LOCKS:
+                for lock in (clone / ".git").glob(pattern):
+                    lock.unlink()
             exchange = rng.choice(_EXCHANGES)
             self._attempt(exchange, ["git", *exchange.split()], clone, rng)
             self._attempt(*installer_faults.installer(rng), clone, rng)
