@@ -11,6 +11,7 @@ from agentgit.clients.instructions import add_instructions, remove_instructions
 from agentgit.clients.mcp_sdk import SDK_MISSING, SDK_REMEDY, has_mcp_sdk
 from agentgit.clients.project_files import Changes, ProjectFiles, write_all
 from agentgit.errors import AgentGitError
+from agentgit.git.repo import Repo
 from agentgit.workspace.workspace import Workspace
 
 # The states of a client.
@@ -31,7 +32,7 @@ class UnmetNeed(NamedTuple):
 
 def connect(workspace: Workspace, names: Collection[str], dry_run: bool = False) -> Changes:
     """Writes these clients' entries, and the block in AGENTS.md. Returns what changed."""
-    files = ProjectFiles(workspace.repo.worktree())
+    files = ProjectFiles(workspace.repo)
     for name in names:
         add_entries(files, CLIENTS[name])
     add_instructions(files)
@@ -42,7 +43,7 @@ def connect(workspace: Workspace, names: Collection[str], dry_run: bool = False)
 
 def disconnect(workspace: Workspace, names: Collection[str], dry_run: bool = False) -> Changes:
     """Removes these clients' entries. The block in AGENTS.md goes with the last client."""
-    files = ProjectFiles(workspace.repo.worktree())
+    files = ProjectFiles(workspace.repo)
     for name in names:
         remove_entries(files, CLIENTS[name])
     other_states = {state for name, state in client_states(workspace).items() if name not in names}
@@ -55,7 +56,7 @@ def disconnect(workspace: Workspace, names: Collection[str], dry_run: bool = Fal
 
 def client_states(workspace: Workspace) -> dict[str, str]:
     """Returns each client's state, by its name."""
-    return {name: _state(workspace.repo.root, client) for name, client in CLIENTS.items()}
+    return {name: _state(workspace.repo, client) for name, client in CLIENTS.items()}
 
 
 def lacking_prompt_hook(workspace: Workspace, states: dict[str, str]) -> list[str]:
@@ -63,7 +64,7 @@ def lacking_prompt_hook(workspace: Workspace, states: dict[str, str]) -> list[st
     lacking = []
     for name, state in states.items():
         if state == CONNECTED:
-            files = ProjectFiles(workspace.repo.worktree())
+            files = ProjectFiles(workspace.repo)
             add_entries(files, CLIENTS[name])
             if files.changes():
                 lacking.append(name)
@@ -92,11 +93,11 @@ def unmet_needs(workspace: Workspace) -> list[UnmetNeed]:
     return needs
 
 
-def _state(root: str | None, client: Client) -> str:
-    if root is None:
+def _state(repo: Repo, client: Client) -> str:
+    if repo.root is None:
         return ABSENT
     try:
-        files = ProjectFiles(root)
+        files = ProjectFiles(repo)
         if not has_entries(files, client):
             return ABSENT
         add_entries(files, client, optional=False)

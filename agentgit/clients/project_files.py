@@ -8,6 +8,8 @@ from typing import NamedTuple, TypeVar
 from agentgit.clients.settings_file import SettingsFile, TextFile, stored_bytes
 from agentgit.errors import AgentGitError, CollisionError
 from agentgit.git.ignored_files import not_ignored
+from agentgit.git.links import follow_links
+from agentgit.git.repo import Repo
 from agentgit.model.ids import RepoPath
 from agentgit.system.files import remove, write_atomically
 from agentgit.workspace.workspace import Workspace
@@ -34,8 +36,9 @@ Changes = dict[str, Change]  # by path from the top of the project
 class ProjectFiles:
     """Files that are opened when first asked for, and changed only in memory."""
 
-    def __init__(self, root: str) -> None:
-        self._root = root
+    def __init__(self, repo: Repo) -> None:
+        self._repo = repo
+        self._root = repo.worktree()
         self._opened: dict[tuple[str, type], TextFile] = {}
 
     def text(self, name: str) -> TextFile:
@@ -54,7 +57,10 @@ class ProjectFiles:
         return changes
 
     def _open(self, name: str, kind: type[_File]) -> _File:
-        path = os.path.join(self._root, name)
+        named = os.path.join(self._root, name)
+        path = follow_links(self._repo, named)
+        if path != named:  # writing to the file that stands for a link would break the link
+            name = os.path.relpath(path, self._root)
         key = os.path.realpath(path), kind  # two names may be links to one file
         file = self._opened.get(key)
         if not isinstance(file, kind):
