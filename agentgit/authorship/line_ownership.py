@@ -38,6 +38,9 @@ class LineOwnership:
             self._vanished.append(self.net_edit())
         self._lines = lines
 
+    def count_written(self) -> int:
+        return sum(line.state is _State.WRITTEN and bool(line.text.strip()) for line in self._lines)
+
     def net_edit(self) -> Edit:
         """Returns the file as it would be without the session, and as it is."""
         return Edit(self.path, self._without(_State.WRITTEN), self._without(_State.REMOVED))

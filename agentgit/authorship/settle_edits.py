@@ -115,12 +115,12 @@ def _record(
     edits = []
     for path in hand_written_files(repo, list(files)):
         edits += files[path].lines.edits_to_credit()
-    anchors = anchors_of_edits(workspace, edits)
+    last = max(files.values(), key=lambda file: file.time_ns)
+    commit, branch = last.head
+    anchors = anchors_of_edits(workspace, edits, commit)
     if not anchors:
         return
 
-    last = max(files.values(), key=lambda file: file.time_ns)
-    commit, branch = last.head
     fields: Json = {"head": commit, "branch": printable(branch) if branch else None}
     if not (commit and current and repo.is_ancestor(commit, current)):
         fields["base"] = None  # it would be that of the branch checked out since

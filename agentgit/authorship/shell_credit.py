@@ -2,9 +2,11 @@
 
 A line is the command's only if it is new to the file and also to every *source*: each version of
 that file which git could have brought, by a checkout, pull, merge, rebase, reset or stash.
+
+If another session's call may have changed the file meanwhile, the commands' words must tell whose
+the lines are. Where they do not, nobody is credited.
 """
 
-import glob
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
@@ -13,22 +15,21 @@ from typing import NamedTuple
 from agentgit.anchors.line_hashes import split_lines, without_spacing
 from agentgit.authorship import edit_log
 from agentgit.authorship.edit_watch import log_edit
-from agentgit.authorship.file_copies import read_copy
-from agentgit.authorship.hook_state import CALLS, HookState
+from agentgit.authorship.file_copies import file_version, read_copy
+from agentgit.authorship.hook_state import HookState
+from agentgit.authorship.own_changes import added_lines, lines_spelt_out, without_lines
+from agentgit.authorship.rival_calls import Rival, rivals_since
 from agentgit.authorship.working_files import MAX_FILE_BYTES, read_text_file
 from agentgit.git.ignored_files import not_ignored
-from agentgit.git.line_diff import changed_ranges
 from agentgit.git.objects import look_up, read_blobs
 from agentgit.git.raw_diff import changed_between
 from agentgit.git.repo import Head
 from agentgit.git.worktree_state import ReflogEntry, is_new_commit
 from agentgit.model.ids import BlobId, CommitId, RepoPath
 from agentgit.shell.command_hints import Hints
-from agentgit.system.files import read_state
 
 MAX_FILES = 1000  # that are credited to one command
 _MAX_NAMED_REVISIONS = 20
-_LONGEST_COMMAND_NS = 600 * 10**9  # one begun earlier was refused, or its client was killed
 # What an operation that stopped halfway is bringing in.
 _UNFINISHED = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD^", "REBASE_HEAD", "MERGE_AUTOSTASH")
 _CONFLICT_MARKERS = (b"<<<<<<< ", b">>>>>>> ", b"||||||| ")
@@ -73,10 +74,17 @@ class FinishedCommand:
         self._start = start
         self._head = head
         self._moves = moves
-        self._lines_of_others = self._lines_that_others_wrote()
+        self._names = set(file_names(hints))
+        self._rivals: list[Rival] = []
+        self._lines_of_others: dict[RepoPath, set[bytes]] = {}
 
     def log_edits(self, touched: list[RepoPath]) -> None:
         """Logs its lines in each commit that it made, and then in the `touched` working files."""
+        # In this order, whoever has written to a file is either a rival or in the log.
+        versions = {path: file_version(self._state.root, path) for path in touched}
+        self._rivals = rivals_since(self._state, self._start.time)
+        self._lines_of_others = self._lines_that_others_wrote()
+
         parent = self._start.head
         sources = [parent, *self._start.stashes, *self._named_commits()]
         for move in self._moves:
@@ -87,8 +95,12 @@ class FinishedCommand:
             parent = move.commit
 
         paths = self._creditable(touched)
-        contents = (read_text_file(self._state.root, path) for path in paths)
+        contents = (self._read_if_unchanged(path, versions[path]) for path in paths)
         self._log(paths, contents, [*sources, self._head.commit], self._head.commit)
+
+    def _read_if_unchanged(self, path: RepoPath, version: str) -> bytes | None:
+        content = read_text_file(self._state.root, path)
+        return content if file_version(self._state.root, path) == version else None
 
     def _log(
         self,
@@ -105,10 +117,26 @@ class FinishedCommand:
         for path, old, new, versions in files:
             if old is None or new is None or new == old or new in versions:
                 continue
-            others = self._lines_of_others.get(path, set())
-            without_command = _without_own_changes(old, new, versions - {old, b""}, others)
+            without_command = self._without_own_changes(path, old, new, versions - {old, b""})
             if without_command is not None:
                 log_edit(self._state, path, without_command, new, head)
+
+    def _without_own_changes(
+        self, path: RepoPath, old: bytes, new: bytes, sources: set[bytes]
+    ) -> bytes | None:
+        """Returns `new` as it would be without the command's own changes; None if it made none."""
+        lines = split_lines(new) or []
+        own = _own_lines(lines, sources, self._lines_of_others.get(path, set()))
+        rivals = [rival for rival in self._rivals if rival.may_have_changed(path)]
+        if not rivals:
+            return without_lines(old, new, own)
+        own &= added_lines(split_lines(old) or [], lines)
+        spelt_out = own & lines_spelt_out(self._hints.text, lines)
+        name = os.path.basename(path)
+        alone_names_it = name in self._names and not any(name in rival.names for rival in rivals)
+        if alone_names_it and not spelt_out:
+            return without_lines(old, new, own)
+        return without_lines(old, new, spelt_out, with_deletions=False)
 
     def _named_commits(self) -> list[CommitId]:
         """Returns the commits that the command or git names, but for those that it made."""
@@ -130,22 +158,11 @@ class FinishedCommand:
         return paths
 
     def _creditable(self, paths: list[RepoPath]) -> list[RepoPath]:
-        """Leaves out ignored files, and those that only another session's command names."""
-        theirs = self._names_in_other_commands().difference(file_names(self._hints))
+        """Leaves out ignored files, and those that only another session's running command names."""
+        running = [rival for rival in self._rivals if rival.paths is None]
+        theirs = {name for rival in running for name in rival.names} - self._names
         kept = [path for path in dict.fromkeys(paths) if os.path.basename(path) not in theirs]
         return not_ignored(self._repo, kept[:MAX_FILES])
-
-    def _names_in_other_commands(self) -> set[str]:
-        """Returns the `file_names` of the commands that other sessions are running."""
-        all_sessions = glob.escape(os.path.dirname(self._state.folder))
-        names: set[str] = set()
-        for file in glob.glob(os.path.join(all_sessions, "*", CALLS, "*")):
-            if file.startswith(self._state.folder):
-                continue
-            other = read_state(file)  # an edit's has no time
-            if self._start.time - other.get("time", 0) < _LONGEST_COMMAND_NS:
-                names.update(other["names"])
-        return names
 
     def _lines_that_others_wrote(self) -> dict[RepoPath, set[bytes]]:
         """Returns what other sessions added to each file while the command ran."""
@@ -155,7 +172,7 @@ class FinishedCommand:
                 continue
             if edit := entry.read():
                 new = split_lines(edit.new) or []
-                added = _added_lines(split_lines(edit.old) or [], new)
+                added = added_lines(split_lines(edit.old) or [], new)
                 written.setdefault(edit.path, set()).update(new[line] for line in added)
         return written
 
@@ -193,29 +210,6 @@ class FinishedCommand:
             yield {version for version in versions if version is not None}
 
 
-def _without_own_changes(
-    old: bytes, new: bytes, sources: set[bytes], lines_of_others: set[bytes]
-) -> bytes | None:
-    """Returns `new` as it would be without the command's own changes; None if it made none."""
-    old_lines = split_lines(old)
-    new_lines = split_lines(new)
-    if old_lines is None or new_lines is None:
-        return None
-    own = _own_lines(new_lines, sources, lines_of_others)
-    lines: list[bytes] = []
-    done = 0
-    for removed, added in changed_ranges(old_lines, new_lines):
-        lines += new_lines[done : added.start]
-        if not added or not own.isdisjoint(added):
-            lines += old_lines[removed.start : removed.stop]
-        lines += [new_lines[line] for line in added if line not in own]
-        done = added.stop
-    lines += new_lines[done:]
-    if lines == new_lines:
-        return None
-    return b"".join(line + b"\n" for line in lines)
-
-
 def _own_lines(lines: list[bytes], sources: set[bytes], lines_of_others: set[bytes]) -> set[int]:
     """Returns the indexes of the lines that neither git nor another session can have brought."""
     own = {index for index, line in enumerate(lines) if line not in lines_of_others}
@@ -225,10 +219,5 @@ def _own_lines(lines: list[bytes], sources: set[bytes], lines_of_others: set[byt
     bare_lines = [without_spacing(line) for line in lines]
     for source in sources:
         bare_source = [without_spacing(line) for line in split_lines(source) or []]
-        own &= _added_lines(bare_source, bare_lines)
+        own &= added_lines(bare_source, bare_lines)
     return own
-
-
-def _added_lines(old: list[bytes], new: list[bytes]) -> set[int]:
-    """Returns the indexes of the lines of `new` that a diff from `old` adds."""
-    return {index for _, added in changed_ranges(old, new) for index in added}

@@ -4,12 +4,14 @@ import os
 import time
 
 from agentgit.authorship.file_copies import file_version, keep_copy
-from agentgit.authorship.hook_state import HookState
+from agentgit.authorship.hook_state import CALLS, HookState
 from agentgit.authorship.pending_edits import settle_waiting_edits
+from agentgit.authorship.rival_calls import note_finished
 from agentgit.authorship.shell_credit import MAX_FILES, CommandStart, FinishedCommand, file_names
 from agentgit.git.worktree_state import ReflogEntry, read_worktree_state
 from agentgit.model.ids import RepoPath
 from agentgit.shell.command_hints import Hints
+from agentgit.system.files import read_state
 
 _REFLOG_ENTRIES_KEPT = 5  # enough to find the same place in the reflog again
 _MAX_MOVES = 500  # of HEAD, by one command
@@ -43,10 +45,16 @@ def after_command(state: HookState, call_id: str, hints: Hints) -> list[RepoPath
 
     Returns the working files that changed while it ran, other than by a move of HEAD alone.
     """
-    saved = state.end_call(call_id)
-    if not saved:
-        return []
-    start = CommandStart(**saved)
+    saved = read_state(state.file(CALLS, call_id))
+    try:
+        return _log_command(state, call_id, hints, CommandStart(**saved)) if saved else []
+    finally:
+        state.end_call(call_id)  # last, so that other sessions take it for running until now
+
+
+def _log_command(
+    state: HookState, call_id: str, hints: Hints, start: CommandStart
+) -> list[RepoPath]:
     worktree = read_worktree_state(state.workspace.repo, _MAX_MOVES)
     if worktree is None:
         return []
@@ -58,6 +66,7 @@ def after_command(state: HookState, call_id: str, hints: Hints) -> list[RepoPath
     moves = _moves_since(start.moves, worktree.reflog)
     if touched or moves:
         FinishedCommand(state, hints, start, worktree.head, moves).log_edits(touched)
+    note_finished(state, call_id, start.names, touched)
     if moves:
         settle_waiting_edits(state.workspace)
     return list(dict.fromkeys(touched))

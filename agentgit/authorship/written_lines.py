@@ -7,6 +7,7 @@ from typing import NamedTuple
 from agentgit.anchors.create import Anchorer
 from agentgit.anchors.line_hashes import split_lines
 from agentgit.anchors.line_ranges import as_ranges
+from agentgit.authorship.returned_lines import RemovedLines
 from agentgit.authorship.working_files import MAX_FILE_BYTES
 from agentgit.git.generated_files import hand_written_files
 from agentgit.git.line_diff import changed_ranges
@@ -49,14 +50,21 @@ def anchors_of_commit(workspace: Workspace, old: CommitId | None, new: CommitId)
     files = [file for file in files if file.path in wanted]
     if len(files) > _MAX_FILES:
         workspace.warn(f"authorship was noted for the first {_MAX_FILES} of {len(files)} files")
-    return anchors_of_edits(workspace, _read_edits(repo, files[:_MAX_FILES]))
+    return anchors_of_edits(workspace, _read_edits(repo, files[:_MAX_FILES]), old)
 
 
-def anchors_of_edits(workspace: Workspace, edits: Iterable[Edit]) -> list[Json]:
-    """Returns anchors on the added lines that were not merely moved, reindented or rewrapped."""
+def anchors_of_edits(
+    workspace: Workspace, edits: Iterable[Edit], base: CommitId | None = None
+) -> list[Json]:
+    """Returns anchors on the added lines that were not merely moved, reindented or rewrapped.
+
+    Nor do lines count that come back from the history of `base`, the commit that was edited.
+    """
     changed_lines: list[bytes] = []
     diffs = _diff_files(workspace, edits, changed_lines)
     carried_over = _carried_over(changed_lines, diffs)
+    if base:
+        carried_over |= _from_history(workspace.repo, base, changed_lines, diffs)
     anchors: list[Json] = []
     for diff in diffs:
         written = [index for line_id, index in diff.added.items() if line_id not in carried_over]
@@ -124,6 +132,23 @@ def _append(all_lines: list[bytes], lines: list[bytes]) -> range:
 def _says_it_is_generated(data: bytes) -> bool:
     header = data[:_HEADER_BYTES]
     return b"generated" in header.lower() and bool(re.search(_GENERATED_NOTICE, header))
+
+
+def _from_history(
+    repo: Repo, base: CommitId, changed_lines: list[bytes], diffs: list[_FileDiff]
+) -> set[int]:
+    """Returns the ids of the added lines that an earlier commit had removed."""
+    paths = [diff.path for diff in diffs if diff.added]
+    if not paths:
+        return set()
+    earlier = RemovedLines(repo, base, paths[:_MAX_FILES])
+    found: set[int] = set()
+    for diff in diffs:
+        for removed, added in diff.hunks:
+            old = [changed_lines[line_id] for line_id in removed]
+            new = [changed_lines[line_id] for line_id in added]
+            found.update(added[index] for index in earlier.returning(old, new))
+    return found
 
 
 def _carried_over(changed_lines: list[bytes], diffs: list[_FileDiff]) -> set[int]:

@@ -5,6 +5,9 @@ handlers are in `client_shell_hooks` and `client_session_hooks`, which load only
 """
 
 from agentgit.authorship import edit_watch
+from agentgit.authorship.hook_state import HookState
+from agentgit.authorship.other_checkouts import checkouts_of, forget_visits, visited_checkouts
+from agentgit.authorship.pending_edits import settle_waiting_edits
 from agentgit.authorship.working_files import repository_paths
 from agentgit.clients.mcp_callers import announce_call
 from agentgit.errors import AgentGitError
@@ -58,8 +61,33 @@ def handle_event(caller: Caller, session: ClientSession, event: ClientEvent) -> 
             run.state.unmark(_BRIEF_IS_LOST)
             _handle_session_event(run, Compacted())
     with run.step():
+        if isinstance(event, Stopping):
+            _end_turn_in_other_checkouts(run)
+    with run.step():
         _handle(run, event)
+    with run.step():
+        if isinstance(event, BeforeEdit | AfterEdit | AfterRead):
+            _handle_in_other_checkouts(run, event)
     return run.reply
+
+
+def _handle_in_other_checkouts(run: HookRun, event: BeforeEdit | AfterEdit | AfterRead) -> None:
+    """A file may lie in a linked worktree or another repository, which has its own records."""
+    if run.reply and isinstance(event, BeforeEdit):  # it is held back already
+        return
+    for workspace in checkouts_of(run.state, event.files):
+        there = HookRun(workspace, run.session)
+        there.state.share_model()
+        _handle(there, event)
+        if there.reply:
+            run.tell(there.reply.text, there.reply.effect)
+
+
+def _end_turn_in_other_checkouts(run: HookRun) -> None:
+    for workspace in visited_checkouts(run.state):
+        settle_waiting_edits(workspace)
+        HookState(workspace).end_turn()
+    forget_visits(run.state)
 
 
 def _handle(run: HookRun, event: ClientEvent) -> None:

@@ -16,6 +16,7 @@ from agentgit.recall.file_warnings import (
     warning_before_edit,
 )
 from agentgit.service.client_hook_context import HookRun
+from agentgit.service.client_other_checkouts import watch_command
 from agentgit.service.client_repeats import hold_back_repeat, tell_of_repeat
 from agentgit.shell.command_hints import Hints
 from agentgit.system.files import write_state
@@ -40,12 +41,16 @@ def before_command(run: HookRun, event: BeforeCommand) -> None:
     if hints.uses_history:
         with run.step():
             settle_waiting_edits(run.workspace)
+    with run.step():
+        watch_command(run, event, hints)
     if not hints.only_reads:
         shell_watch.before_command(run.state, event.call_id, hints)
 
 
 def after_command(run: HookRun, event: AfterCommand) -> None:
     hints = Hints(event.command)
+    with run.step():
+        watch_command(run, event, hints)
     if not hints.only_reads:
         changes = CommandChanges(run.state, event.call_id)
         touched = shell_watch.after_command(run.state, event.call_id, hints)

@@ -36,7 +36,7 @@ class Hints:
     """What a command probably does. Any text is taken, even one that is not valid shell."""
 
     def __init__(self, command: str) -> None:
-        self._text = command
+        self.text = command
         self._steps: list[_Step] = []
         self._loop_words: list[str] = []
         self._is_understood = True
@@ -66,7 +66,7 @@ class Hints:
     def only_reads(self) -> bool:
         """Whether it surely changes no working file."""
         # The grammar does not find every substitution, such as a backquote in a here-document.
-        if not self._is_understood or "`" in self._text or "$(" in self._text:
+        if not self._is_understood or "`" in self.text or "$(" in self.text:
             return False
         return all(_only_reads(step.command) for step in self._steps)
 
@@ -105,7 +105,7 @@ class Hints:
         paths = []
         for folder, command in self._steps:
             paths += [os.path.join(folder, word) for word in _written_by(command) if word]
-        return paths + patched_files(self._text)
+        return paths + patched_files(self.text)
 
     @property
     def revisions(self) -> list[str]:

@@ -8,7 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import accumulate, pairwise
+from itertools import accumulate, islice, pairwise
 from typing import NamedTuple
 
 from agentgit.anchors.line_ranges import as_ranges
@@ -21,12 +21,14 @@ from agentgit.tracking.rewrapped_text import RewrapFinder
 # Weights.
 CONVINCING = 40  # with its matching context, enough to rule out chance
 _CONVINCING_ALONE = 60  # for a single line, or part of an anchor, with no context at all
+_MORE_THAN_BRACKETS = 3
 DISTINCT = 8  # a line this long may stand for its anchor
 
 _MAX_RECURRENCES = 8
 _MAX_VERSIONS_TRIED = 6
 _MAX_OCCURRENCES = 500
 _NEAR = 20
+_MAX_LINES_BETWEEN = 50  # that came later, on one side of an anchor
 
 
 class Match(NamedTuple):
@@ -102,6 +104,50 @@ class Locator:
                 if match and self._history.added_in[max(match.found)] > added_after:
                     return match
         return None
+
+    def among_later_lines(self, pattern: Pattern, since: int, added_after: int) -> Match | None:
+        """New lines that are too short to stand alone, and whose neighbours others pushed away.
+
+        They must be the only such new lines, and old lines must still show that this is the place.
+        """
+        history = self._history
+        length = len(pattern.lines)
+        if history.weigh(pattern.lines) < _MORE_THAN_BRACKETS:
+            return None
+        for version in islice(self._candidates(pattern.lines, since).versions, _MAX_OCCURRENCES):
+            filled = history.versions[version].filled
+            spans = [
+                range(position, position + length)
+                for position in self.occurrences(pattern.lines, version)
+                if history.added_in[max(filled[position : position + length])] > added_after
+            ]
+            if not spans:
+                continue
+            span = spans[0]
+            above = self._old_neighbours(
+                filled[: span.start][::-1], pattern.before[::-1], added_after
+            )
+            below = self._old_neighbours(filled[span.stop :], pattern.after, added_after)
+            sides_whole = (above == len(pattern.before)) + (below == len(pattern.after))
+            sides_needed = 1 if pattern.rival < 0 else 2
+            if len(spans) > 1 or sides_whole < sides_needed or not above + below:
+                return None
+            lines = filled[span.start : span.stop]
+            return Match(version, lines, above + below, history.weigh(pattern.lines))
+        return None
+
+    def _old_neighbours(self, outwards: Sequence[int], expected: str, added_after: int) -> int:
+        """How many of the `expected` symbols come in turn, if newer lines are passed over."""
+        history = self._history
+        found = 0
+        for line in outwards[: CONTEXT + _MAX_LINES_BETWEEN]:
+            if found == len(expected):
+                break
+            if expected[found] in (history.symbol[line], WITHHELD):
+                found += 1
+            elif history.added_in[line] <= added_after:
+                break
+        return found
 
     def partial(self, pattern: Pattern, since: int) -> Match | None:
         """The most that any version holds of it. The caller decides whether that is enough."""

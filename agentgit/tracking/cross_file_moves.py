@@ -3,7 +3,7 @@
 from functools import cache, partial
 
 from agentgit.anchors.line_hashes import DISTINCTIVE_LENGTH
-from agentgit.model.anchor import Anchor
+from agentgit.model.anchor import CONTEXT, Anchor
 from agentgit.model.ids import CommitId
 from agentgit.tracking.ancestry import Ancestry
 from agentgit.tracking.anchor_search import CONVINCING, Match, is_convincing
@@ -50,7 +50,18 @@ class MoveDetector:
             context = {*anchor.before, *anchor.after}
             return not context <= self._keys_in(after, anchor.path)
         # No commit shows the move: it was squashed away, or went by way of a third file.
-        if not is_certain or match.weight < _UNMISTAKABLE or len(match.found) < 3:
-            return False
+        is_unmistakable = is_certain and match.weight >= _UNMISTAKABLE and len(match.found) >= 3
+        if not is_unmistakable:
+            # A file that was renamed before its first commit has left no trace under its old name.
+            is_renamed = may_be_piecemeal and _is_same_file(match)
+            if not is_renamed or self._keys_in(before, anchor.path):
+                return False
         self._outside.note_other_files(with_uncommitted=False)
         return not old_file_has_them(Revision(self._revision.commit))
+
+
+def _is_same_file(match: Match) -> bool:
+    """Whether all the lines are there, and enough of their neighbours or of the file's edges."""
+    if match.context == 2 * CONTEXT:
+        return match.whole and match.weight >= DISTINCTIVE_LENGTH
+    return match.whole and match.context >= CONTEXT and match.weight >= CONVINCING

@@ -224,6 +224,11 @@ class Placer:
         if added_after < 0 or locator.has_new_line(pattern, added_after):
             if whole := locator.whole(pattern, since, added_after):
                 return whole
+            is_sessions_work = is_own_file and added_after >= 0
+            if is_sessions_work and (
+                whole := locator.among_later_lines(pattern, since, added_after)
+            ):
+                return whole
             partial = locator.partial(pattern, since)
         if is_own_file or (partial and 2 * len(partial.found) >= len(partial.lines)):
             return locator.rewrapped(pattern, since, added_after) or partial

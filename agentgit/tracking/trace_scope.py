@@ -11,7 +11,7 @@ from agentgit.tracking.ancestry import Ancestry
 from agentgit.tracking.placement_dependencies import PlacementDependencies
 from agentgit.tracking.revision import STAGED, Revision
 
-_CACHE_FORMAT = 8  # raise it when a cached value changes its shape, or the rules change a verdict
+_CACHE_FORMAT = 9  # raise it when a cached value changes its shape, or the rules change a verdict
 _OLDEST_RECORDS = 50
 _FARTHEST_CUTOFF = 1000  # in commits
 
