@@ -7,8 +7,8 @@ from typing import NamedTuple
 from agentgit.errors import AgentGitError
 from agentgit.index.brief_queries import Candidates
 from agentgit.index.index import Index, Progress
-from agentgit.model.ids import RepoPath
-from agentgit.model.record import DebriefRecord, Json, Record
+from agentgit.model.ids import RecordId, RepoPath
+from agentgit.model.record import DebriefRecord, DecisionRecord, Json, Record
 from agentgit.model.token_count import tokens
 from agentgit.planning.tasks import Task
 from agentgit.recall.brief_lines import (
@@ -19,10 +19,11 @@ from agentgit.recall.brief_lines import (
     handoff_excerpt,
     handoff_heading,
     severity_of,
+    task_detail_line,
     task_line,
     unlabelled_line,
 )
-from agentgit.recall.relevant_records import BRIEF_KINDS, RelevantRecords
+from agentgit.recall.relevant_records import BRIEF_KINDS, REQUIREMENT, RelevantRecords
 from agentgit.status.debriefs import outranking_records
 from agentgit.status.endings import endings_of
 from agentgit.status.status import Status, status_of
@@ -30,14 +31,20 @@ from agentgit.status.view import RevisionView
 
 DEFAULT_BUDGET = 1000
 LEAST_BUDGET = 20
+_UNMERGED = "unmerged"
 _TITLES = {
+    REQUIREMENT: "Requirements:",
     "dead_end": "Dead ends:",
     "decision": "Standing decisions:",
     "question": "Open questions:",
     "risk": "Risks:",
+    "assumption": "Assumptions:",
+    "finding": "Findings:",
+    _UNMERGED: "Proposed, or decided in work that is not merged here:",
 }
 _NOTHING = "No record bears on this work."
 _HANDOFF_SHARE = 0.35  # of the room, which the records may not take from it
+_TASK_DETAIL_SHARE = 0.3
 _SHORTEST_ENTRY = 30  # tokens
 _MOST_OUTRANKING = 3
 _NAMING_FIELDS = ("id", "kind", "summary", "state", "merged", "conflicts")
@@ -88,19 +95,26 @@ def brief(
     task: str = "",
     budget: int = DEFAULT_BUDGET,
     progress: Progress = None,
+    unasked: bool = False,
 ) -> Brief:
-    """The brief for some files and a task, which is an id, a ticket or the work in words."""
+    """The brief for some files and a task, which is an id, a ticket or the work in words.
+
+    One that comes `unasked` leaves out what history says about other code.
+    """
     if budget < LEAST_BUDGET:
         raise AgentGitError(f"a budget of {budget} holds nothing; give {LEAST_BUDGET} or more")
     with RevisionView(index) as view:
-        return _compose(view, RelevantRecords(view, paths, task.strip(), progress), budget)
+        relevant = RelevantRecords(view, paths, task.strip(), progress)
+        return _compose(view, relevant, budget, unasked)
 
 
-def _compose(view: RevisionView, relevant: RelevantRecords, budget: int) -> Brief:
+def _compose(view: RevisionView, relevant: RelevantRecords, budget: int, unasked: bool) -> Brief:
     """The task comes first, then the records, and the handoff has what room they leave."""
     standing, unread = _standing_records(view, relevant, budget // _SHORTEST_ENTRY + 10)
     handoff = _choose_handoff(view, relevant)
     total = len(standing) + unread + bool(handoff)
+    if unasked:
+        standing = [record for record in standing if not relevant.is_background(record)]
     preface = PREFACE
     if view.index.caveat:
         preface += f" Partial: {view.index.caveat}."
@@ -110,11 +124,13 @@ def _compose(view: RevisionView, relevant: RelevantRecords, budget: int) -> Brie
     task = relevant.task
     if task and tokens(task_line(task)) <= room:
         lines.append(task_line(task))
-        room -= tokens(task_line(task))
+        if detail := task_detail_line(task, int((room - _cost(lines)) * _TASK_DETAIL_SHARE)):
+            lines.append(detail)
+        room -= _cost(lines)
     else:
         task = None
 
-    sections = _Sections(room - _room_kept_for(handoff, room))
+    sections = _Sections(relevant, room - _room_kept_for(handoff, room))
     sections.fill(view, standing)
     lines += sections.lines()
     room -= _cost(sections.lines())
@@ -135,12 +151,13 @@ def _compose(view: RevisionView, relevant: RelevantRecords, budget: int) -> Brie
 
 
 def _standing_records(view: RevisionView, relevant: RelevantRecords, most: int) -> Candidates:
-    """The records that nothing has ended, one of each kind in turn."""
-    by_kind = [_standing_of_kind(view, relevant, kind, most) for kind in BRIEF_KINDS]
-    in_turn = []
+    """The records that nothing has ended: the nearest to the work first, each kind in turn."""
+    by_kind = [_standing_of_kind(view, relevant, kind, most) for kind in relevant.kinds]
+    in_turn: dict[RecordId, Record] = {}
     for one_of_each in zip_longest(*(candidates.records for candidates in by_kind)):
-        in_turn += [record for record in one_of_each if record]
-    return Candidates(in_turn, sum(candidates.unread for candidates in by_kind))
+        in_turn |= {record.id: record for record in one_of_each if record}
+    nearest_first = sorted(in_turn.values(), key=relevant.distance)
+    return Candidates(nearest_first, sum(candidates.unread for candidates in by_kind))
 
 
 def _standing_of_kind(
@@ -159,29 +176,38 @@ def _standing_of_kind(
 
 
 class _Sections:
-    """The lines for as many records as fit in `room` tokens, under a title for each kind."""
+    """The lines for as many records as fit in `room` tokens, under their sections' titles."""
 
-    def __init__(self, room: int) -> None:
+    def __init__(self, relevant: RelevantRecords, room: int) -> None:
         self.shown: list[Status] = []
+        self._relevant = relevant
         self._room = room
-        self._lines_by_kind: dict[str, list[str]] = {kind: [] for kind in BRIEF_KINDS}
+        self._lines_by_section: dict[str, list[str]] = {section: [] for section in _TITLES}
 
     def fill(self, view: RevisionView, records: list[Record]) -> None:
-        """Judging a record's code is slow, so that is done only once it is likely to fit."""
+        """Judging a record's code is slow, so that is done only once it is likely to fit.
+
+        Decisions that do not stand here get what room the rest leave.
+        """
         judged = {each.record.id: each for each in status_of(view, self._likely_to_fit(records))}
+        unmerged: list[Status] = []
         misses = 0
         for record in records:
             if self._room < _SHORTEST_ENTRY or misses > len(BRIEF_KINDS):
-                return
-            if _cost(self._titled(record, unlabelled_line(record, terse=True))) > self._room:
+                break
+            if tokens(unlabelled_line(record, terse=True)) > self._room:
                 misses += 1
                 continue
             status = judged.get(record.id) or status_of(view, [record])[0]
-            if not self._add(status):
+            if self._section_of(status) == _UNMERGED:
+                unmerged.append(status)
+            elif not self._add(status):
                 misses += 1
+        for status in unmerged:
+            self._add(status)
 
     def lines(self) -> list[str]:
-        return [line for lines in self._lines_by_kind.values() for line in lines]
+        return [line for lines in self._lines_by_section.values() for line in lines]
 
     def _likely_to_fit(self, records: list[Record]) -> list[Record]:
         room = self._room
@@ -192,21 +218,25 @@ class _Sections:
         return records
 
     def _add(self, status: Status) -> bool:
+        name = self._section_of(status)
+        section = self._lines_by_section[name]
+        title = [] if section else [_TITLES[name]]
         for terse in (False, True):
-            lines = self._titled(status.record, entry_line(status, terse))
+            lines = [*title, entry_line(status, terse)]
             cost = _cost(lines)
             if cost <= self._room:
-                self._lines_by_kind[status.record.kind] += lines
+                section += lines
                 self.shown.append(status)
                 self._room -= cost
                 return True
         return False
 
-    def _titled(self, record: Record, line: str) -> list[str]:
-        """The line, after its section's title if it would be the first there."""
-        if self._lines_by_kind[record.kind]:
-            return [line]
-        return [_TITLES[record.kind], line]
+    def _section_of(self, status: Status) -> str:
+        record = status.record
+        is_proposed = record.field_text("status") == "proposed"  # as a decision's file may say
+        if isinstance(record, DecisionRecord) and (is_proposed or not status.merged):
+            return _UNMERGED
+        return REQUIREMENT if self._relevant.is_requirement(record) else record.kind
 
 
 def _choose_handoff(view: RevisionView, relevant: RelevantRecords) -> Handoff | None:

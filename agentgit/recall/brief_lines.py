@@ -44,9 +44,18 @@ def handoff_heading(handoff: Status, chosen_by: str, outranking: Sequence[Status
 
 def handoff_excerpt(debrief: DebriefRecord, room: int) -> str:
     """As much of a debrief as fits in `room` tokens, quoted on one line."""
+    return _excerpt(debrief.body.lstrip("\ufeff"), room)
+
+
+def task_detail_line(task: Task, room: int) -> str:
+    """As much of a task's detail as fits in `room` tokens; empty if it has none."""
+    return _excerpt(task.record.detail, room) if task.record.detail.strip() else ""
+
+
+def _excerpt(text: str, room: int) -> str:
     most = room
     while most >= _SHORTEST_EXCERPT_TOKENS:
-        quoted = quoted_text(debrief.body.lstrip("\ufeff"), most)
+        quoted = quoted_text(text, most)
         excess = tokens(quoted) - room
         if excess <= 0:
             return quoted
@@ -90,7 +99,7 @@ def _entry(record: Record, labels: Sequence[str], terse: bool) -> str:
     if terse:
         return line
     for lead_in, text in _reasoning(record).items():
-        if text:
+        if text and text != record.summary:
             line += f" {lead_in} {quoted_text(text, _REASON_TOKENS)}"
     return line
 
@@ -100,11 +109,14 @@ def _reasoning(record: Record) -> dict[str, str]:
         return {"tried": record.approach, "failed": record.failure_mode}
     if isinstance(record, DecisionRecord):
         return {"chose": record.chosen, "because": record.rationale}
+    if record.kind in ("assumption", "finding") or "requirement" in record.tags:
+        return {"detail": record.detail}
     return {}
 
 
 def _attribution(record: Record, labels: Sequence[str]) -> str:
-    text = f"{record.short_id} {record.time[:10]} {_writer(record)}"
+    writer = f"from a {record.derived.source}" if record.derived else _writer(record)
+    text = f"{record.short_id} {record.time[:10]} {writer}"
     if labels:
         text += f" [{'; '.join(labels)}]"
     return text

@@ -2,7 +2,7 @@
 
 from agentgit.index.building import RECORDS
 from agentgit.index.index import Index
-from agentgit.recall.brief import DEFAULT_BUDGET, LEAST_BUDGET, brief
+from agentgit.recall.brief import LEAST_BUDGET, brief
 from agentgit.recall.partial_index import partial_index_while_building
 from agentgit.recall.prompt_settings import BRIEF, PROMPTS, is_on, team_settings
 from agentgit.recall.start_background_jobs import fetch_and_prepare
@@ -11,9 +11,10 @@ from agentgit.store.refs import record_refs
 from agentgit.store.remote_sync import RemoteSync
 from agentgit.workspace.workspace import Workspace
 
+OPENING_BUDGET = 500  # tokens; every session pays them, whatever its work
 _HOW_TO = (
     "agentgit keeps this project's decisions and dead ends. Record yours as you go, with the "
-    "agentgit `journal` tool or `git agent journal`, anchored to the lines that they explain."
+    "agentgit `journal` tool or `git agent journal`."
 )
 _READ_ONLY = "agentgit (read-only here):"
 _NOT_FETCHED = "The team's records could not be fetched, so some may exist that are not here."
@@ -24,7 +25,7 @@ def opening_brief(workspace: Workspace) -> str:
     if not is_on(workspace, BRIEF):
         return ""
     index = partial_index_while_building(workspace, RECORDS) or Index(workspace)
-    found = brief(index, budget=_budget(workspace))
+    found = brief(index, budget=_budget(workspace), unasked=True)
     lines = [_READ_ONLY if workspace.read_only else _HOW_TO]
     if never_fetched(workspace, index.refs):
         lines.append(_NOT_FETCHED)
@@ -50,7 +51,7 @@ def check_prompt_settings(workspace: Workspace) -> None:
 
 def _budget(workspace: Workspace) -> int:
     settings = team_settings(workspace)
-    budget = int(settings.number("budget", DEFAULT_BUDGET))
+    budget = int(settings.number("budget", OPENING_BUDGET))
     if budget < LEAST_BUDGET:
         raise settings.error("budget", f"it holds nothing; give {LEAST_BUDGET} or more")
     return budget

@@ -1,6 +1,8 @@
 """Which records bear on some files or a task, and which debriefs may hand that work over."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
+from pathlib import PurePosixPath
 from typing import NamedTuple, TypeVar
 
 from agentgit.index.brief_queries import (
@@ -19,12 +21,16 @@ from agentgit.index.word_search import best_matches
 from agentgit.model.ids import RepoPath
 from agentgit.model.record import DebriefRecord, Record
 from agentgit.planning.tasks import Task, journal_of, tasks_at, tasks_named
+from agentgit.recall.current_work import ELSEWHERE, CurrentWork
+from agentgit.recall.status_chatter import is_status_chatter
 from agentgit.status.endings import answered_ids
 from agentgit.status.path_records import records_about
 from agentgit.status.view import RevisionView
 
 BRIEF_KINDS = ("dead_end", "decision", "question", "risk")
-_CLOSED_BY_AN_ANSWER = ("question", "risk")
+REQUIREMENT = "requirement"  # a tag, on a record of any kind
+_TASK_KINDS = ("assumption", "finding")  # only a task's own are worth their tokens
+_CLOSED_BY_AN_ANSWER = ("question", "risk", "assumption")
 _SHORTEST_ID = 6  # `add` and `face` are words before they are ids
 _MOST_SIMILAR = 30
 _LEAST_SHARE_OF_BEST_SCORE = 0.5
@@ -64,16 +70,39 @@ class RelevantRecords:
         self.files = list(on_paths.names)  # by their present and former names
         for name in on_paths.names:
             self.files += anchored_files_under(index, name)
+        above = {str(folder) for path in paths for folder in PurePosixPath(path).parents}
+        self._folders_above = sorted(map(RepoPath, above - {"."}))
         self._moved_ids = ids_by_kind(index, on_paths.moved_ids)
         self._runs_on_files = recent_runs_on(index, self.files)
+
+    @property
+    def kinds(self) -> tuple[str, ...]:
+        """What `candidates` has for this work."""
+        return (REQUIREMENT, *BRIEF_KINDS, *_TASK_KINDS) if self.task else BRIEF_KINDS
+
+    def is_requirement(self, record: Record) -> bool:
+        return bool(self.task) and REQUIREMENT in map(str.lower, record.tags)
+
+    def distance(self, record: Record) -> int:
+        """How far it is from the work, as in `current_work`. What was asked for is all near."""
+        return self._current_work.distance(record) if self._is_everything else 0
+
+    def is_background(self, record: Record) -> bool:
+        """History holds many reverts. One that is about other code waits until it is repeated."""
+        is_learnt_dead_end = record.derived is not None and record.kind == "dead_end"
+        return is_learnt_dead_end and self.distance(record) == ELSEWHERE
 
     def candidates(self, kind: str, most: int) -> Candidates:
         """The unanswered records of one kind, the most relevant first. Some may have ended."""
         if self._is_everything:
-            records, unread = newest_of_kind(self._index, kind, most)
-            records.sort(key=lambda record: record.branch != self._view.branch)
+            records, unread = self._nearest_the_current_work(kind, most)
+        elif kind == REQUIREMENT:
+            records, unread = list(filter(self.is_requirement, self._task_journal)), 0
+        elif kind in _TASK_KINDS:
+            records, unread = [record for record in self._task_journal if record.kind == kind], 0
         else:
             records, unread = self._about_the_work(kind, most)
+        records = [record for record in records if not is_status_chatter(record)]
         if kind in _CLOSED_BY_AN_ANSWER:
             answered = answered_ids(self._view, [record.id for record in records])
             records = [record for record in records if record.id not in answered]
@@ -94,13 +123,36 @@ class RelevantRecords:
         if self._is_everything:
             yield Handoffs("time", newest_debriefs(self._index))
 
+    @cached_property
+    def _current_work(self) -> CurrentWork:
+        return CurrentWork(self._view)
+
+    def _nearest_the_current_work(self, kind: str, most: int) -> Candidates:
+        newest, unread = newest_of_kind(self._index, kind, most)
+        if not newest:
+            return Candidates([], 0)
+        work = self._current_work
+        if unread:
+            read = {record.id for record in newest}
+            on_files = newest_on_files(self._index, work.files, kind, most).records
+            older = [record for record in on_files if record.id not in read]
+            newest, unread = newest + older, max(0, unread - len(older))
+
+        def rank(record: Record) -> tuple[int, float, bool]:
+            is_of_another_branch = record.branch != self._view.branch
+            return work.distance(record), -work.share_touched(record), is_of_another_branch
+
+        return Candidates(sorted(newest, key=rank), unread)
+
     def _about_the_work(self, kind: str, most: int) -> Candidates:
         anchored = newest_on_files(self._index, self.files, kind, most)
+        on_folders = newest_on_files(self._index, self._folders_above, kind, most)
         moved_ids = self._moved_ids.get(kind, [])
         in_order = [
             *self._task_journal,
             *_preferring(anchored.records, self._similar),
             *in_given_order(self._index, moved_ids[:most]),
+            *on_folders.records,
             *self._similar,
             # A dead end often has no anchor, since its code is gone. Its session's files place it.
             *unanchored_in_runs(self._index, self._runs_on_files, kind),

@@ -94,7 +94,8 @@ def _standing_sample(view: RevisionView, wanted: Filter, size: int) -> list[Reco
     while True:
         ids = lowest_anchored_ids(view.index, wanted, depth)
         endings = endings_of(view, in_given_order(view.index, ids))
-        standing = [each.record for each in endings if not each.ended]
+        # A dead end's code is meant to be gone, so it would only swell the stale share.
+        standing = [e.record for e in endings if not e.ended and e.record.kind != "dead_end"]
         if len(standing) >= size or len(ids) < depth:
             return standing[:size]
         depth *= 4

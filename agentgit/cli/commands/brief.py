@@ -1,7 +1,8 @@
 """Say what an agent should know before it starts.
 
 It gives the dead ends, standing decisions, open questions and risks for those files,
-and the last handoff, and never exceeds the budget.
+and the last handoff, and never exceeds the budget. With no file, those about what this
+branch has changed come first. A task adds its detail, requirements, assumptions and findings.
 """
 
 from agentgit.cli.output import emit, say
