@@ -94,8 +94,7 @@ def _standing_sample(view: RevisionView, wanted: Filter, size: int) -> list[Reco
     while True:
         ids = lowest_anchored_ids(view.index, wanted, depth)
         endings = endings_of(view, in_given_order(view.index, ids))
-        # A dead end's code is meant to be gone, so it would only swell the stale share.
-        standing = [e.record for e in endings if not e.ended and e.record.kind != "dead_end"]
+        standing = [each.record for each in endings if not each.ended]
         if len(standing) >= size or len(ids) < depth:
             return standing[:size]
         depth *= 4
