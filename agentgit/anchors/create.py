@@ -174,7 +174,9 @@ def anchor_at(workspace: Workspace, place: str) -> Json:
 
 
 def split_place(workspace: Workspace, place: str) -> TypedPlace:
-    """Take `PATH[:A[-B]]` apart, unless a file has that very name."""
+    """Take `PATH[:A[-B]]` or `PATH::NAME` apart, unless a file has that very name."""
+    if "::" in place[1:] and not os.path.lexists(os.path.join(workspace.repo.cwd, place)):
+        return _named_place(workspace, place)
     typed, _, numbers = place.rpartition(":")
     first, _, last = numbers.replace(",", "-").partition("-")
     digits = all(n.isdecimal() and len(n) < 10 for n in (first, last or first))
@@ -183,6 +185,24 @@ def split_place(workspace: Workspace, place: str) -> TypedPlace:
     span = range(int(first) - 1, int(last or first))
     if not span or span.start < 0:
         raise AgentGitError(f"{place} is not a range of lines; count from 1, as in {typed}:10-20")
+    if len(span) > MAX_ANCHOR_LINES:
+        raise AgentGitError(f"{place} is over {MAX_ANCHOR_LINES} lines; use --at {typed}")
+    return TypedPlace(typed, span)
+
+
+def _named_place(workspace: Workspace, place: str) -> TypedPlace:
+    # Imported late: a write has little time, and most places are given by their lines.
+    from agentgit.anchors.definitions import definition_lines
+
+    typed, _, name = place.partition("::")
+    name = name.strip().removesuffix("()")
+    if not name or "" in name.replace("::", ".").split("."):
+        raise AgentGitError(f"{place} names nothing; write it like {typed}::Cart.total")
+    data = _content(workspace, workspace.repo.relative(typed), typed)
+    lines = split_lines(data) if isinstance(data, bytes) else None
+    if lines is None or len(data) > MAX_ANCHORED_BYTES:
+        raise AgentGitError(f"{typed} is not a text file of up to 8 MiB; use --at {typed}")
+    span = definition_lines(typed, lines, name)
     if len(span) > MAX_ANCHOR_LINES:
         raise AgentGitError(f"{place} is over {MAX_ANCHOR_LINES} lines; use --at {typed}")
     return TypedPlace(typed, span)

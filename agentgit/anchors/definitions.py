@@ -23,7 +23,7 @@ _MODIFIERS = r"(?:[\w@]+(?:\([\w ]*\))?\s+)*?"
 _NOT_A_TYPE = r"\s*(?:return|else|if|while|for|switch|case|new|throw|await|yield|with|match)\b"
 _TYPE_ARGUMENTS = r"(?:<[^(]*>)?"
 _DECORATOR = r"@\w|#\[|\[\w.*\]$|template\b"
-_GOES_ON = r"\{|(?:where|rescue|ensure|else|private|protected)\b"
+_GOES_ON = r"[{>]|(?:where|rescue|ensure|else|private|protected)\b"
 
 
 class _Definition(NamedTuple):

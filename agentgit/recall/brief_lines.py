@@ -99,14 +99,15 @@ def _entry(record: Record, labels: Sequence[str], terse: bool) -> str:
     if terse:
         return line
     for lead_in, text in _reasoning(record).items():
-        if text and text != record.summary:
+        if text:
             line += f" {lead_in} {quoted_text(text, _REASON_TOKENS)}"
     return line
 
 
 def _reasoning(record: Record) -> dict[str, str]:
     if isinstance(record, DeadEndRecord):
-        return {"tried": record.approach, "failed": record.failure_mode}
+        is_repeated = record.derived and record.approach == record.summary  # both are a subject
+        return {"tried": "" if is_repeated else record.approach, "failed": record.failure_mode}
     if isinstance(record, DecisionRecord):
         return {"chose": record.chosen, "because": record.rationale}
     if record.kind in ("assumption", "finding") or "requirement" in record.tags:

@@ -4,7 +4,8 @@ import re
 
 from agentgit.model.record import Record
 
-_WORK = r"(?:PR|MR|pull request|merge request|branch|#\d+)"
+_WORK = r"(?:PR|MR|pull request|merge request|branch(?= \S*[/-]))"
+_NAME = r"(?: #?\d+| \S*[/-]\S+)?"
 _STATE = (
     r"(?:ready|in draft|a draft|draft\b|approved|superseded|awaiting|waiting|pending|merges"
     r"|not (?:yet )?(?:been )?(?:merged|pushed|created|opened|marked|reviewed)"
@@ -13,10 +14,11 @@ _STATE = (
 )
 _CHATTER = "|".join(
     (
-        rf"(?<!this )(?<!future )(?<!separate )\b{_WORK}(?: #?\d+| \S*[/-]\S+)?(?: \w+){{0,7}} {_STATE}",
+        rf"(?<!this )(?<!future )(?<!separate )\b{_WORK}{_NAME}(?: \w+){{0,7}} {_STATE}",
         r"\b(?:needs?|awaiting|waiting (?:for|on)) (?:a |the )?(?:PR|CI|review|approval)\b",
+        r"^after #\d+ merges",
         r"\b(?:reply|respond) to\b.{0,60}\b(?:PR|review|comment)",
-        r"^(?:need to )?(?:open|create|merge|update|close|rebase) (?:a |the )?(?:PR|pull request)\b",
+        r"^(?:need to )?(?:open|create|merge|update|close|rebase) (?:a |the )?PR\b",
         r"\bneeds? to (?:be committed|commit|push)\b|\bnot (?:yet )?committed\b",
     )
 )
