@@ -1,7 +1,7 @@
 """The Python API. This module is the only one whose names are kept from release to release."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -68,7 +68,17 @@ class Repository:
 
     def journal(self, kind: str, summary: str, **fields: object) -> Record:
         """Write an entry. `fields` are those of `git agent journal` as JSON: `detail`, `at`..."""
-        return _public(journal(self._caller, {"kind": kind, "summary": summary, **fields}))
+        return self.journal_all([{"kind": kind, "summary": summary, **fields}])[0]
+
+    def journal_all(self, entries: Iterable[Mapping[str, object]]) -> list[Record]:
+        """Write several entries, each with its `kind` and `summary`. All are stored, or none."""
+        given = list(entries)
+        if not all(isinstance(entry, Mapping) for entry in given):
+            raise AgentGitError("an entry is not a mapping; give a list of dicts")
+        written = journal(self._caller, [dict(entry) for entry in given])
+        if written.plan_warning:
+            self._caller.warn(written.plan_warning)
+        return [_public(record) for record in written.records]
 
     def debrief(self, body: str | bytes) -> Record:
         """Store the handoff, close the session, and publish."""

@@ -4,7 +4,7 @@ import time
 
 from agentgit.cli.output import Row
 from agentgit.cli.record_line import byline, kind_style, short_session
-from agentgit.cli.record_view import STATE_STYLES, places_text, reasoning, spans, state_text
+from agentgit.cli.record_view import places_text, reasoning, spans, state_piece
 from agentgit.model.ids import RecordId, short_id
 from agentgit.service.blame import Blame, Line, Reason
 from agentgit.system.terminal import cell_width, safe
@@ -71,7 +71,7 @@ def _marks(
 ) -> dict[tuple[RecordId, ...], tuple[str, str]]:
     """The numbers that stand beside a line, by the ids of its records."""
     numbers = {reason.record.id: n for n, reason in enumerate(on_lines, 1)}
-    stale = {reason.record.id for reason in on_lines if reason.freshness.state == "stale"}
+    stale = {reason.record.id for reason in on_lines if reason.status.is_outdated}
     texts = {group: _mark(sorted(numbers[key] for key in group)) for group in groups}
     width = max(map(len, texts.values()), default=0)
     return {
@@ -139,9 +139,10 @@ def _mark(numbers: list[int]) -> str:
 
 
 def _short_note(number: int, reason: Reason) -> Row:
-    record, state = reason.record, reason.freshness.state
+    record = reason.record
+    state, style = state_piece(record, reason.freshness, with_reason=False)
     about = f" {record.short_id} {record.kind}: {record.summary}"
-    return [(f"[{number}] {state}", STATE_STYLES[state]), (about, "")]
+    return [(f"[{number}] {state}", style), (about, "")]
 
 
 def _note(label: str, reason: Reason) -> list[Row]:
@@ -154,7 +155,7 @@ def _note(label: str, reason: Reason) -> list[Row]:
     facts += [f"superseded by {short_id(key)}" for key in status.superseded_by]
     facts += [f"retired by {short_id(key)}" for key in status.retired_by]
     heading = [(f"{label} ", "bold"), (f"{record.kind}: ", kind_style(record.kind))]
-    state = (state_text(freshness), STATE_STYLES[freshness.state])
+    state = state_piece(record, freshness)
     rows: list[Row] = [
         [*heading, (record.summary, "bold")],
         [(f"    {', '.join(facts)}, ", "dim"), state],

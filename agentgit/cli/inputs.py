@@ -2,6 +2,9 @@
 
 import json
 import sys
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
 
 from agentgit.errors import AgentGitError
 from agentgit.model.encoding import MAX_RECORD_BYTES, MalformedRecordError, parse_json
@@ -25,12 +28,42 @@ def read_input(name: str, limit: int) -> bytes:
 
 def read_object(name: str, remedy: str) -> Json:
     """Return one JSON object from a file, or from stdin for `-`, in UTF-8, -16 or -32."""
+    return _read_json(name, remedy, lambda text: [parse_json(text)])[0]
+
+
+def read_objects(name: str, remedy: str) -> list[Json]:
+    """As `read_object`, but it may also be a list of objects, or one on each line."""
+    return _read_json(name, remedy, _values_in)
+
+
+def _read_json(name: str, remedy: str, parse: Callable[[bytes], list[Any]]) -> list[Json]:
     data = read_input(name, MAX_RECORD_BYTES)
     try:
-        value = parse_json(data.decode(json.detect_encoding(data)).encode())
-        if not isinstance(value, dict):
+        values = parse(data.decode(json.detect_encoding(data)).encode())
+        if not values or not all(isinstance(value, dict) for value in values):
             raise MalformedRecordError("it is not one JSON object")
     except (MalformedRecordError, UnicodeError) as problem:
         source = "stdin" if name == "-" else name
         raise AgentGitError(f"cannot use {source}: {problem}; {remedy}") from None
-    return value
+    return values
+
+
+def _values_in(text: bytes) -> list[Any]:
+    rows = {number: row for number, row in enumerate(text.splitlines(), 1) if row.strip()}
+    if len(rows) < 2 or not _is_json(next(iter(rows.values()))):
+        value = parse_json(text)
+        return value if isinstance(value, list) else [value]
+    values = []
+    for number, row in rows.items():
+        try:
+            values.append(parse_json(row))
+        except MalformedRecordError as problem:
+            raise MalformedRecordError(f"on line {number}, {problem}") from None
+    return values
+
+
+def _is_json(text: bytes) -> bool:
+    with suppress(MalformedRecordError):
+        parse_json(text)
+        return True
+    return False

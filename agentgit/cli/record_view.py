@@ -7,7 +7,7 @@ from agentgit.cli.output import Piece, Row
 from agentgit.cli.record_line import kind_style, one_line
 from agentgit.model.ids import short_id
 from agentgit.model.kinds import KINDS
-from agentgit.model.record import DebriefRecord, Record
+from agentgit.model.record import DeadEndRecord, DebriefRecord, Record
 from agentgit.service.statuses import Freshness, Status, as_ranges
 
 STATE_STYLES = {"fresh": "green", "stale": "red", "unmeasured": "dim"}
@@ -39,6 +39,19 @@ def state_text(freshness: Freshness) -> str:
     if freshness.stale_since:
         return f"{text} in {freshness.stale_since[:8]}"
     return text
+
+
+def state_piece(record: Record, freshness: Freshness, with_reason: bool = True) -> Piece:
+    """Return a record's state in its colour. A dead end is not stale for having lost its code."""
+    if isinstance(record, DeadEndRecord) and freshness.state != "fresh":
+        if freshness.state == "stale" and not freshness.root_cause:
+            return ("its code is gone or changed", "dim")
+        if record.derived:
+            return ("reverted", "dim")
+        if freshness.root_cause:
+            return (freshness.reason, "dim")
+    text = state_text(freshness) if with_reason else freshness.state
+    return (text, STATE_STYLES[freshness.state])
 
 
 def places_text(freshness: Freshness) -> str:
@@ -75,7 +88,7 @@ def in_full(
     rows: list[Row] = [[(f"{record.kind} ", kind_style(record.kind)), (record.id, "yellow")]]
     rows += [f"{name.capitalize() + ':':9} {value}" for name, value in facts.items() if value]
     if freshness:
-        rows.append([("State:    ", ""), (state_text(freshness), STATE_STYLES[freshness.state])])
+        rows.append([("State:    ", ""), state_piece(record, freshness)])
     rows.append("")
     if isinstance(record, DebriefRecord):
         return rows + paragraph(record.body)

@@ -8,7 +8,7 @@ from agentgit.model.kinds import KINDS, MIN_DETAIL
 from agentgit.model.record import Json
 
 _CONDITIONAL_KEYWORDS = ("if", "then", "else")
-_PASSED_TO_GIT = ("at", "path", "paths", "revision")
+_PASSED_TO_GIT = ("at", "path", "paths", "revision", "range")
 _MAX_QUOTED = 200  # characters of jsonschema's message, which repeats the whole value
 _QUOTED_END = 150
 

@@ -51,7 +51,7 @@ class Connection:
             caller = caller_of(Caller(self._folder), call, self._default_session)
             return Reply(_run(caller, TOOLS[name], arguments))
         except AgentGitError as error:
-            return Reply(_error_for_a_tool(str(error), name, arguments), is_error=True)
+            return Reply(_error_for_a_tool(str(error), name), is_error=True)
         except OSError as error:
             problem = f"{error.filename or 'a file'}: {error.strerror}"
             return Reply(f"{problem}; tell the person", is_error=True)
@@ -80,10 +80,11 @@ def _warning_for_a_tool(warning: str) -> str:
     return f"{_NEVER_FETCHED}; call `sync`" if warning.startswith(_NEVER_FETCHED) else warning
 
 
-def _error_for_a_tool(message: str, tool: str, arguments: Json) -> str:
+def _error_for_a_tool(message: str, tool: str) -> str:
     """Reword an error that speaks of flags and command lines."""
     cause, has_example, _ = message.partition("; try: git agent journal")
-    kind = arguments.get("kind")
+    needy = re.search(r"; try: git agent journal (\w+)", message)
+    kind = needy[1] if needy else ""
     if has_example and tool == "journal" and kind in KINDS:
         message = f"{cause}; this call would be accepted: {json_line(example_entry(kind))}"
     if tool in TOOLS:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from agentgit.model.ids import short_id
 from agentgit.model.kinds import KINDS
-from agentgit.model.record import Json
+from agentgit.model.record import Json, Record
 from agentgit.model.token_count import clipped, tokens
 from agentgit.service.statuses import Status
 from agentgit.service.tasks import Task
@@ -53,21 +53,27 @@ def part_of(text: str, offset: int, budget: int) -> str:
     return f"{part}\n{json_line({'cut': True, 'offset': end})}"
 
 
-def record_row(status: Status) -> Json:
-    """Return a record in brief, with whether it still holds."""
-    record = status.record
+def record_brief(record: Record) -> Json:
+    """Return what a record says, in brief."""
     row: Json = {"id": record.short_id, "kind": record.kind[:40], "date": record.time[:10]}
     own_fields = [field.name for field in KINDS.get(record.kind, ())]
     for name in ("agent", "summary", *own_fields):
         if value := record.field_text(name):
             row[name] = clipped(value, _FIELD_TOKENS)
+    if record.derived:
+        row["from"] = clipped(record.derived.describe(), _FIELD_TOKENS)
+    return row
+
+
+def record_row(status: Status) -> Json:
+    """Return a record in brief, with whether it still holds."""
     verdict = {
         "state": status.freshness and status.freshness.state,
         "reason": status.freshness and status.freshness.reason,
         "superseded_by": [short_id(later) for later in status.superseded_by[:_MAX_SUCCESSORS]],
         "retired_by": [short_id(later) for later in status.retired_by[:_MAX_SUCCESSORS]],
     }
-    return row | _without_empty(verdict)
+    return record_brief(status.record) | _without_empty(verdict)
 
 
 def task_row(task: Task) -> Json:

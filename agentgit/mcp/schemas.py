@@ -57,9 +57,9 @@ def _requirements() -> Json:
     return chain
 
 
-_BUDGET = _number(
-    f"The most tokens in the reply; {DEFAULT_BUDGET} by default", MIN_BUDGET, maximum=MAX_BUDGET
-)
+_BUDGET = _number(f"Tokens in the reply; default {DEFAULT_BUDGET}", MIN_BUDGET, maximum=MAX_BUDGET)
+_FILE = _text("A file, from the top of the repository")
+_REVISION = _text("A commit; by default, the working file")
 _PATHS = _texts("Files or folders, from the top of the repository")
 _NEEDS = "; ".join(
     f"{kind} needs {', '.join(needed_by(kind))}" for kind in KINDS if needed_by(kind)
@@ -72,7 +72,10 @@ JOURNAL = (
         kind=_text(f"What it is. {_NEEDS}", enum=list(KINDS)),
         summary=_text("One line", maxLength=MAX_SUMMARY),
         detail=_text(f"Context and evidence. {MIN_DETAIL}+ characters for a decision or dead_end"),
-        at=_texts("The code that it is about: PATH or PATH:A-B, from the top of the repository"),
+        at=_texts(
+            "Its code: PATH, PATH:A-B or PATH::FUNCTION, from the top of the repository. Default "
+            "for a decision, finding, assumption or risk: the lines you just changed; [] for none"
+        ),
         tags=_texts("Words to find it by"),
         **{field.name: _of_kind(kind, field) for kind in KINDS for field in KINDS[kind]},
         supersedes=_texts("Ids of records that this one replaces"),
@@ -80,17 +83,23 @@ JOURNAL = (
         depends_on=_texts("Ids of records that must hold for this one to"),
         contradicts=_texts("Ids of records that this one disputes"),
         task=_text("The id or ticket of the task that it belongs to"),
+        more={
+            "type": "array",
+            "items": {"type": "object"},
+            "description": "Further entries, with these same fields. All are stored, or none",
+        },
     )
     | _requirements()
 )
 DEBRIEF = _object(
-    "body",
     body=_text("Markdown: what was done, what was decided, what failed, and what is left"),
+    answers={"type": "object", "description": "Stores the draft: text by question id, or {}"},
     supersedes=_texts("Ids of earlier debriefs that this one corrects"),
 )
 SEARCH = _object(
-    "query",
-    query=_text("Words, or a question"),
+    query=_text("Words, or a question; without it, the newest records"),
+    range=_text("Only the records behind these commits, as A..B"),
+    stats=_flag("Count the records, in place of listing them"),
     kinds=_texts("Only these kinds", enum=[*KINDS, "debrief", "task"]),
     paths=_PATHS,
     limit=_number("The most records; 10 by default", 1, maximum=100),
@@ -99,11 +108,27 @@ SEARCH = _object(
 BRIEF = _object(paths=_PATHS, task=_text("A task's id or ticket, or any text"), budget=_BUDGET)
 BLAME = _object(
     "path",
-    path=_text("A file, from the top of the repository"),
+    path=_FILE,
     start=_number("The first line", 1),
     end=_number("The last line", 1),
-    revision=_text("A commit; by default, the working file"),
+    revision=_REVISION,
     budget=_BUDGET,
+)
+WHY = _object(
+    "path", "line", path=_FILE, line=_number("A line", 1), revision=_REVISION, budget=_BUDGET
+)
+CHECK = _object(
+    range=_text("A..B, or one commit; by default, all that is uncommitted"),
+    staged=_flag("Only what is staged"),
+    budget=_BUDGET,
+)
+REVIEW = _object(
+    "action",
+    "ids",
+    action={"type": "string", "enum": ["confirm", "retire"]},
+    ids=_texts("Records") | {"minItems": 1, "maxItems": 100},
+    at=_texts("For confirm: where its code is now, if it cannot be found"),
+    reason=_text("For retire: why"),
 )
 SHOW = _object(
     "id",

@@ -6,15 +6,20 @@ from typing import NamedTuple
 
 from agentgit.errors import AgentGitError
 from agentgit.mcp import schemas
+from agentgit.mcp.arguments import checked_arguments
+from agentgit.mcp.code_tools import check_tool, why_tool
 from agentgit.mcp.replies import fitted_lines, json_line, listing, part_of, record_row, task_row
 from agentgit.model.ids import short_id
 from agentgit.model.record import DeadEndRecord, DecisionRecord, Json
-from agentgit.model.token_count import tokens
+from agentgit.model.token_count import clipped, tokens
 from agentgit.service.blame import Line, blame_file
 from agentgit.service.brief import make_brief
 from agentgit.service.caller import Caller
+from agentgit.service.confirm_retire import confirm, retire
 from agentgit.service.debrief import debrief
+from agentgit.service.debrief_draft import Draft, draft_debrief
 from agentgit.service.journal import journal
+from agentgit.service.overview import list_statuses, record_stats
 from agentgit.service.record_query import RecordQuery
 from agentgit.service.search import search_records
 from agentgit.service.show import record_status
@@ -48,27 +53,83 @@ class Tool(NamedTuple):
 
 
 def _journal(caller: Caller, arguments: Json, _budget: int) -> str:
-    return json_line({"id": journal(caller, arguments, publish=False).id})
+    entries = [{name: value for name, value in arguments.items() if name != "more"}]
+    for number, entry in enumerate(arguments.get("more", ()), 2):
+        try:
+            entries.append(checked_arguments(entry, schemas.JOURNAL))
+        except AgentGitError as error:
+            raise AgentGitError(f"nothing was stored; entry {number}: {error}") from None
+    written = journal(caller, entries, publish=False)
+    rows = written.receipts()
+    if written.plan_warning:
+        rows.append({"warning": written.plan_warning})
+    return "\n".join(map(json_line, rows))
 
 
-def _debrief(caller: Caller, arguments: Json, _budget: int) -> str:
-    body = arguments["body"].encode(errors="replace")
+def _debrief(caller: Caller, arguments: Json, budget: int) -> str:
+    if "body" in arguments and "answers" in arguments:
+        raise AgentGitError("answers complete the draft, and body replaces it; give one")
+    if "body" in arguments:
+        text = arguments["body"]
+    elif "answers" in arguments:
+        text = draft_debrief(caller).text(arguments["answers"])
+    else:
+        return _draft(draft_debrief(caller), budget)
+    body = text.encode(errors="replace")
     stored = debrief(caller, body, supersedes=arguments.get("supersedes", ()), publish=False)
     return json_line(stored.as_json())
 
 
+def _draft(draft: Draft, budget: int) -> str:
+    rows: list[Json] = [{"stored": False, "to_store_it": "call again with answers"}]
+    rows += [{"id": gap.id, "question": gap.question} for gap in draft.gaps]
+    lines = fitted_lines(rows, budget // 2, "answer these; the rest may stay open")
+    return "\n".join([*lines, json_line({"draft": clipped(draft.text(), budget // 3)})])
+
+
+def _review(caller: Caller, arguments: Json, _budget: int) -> str:
+    ids = arguments["ids"]
+    is_retiring = arguments["action"] == "retire"
+    stray = "at" if is_retiring else "reason"
+    if arguments.get(stray):
+        raise AgentGitError(f"{arguments['action']} takes no {stray}; leave it out")
+    if is_retiring:
+        retired = retire(caller, ids, arguments.get("reason", ""))
+        return json_line({"retired": [each.record.short_id for each in retired]})
+    confirmed = confirm(caller, ids, arguments.get("at", ()))
+    return json_line({"confirmed_as": [record.short_id for record in confirmed]})
+
+
 def _search(caller: Caller, arguments: Json, budget: int) -> str:
-    query = RecordQuery(kinds=arguments.get("kinds", ()), paths=arguments.get("paths", ()))
+    query = RecordQuery(
+        kinds=arguments.get("kinds", ()),
+        paths=arguments.get("paths", ()),
+        revisions=[arguments["range"]] if arguments.get("range") else (),
+    )
     limit = arguments.get("limit", _DEFAULT_HITS)
-    rows = []
-    for hit in search_records(caller, arguments["query"], query, limit, offline=True).hits:
-        row = record_row(hit.status)
-        if hit.record.paths:
-            row["paths"] = hit.record.paths[:_MAX_PATHS_OF_A_HIT]
-        if hit.status.merged is False:
-            row["merged"] = False
-        rows.append(row)
-    return listing(rows, budget, "raise budget")
+    if arguments.get("stats"):
+        if arguments.get("query"):
+            raise AgentGitError("stats counts by kinds, paths and range; leave query out")
+        figures = record_stats(caller, query).as_json()
+        return listing([{name: value} for name, value in figures.items()], budget, "raise budget")
+    more: list[Json] = []
+    if "query" in arguments:
+        hits = search_records(caller, arguments["query"], query, limit, offline=True).hits
+        statuses = [hit.status for hit in hits]
+    else:
+        statuses = list_statuses(caller, query, limit + 1)
+        if len(statuses) > limit:
+            more = [{"older_left_out": True, "to_see_them": "raise limit, or give kinds"}]
+    return listing([*map(_hit_row, statuses[:limit]), *more], budget, "raise budget")
+
+
+def _hit_row(status: Status) -> Json:
+    row = record_row(status)
+    if status.record.paths:
+        row["paths"] = status.record.paths[:_MAX_PATHS_OF_A_HIT]
+    if status.merged is False:
+        row["merged"] = False
+    return row
 
 
 def _brief(caller: Caller, arguments: Json, budget: int) -> str:
@@ -156,19 +217,20 @@ def _task(caller: Caller, arguments: Json, _budget: int) -> str:
 
 TOOLS = {
     "journal": Tool(
-        "Record one piece of reasoning for whoever next works on this code: a decision, a dead "
-        "end, a finding and so on. Anchor it with `at`.",
+        "Record reasoning for whoever next works on this code: a decision, a dead end, a finding "
+        "and so on. Give a dead end `at` before you remove its code.",
         schemas.JOURNAL,
         _journal,
         writes=True,
     ),
     "debrief": Tool(
-        "Leave a handoff when a piece of work ends. It closes the session's run of records.",
+        "Leave a handoff when a piece of work ends. It closes the session's run of records. "
+        "With no arguments, it returns a draft from your journal, and questions about its gaps.",
         schemas.DEBRIEF,
         _debrief,
         writes=True,
     ),
-    "search": Tool("Find records by their words, the best first.", schemas.SEARCH, _search),
+    "search": Tool("Find, list or count records.", schemas.SEARCH, _search),
     "brief": Tool(
         "What to know before working on some files or a task: dead ends, standing decisions, "
         "open questions, risks and the last handoff.",
@@ -179,6 +241,18 @@ TOOLS = {
         "The records about a file, whether each still holds, and who wrote each run of lines.",
         schemas.BLAME,
         _blame,
+    ),
+    "why": Tool("One line's story: its commit, reasons and dead ends.", schemas.WHY, why_tool),
+    "check": Tool(
+        "The dead ends that a change repeats, and the decisions whose code it touches.",
+        schemas.CHECK,
+        check_tool,
+    ),
+    "review": Tool(
+        "Confirm that records still hold for the changed code, or retire them.",
+        schemas.REVIEW,
+        _review,
+        writes=True,
     ),
     "show": Tool("One record in full, and whether it still holds.", schemas.SHOW, _show),
     "sync": Tool(

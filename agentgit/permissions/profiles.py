@@ -53,10 +53,13 @@ MCP_TOOLS = {
     "search": READ,
     "brief": READ,
     "blame": READ,
+    "why": READ,
+    "check": READ,
     "show": READ,
     "tasks": READ,
     "journal": LOCAL,
     "debrief": LOCAL,
+    "review": LOCAL,
     "task": LOCAL,
     "sync": EXTERNAL,
 }

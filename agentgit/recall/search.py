@@ -179,9 +179,9 @@ def _weights(record: Record, freshness: float) -> Weights:
 def _freshness_weight(status: Status) -> float:
     if status.ended:
         return _ENDED_WEIGHT
-    if not status.merged:
+    if status.awaits_merge:
         return _UNMERGED_WEIGHT
-    return _STALE_WEIGHT if status.is_stale else 1.0
+    return _STALE_WEIGHT if status.is_outdated else 1.0
 
 
 def _recency_weight(record: Record) -> float:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from agentgit.index.queries import records_by_id
 from agentgit.model.derived import REVERT
 from agentgit.model.ids import RecordId, short_id
-from agentgit.model.record import ChangeRecord, Json, Record, TaskRecord
+from agentgit.model.record import ChangeRecord, DeadEndRecord, Json, Record, TaskRecord
 from agentgit.status.code_check import CodeCheck
 from agentgit.status.conflicts import Conflict
 from agentgit.status.endings import endings_of
@@ -40,6 +40,16 @@ class Status(NamedTuple):
     def is_stale(self) -> bool:
         return self.freshness is not None and self.freshness.state == STALE
 
+    @property
+    def is_outdated(self) -> bool:
+        """Stale, as people are told. A dead end's code is meant to be gone."""
+        return self.is_stale and not isinstance(self.record, DeadEndRecord)
+
+    @property
+    def awaits_merge(self) -> bool:
+        """Not merged here, as people are told. A dead end stands even if its branch was dropped."""
+        return self.merged is False and not isinstance(self.record, DeadEndRecord)
+
     def labels(self) -> list[str]:
         """Each reason to doubt it, in a few words."""
         labels = []
@@ -51,9 +61,9 @@ class Status(NamedTuple):
         ):
             if ids:
                 labels.append(f"{text} {' '.join(map(short_id, ids[:_MOST_IDS_IN_A_LABEL]))}")
-        if self.merged is False:
+        if self.awaits_merge:
             labels.append("not merged here")
-        elif self.freshness and self.is_stale:
+        elif self.freshness and self.is_outdated:
             labels.append(f"stale: {self.freshness.reason or 'its code changed'}")
         return labels
 

@@ -6,10 +6,16 @@
 An assumption needs --polarity. A decision needs --chosen, --rationale, --reversible and
 --detail. A dead_end needs --approach, --failure-mode and --detail. An outcome needs
 --passed or --failed. In JSON, each flag is a key of the same name (failure_mode, tags).
+A JSON list, or JSON Lines, writes several entries: all are stored, or none.
+
+Without --at, an agent's decision, finding, assumption or risk is anchored on the lines
+that it has just changed. --no-at, or "at": [], anchors it nowhere.
 """
 
-from agentgit.cli.inputs import read_object
-from agentgit.cli.output import emit, say
+import sys
+
+from agentgit.cli.inputs import read_objects
+from agentgit.cli.output import complain, emit, say
 from agentgit.cli.parser import Call, Parser
 from agentgit.errors import AgentGitError
 from agentgit.model.kinds import KINDS, LINKS, Field, example
@@ -28,7 +34,9 @@ def configure(parser: Parser) -> None:
     add("kind", nargs="?", metavar="KIND", help=f"{', '.join(KINDS)}; or - for JSON on stdin")
     add("summary", nargs="?", metavar="SUMMARY", help="one line")
     add("--detail", metavar="TEXT", help="the longer story")
-    add("--at", action="append", metavar="PATH[:A[-B]]", help="the code that it is about")
+    meaning = "the code that it is about: PATH, PATH:A-B, or PATH::NAME for a function or class"
+    add("--at", action="append", metavar="PLACE", help=meaning)
+    add("--no-at", action="store_true", help="anchor it nowhere")
     add("--tag", action="append", dest="tags", metavar="TAG", help="a label; may be repeated")
     add("--stdin", action="store_true", help="read JSON from stdin; flags override it")
     for kind, fields in KINDS.items():
@@ -51,18 +59,24 @@ def _add_field(parser: Parser, kind: str, field: Field) -> None:
 
 
 def run(call: Call) -> None:
-    entry = _entry_from_flags(call)
-    if _reads_stdin(call):
-        entry = _entry_from_stdin() | entry
-    record = journal(call.caller, entry, call.dry_run)
-    if call.json and call.dry_run:
-        emit({"id": record.id, "dry_run": True, "record": record.fields})
-    elif call.json:
-        emit({"id": record.id})
-    elif call.dry_run:
-        emit(record.fields)
-    else:
-        say(f"Recorded {record.kind} {record.short_id}: {record.summary}")
+    flags = _entry_from_flags(call)
+    entries = _entries_from_stdin() if _reads_stdin(call) else [{}]
+    written = journal(call.caller, [entry | flags for entry in entries], call.dry_run)
+    for record, receipt in zip(written.records, written.receipts(), strict=True):
+        if call.json and call.dry_run:
+            emit(receipt | {"dry_run": True, "record": record.fields})
+        elif call.json:
+            emit(receipt)
+        elif call.dry_run:
+            emit(record.fields)
+        else:
+            say(f"Recorded {record.kind} {record.short_id}: {record.summary}")
+    sys.stdout.flush()
+    places = next(filter(None, written.chosen_places), None)
+    if places and not call.json:
+        complain("note", f"anchored on what you just changed, at {' '.join(places)}")
+    if written.plan_warning:
+        sys.stderr.write(f"agentgit: warning: {written.plan_warning}\n")
 
 
 def _reads_stdin(call: Call) -> bool:
@@ -76,12 +90,19 @@ def _entry_from_flags(call: Call) -> Json:
     for fields in KINDS.values():
         names += [field.name for field in fields]
     given = {name: getattr(call, name) for name in names}
+    if call.no_at:
+        if call.at:
+            raise AgentGitError("--at and --no-at contradict each other; give one")
+        given["at"] = []
     return {name: value for name, value in given.items() if value not in (None, "-")}
 
 
-def _entry_from_stdin() -> Json:
+def _entries_from_stdin() -> list[Json]:
     remedy = f'send {{"kind": "finding", "summary": "..."}}, or run: {example("finding")}'
-    given = read_object("-", remedy)
+    return [_with_regular_keys(given) for given in read_objects("-", remedy)]
+
+
+def _with_regular_keys(given: Json) -> Json:
     entry = {key.strip().lower().replace("-", "_"): value for key, value in given.items()}
     if len(entry) < len(given):
         raise AgentGitError("stdin spells one key in two ways; give each key once")

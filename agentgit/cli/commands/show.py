@@ -74,9 +74,9 @@ def _doubts(details: RecordDetails) -> list[str]:
         doubts.append(f"{short_id(successor)} would replace it, but is not merged here")
     if details.task and details.task.clash:
         doubts.append(f"Conflict: {details.task.clash_text()}")
-    if not status.merged:
+    if status.awaits_merge:
         doubts.append("Its work is not merged here")
-    elif status.is_stale and not status.ended:
+    elif status.is_outdated and not status.ended:
         doubts.append("The code has changed since, and the code outranks a record")
     for other in details.outranked_by:
         name = f"{other.record.kind} {other.record.short_id}"

@@ -3,7 +3,7 @@
 from agentgit.cli.output import Row, emit, show
 from agentgit.cli.parser import Call, Parser
 from agentgit.cli.record_line import one_line
-from agentgit.cli.record_view import STATE_STYLES, paragraph, reasoning, state_text
+from agentgit.cli.record_view import paragraph, reasoning, state_piece
 from agentgit.model.record import DebriefRecord
 from agentgit.service.blame import LineStory, why
 from agentgit.service.statuses import Status
@@ -55,7 +55,7 @@ def _section(title: str, statuses: list[Status], with_state: bool = True) -> lis
     for status in statuses:
         rows += [one_line(status.record, "  "), *reasoning(status.record, "      ")]
         if with_state and (freshness := status.freshness):
-            rows.append([(f"      {state_text(freshness)}", STATE_STYLES[freshness.state])])
+            rows.append([("      ", ""), state_piece(status.record, freshness)])
     return rows
 
 
