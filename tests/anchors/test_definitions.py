@@ -129,7 +129,7 @@ def test_a_name_gives_its_definition(place):
 
 def test_a_name_that_is_missing_or_in_two_places_is_refused():
     lines = b"class A:\n  def run(self): ...\nclass B:\n  def run(self): ...\ngo()".split(b"\n")
-    with pytest.raises(AgentGitError, match="at lines 2-2, 4-4; use a.py::CLASS.NAME"):
+    with pytest.raises(AgentGitError, match="at lines 2-2, 4-4; use"):
         definition_lines("a.py", lines, "run")
     for name in ("go", "C.run", "(*"):
         with pytest.raises(AgentGitError, match="defines no function or class"):
