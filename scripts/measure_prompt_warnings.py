@@ -53,7 +53,8 @@ def main() -> None:
     index = Index(Workspace())
     fired: Counter[float] = Counter()
     for text, day in texts.items():
-        known = [each for each in likenesses(index, text) if each.record.time[:10] < day]
+        alike = likenesses(index, text, THRESHOLDS[0])
+        known = [each for each in alike if each.record.time[:10] < day]
         if not known:
             continue
         score, record = known[0]

@@ -6,7 +6,7 @@ from agentgit.index.index import Index
 from agentgit.index.learnt_queries import count_agent_commits, count_derived, newest_derived
 from agentgit.lessons.decision_files import DecisionFile
 from agentgit.lessons.learn import learning_state
-from agentgit.lessons.reverts import NO_REASON
+from agentgit.model.derived import NO_REASON
 from agentgit.model.ids import RepoPath
 from agentgit.model.record import Json, Record
 from agentgit.status.endings import endings_of

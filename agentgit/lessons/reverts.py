@@ -19,12 +19,10 @@ from agentgit.lessons.commit_messages import split_message
 from agentgit.lessons.derived_records import MAX_REASON, MAX_SUMMARY, derived_record, quoted
 from agentgit.lessons.line_changes import LineChanges, line_changes, line_numbers, opposite
 from agentgit.lessons.record_fingerprints import Hunk, fingerprint_hunks
-from agentgit.model.derived import REVERT, Derivation
+from agentgit.model.derived import NO_REASON, REVERT, Derivation
 from agentgit.model.ids import CommitId, RepoPath
 from agentgit.model.record import Record
 from agentgit.workspace.workspace import Workspace
-
-NO_REASON = "It was reverted, and the revert gives no reason."
 
 _UNDOES = r"\b(?:revert(?:s|ed|ing)?|back(?:s|ed|ing)? ?out|undo(?:es)?|roll(?:s|ed|ing)? ?back)\b"
 _UNDOING_WORD = re.compile(_UNDOES, re.IGNORECASE)

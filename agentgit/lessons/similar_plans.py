@@ -2,13 +2,15 @@
 
 A dead end describes what was tried in its summary and its approach. A text matches if enough of
 one description's words come close together in it. Words that are scattered through a long
-prompt mean nothing, and neither do the words that every piece of work has.
+prompt mean nothing, and neither do the words that every piece of work has. Words that are
+common in this project count only beside rarer ones.
 """
 
 import math
 from bisect import bisect_left
 from typing import NamedTuple
 
+from agentgit.index.common_words import common_among
 from agentgit.index.index import Index
 from agentgit.index.stems import stems_of
 from agentgit.index.words import MOST_TERMS, plain_words
@@ -17,6 +19,7 @@ from agentgit.model.record import DeadEndRecord
 
 # Of shared words / sqrt(the description's words). scripts/measure_prompt_warnings.py measures it.
 THRESHOLD = 1.4
+_LEAST_RARE_WORDS = 2  # or all that the description has
 _MOST_TEXT = 4000  # characters; what comes later in a prompt is mostly pasted
 _MOST_DESCRIPTION = 400
 _EVERYDAY_WORDS = """
@@ -37,12 +40,11 @@ class Likeness(NamedTuple):
 
 def dead_end_like(index: Index, text: str) -> DeadEndRecord | None:
     """The standing dead end that is most like `text`, if any is like it enough."""
-    alike = [each.record for each in likenesses(index, text) if each.score >= THRESHOLD]
-    return first_standing(index, alike)
+    return first_standing(index, [each.record for each in likenesses(index, text)])
 
 
-def likenesses(index: Index, text: str) -> list[Likeness]:
-    """The dead ends that share words with `text`, standing or not, the most alike first."""
+def likenesses(index: Index, text: str, least: float = THRESHOLD) -> list[Likeness]:
+    """The dead ends that score `least` or more, standing or not, the most alike first."""
     words = plain_words(text[:_MOST_TEXT])
     distinct = [word for word in dict.fromkeys(words) if word not in _EVERYDAY_WORDS]
     starts = range(0, len(distinct), MOST_TERMS)
@@ -61,10 +63,20 @@ def likenesses(index: Index, text: str) -> list[Likeness]:
         return [stems[word] for word in some if stems[word] not in everyday]
 
     asked = telling(words)
-    found = [
-        Likeness(max(_score(set(telling(each)), asked) for each in descriptions), record)
-        for record, descriptions in described.items()
-    ]
+    found = []
+    for record, descriptions in described.items():
+        scores = []
+        for description in descriptions:
+            own = set(telling(description))
+            shared = _close_together(own, asked)
+            # The root lets a long description match by a smaller share: 2 of 2 is like 4 of 8.
+            score = len(shared) / math.sqrt(len(own) or 1)
+            if score >= least:
+                rare = own - {stems[word] for word in common_among(index, set(description))}
+                if len(shared & rare) >= min(len(rare), _LEAST_RARE_WORDS):
+                    scores.append(score)
+        if scores:
+            found.append(Likeness(max(scores), record))
     return sorted(found, key=lambda each: (each.score, each.record.time), reverse=True)
 
 
@@ -75,17 +87,12 @@ def _descriptions(record: DeadEndRecord) -> list[list[str]]:
     return [summary, approach, summary + approach]
 
 
-def _score(description: set[str], text: list[str]) -> float:
-    """How many of the description's words come close together, against how many it has.
-
-    The root lets a long description match by a smaller share: 2 of 2 scores about as 4 of 8.
-    """
-    if not description:
-        return 0.0
+def _close_together(description: set[str], text: list[str]) -> set[str]:
+    """The most of the description's words that a stretch of twice its length holds."""
     reach = 2 * len(description) - 1
     places = [place for place, word in enumerate(text) if word in description]
-    most = 0
+    most: set[str] = set()
     for first, place in enumerate(places):
         close = places[first : bisect_left(places, place + reach)]
-        most = max(most, len({text[each] for each in close}))
-    return most / math.sqrt(len(description))
+        most = max(most, {text[each] for each in close}, key=len)
+    return most

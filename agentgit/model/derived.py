@@ -9,6 +9,8 @@ RETURN = "return"  # reverted code came back
 MESSAGE = "commit message"
 DECISION_FILE = "decision file"
 
+NO_REASON = "It was reverted, and the revert gives no reason."
+
 
 class Derivation(NamedTuple):
     """What a record was learnt from. It is the record's field `derived`."""

@@ -18,6 +18,7 @@ from agentgit.recall.brief_lines import (
     footer_line,
     handoff_excerpt,
     handoff_heading,
+    lacks_a_reason,
     severity_of,
     task_detail_line,
     task_line,
@@ -163,7 +164,7 @@ def _standing_records(view: RevisionView, relevant: RelevantRecords, most: int) 
 def _standing_of_kind(
     view: RevisionView, relevant: RelevantRecords, kind: str, most: int
 ) -> Candidates:
-    """Those in conflict come first, and then the worst risks."""
+    """Those in conflict come first, then the worst risks. A revert with no reason comes last."""
     depth = most
     while True:  # records that have ended must not crowd out those that stand
         records, unread = relevant.candidates(kind, depth)
@@ -171,6 +172,7 @@ def _standing_of_kind(
         if not unread or 2 * len(standing) >= most:
             break
         depth *= 4
+    standing.sort(key=lambda each: lacks_a_reason(each.record))
     standing.sort(key=lambda each: (not each.conflicts, SEVERITIES.index(severity_of(each.record))))
     return Candidates([endings.record for endings in standing], unread)
 

@@ -1,8 +1,10 @@
 """The wording of a brief. A record's text may be a stranger's, so all of it is quoted as data."""
 
 import json
+import re
 from collections.abc import Sequence
 
+from agentgit.model.derived import NO_REASON
 from agentgit.model.ids import short_id
 from agentgit.model.record import DeadEndRecord, DebriefRecord, DecisionRecord, Record, RiskRecord
 from agentgit.model.token_count import clipped, tokens
@@ -84,6 +86,21 @@ def quoted_text(text: str, most: int) -> str:
     return json.dumps(visible, ensure_ascii=False).replace("</", "<\\/")
 
 
+def lacks_a_reason(record: Record) -> bool:
+    """Whether it comes from a revert that says nothing, or only what it reverts."""
+    if not record.derived or not isinstance(record, DeadEndRecord):
+        return False
+    words = set(re.findall(r"[^\W\d]+", record.failure_mode.lower()))
+    words -= {
+        *re.findall(r"[^\W\d]+", record.approach.lower()),
+        "revert",
+        "reverts",
+        "fix",
+        "chore",
+    }
+    return record.failure_mode == NO_REASON or not words
+
+
 def severity_of(record: Record) -> str:
     """One of `SEVERITIES`, whatever the record says."""
     if isinstance(record, RiskRecord) and record.severity in SEVERITIES:
@@ -107,7 +124,10 @@ def _entry(record: Record, labels: Sequence[str], terse: bool) -> str:
 def _reasoning(record: Record) -> dict[str, str]:
     if isinstance(record, DeadEndRecord):
         is_repeated = record.derived and record.approach == record.summary  # both are a subject
-        return {"tried": "" if is_repeated else record.approach, "failed": record.failure_mode}
+        return {
+            "tried": "" if is_repeated else record.approach,
+            "failed": "" if lacks_a_reason(record) else record.failure_mode,
+        }
     if isinstance(record, DecisionRecord):
         return {"chose": record.chosen, "because": record.rationale}
     if record.kind in ("assumption", "finding") or "requirement" in record.tags:

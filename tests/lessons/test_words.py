@@ -39,6 +39,14 @@ def test_a_plan_matches_by_close_and_telling_words(desk):
     assert found == expected
 
 
+def test_a_projects_own_everyday_words_are_not_enough(desk):
+    (record,) = desk.plant(dead_end("Ship the gateway hooks as a binary"))
+    assert dead_end_like(desk.index(), "ship the gateway hooks today").id == record
+    desk.plant(*({"summary": f"Shipped gateway hook {number}"} for number in range(10)))
+    assert dead_end_like(desk.index(), "ship the gateway hooks today") is None
+    assert dead_end_like(desk.index(), "make the gateway hooks a binary").id == record
+
+
 def test_an_error_matches_whatever_its_paths_and_numbers(desk):
     locked, module, sale, port, *_ = desk.plant(
         dead_end("Parallel tests", failure_mode=f"{LOCKED} (worker 3)"),
