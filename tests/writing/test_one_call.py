@@ -100,8 +100,9 @@ def test_a_function_is_anchored_by_its_name(desk):
 def test_a_plan_that_is_like_a_dead_end_is_stored_with_a_warning(desk):
     record = desk.note("dead_end", "Queue the charges overnight")
     plan = ("journal", "plan", "Put charges in an overnight queue")
-    assert desk.json(*plan)["id"] in desk.ids("log")
+    stored = desk.json(*plan)["id"]
     assert record[:10] in desk.stderr and "it lost orders" in desk.stderr
+    assert stored in desk.ids("log")
     desk(*plan, "--contradicts", record)
     assert not desk.stderr
     desk.git("config", "agent.repeats", "false")
