@@ -128,7 +128,7 @@ REVIEW = _object(
     action={"type": "string", "enum": ["confirm", "retire"]},
     ids=_texts("Records") | {"minItems": 1, "maxItems": 100},
     at=_texts("For confirm: where its code is now, if it cannot be found"),
-    reason=_text("For retire: why"),
+    reason=_text("Why it is retired, or why a provisional dead end failed"),
 )
 SHOW = _object(
     "id",

@@ -89,14 +89,13 @@ def _draft(draft: Draft, budget: int) -> str:
 
 def _review(caller: Caller, arguments: Json, _budget: int) -> str:
     ids = arguments["ids"]
-    is_retiring = arguments["action"] == "retire"
-    stray = "at" if is_retiring else "reason"
-    if arguments.get(stray):
-        raise AgentGitError(f"{arguments['action']} takes no {stray}; leave it out")
-    if is_retiring:
-        retired = retire(caller, ids, arguments.get("reason", ""))
+    reason = arguments.get("reason", "")
+    if arguments["action"] == "retire":
+        if arguments.get("at"):
+            raise AgentGitError("retire takes no at; leave it out")
+        retired = retire(caller, ids, reason)
         return json_line({"retired": [each.record.short_id for each in retired]})
-    confirmed = confirm(caller, ids, arguments.get("at", ()))
+    confirmed = confirm(caller, ids, arguments.get("at", ()), reason=reason)
     return json_line({"confirmed_as": [record.short_id for record in confirmed]})
 
 

@@ -1,4 +1,6 @@
-"""Writes a journal entry of one of the eight kinds."""
+"""Writes journal entries of the eight kinds."""
+
+from collections.abc import Sequence
 
 from agentgit.errors import AgentGitError
 from agentgit.model.captured import CAPTURED
@@ -7,17 +9,63 @@ from agentgit.model.record import Json, Record
 from agentgit.store.entries import store_entries
 from agentgit.workspace.workspace import Workspace
 from agentgit.writing.place_fields import place_fields
+from agentgit.writing.recent_changes import recent_changes
 
+MAX_ENTRIES = 100  # in one call
 MAX_ITEMS = 200  # places, or links of one relation
+# Not a dead end: by the time it is written, the changed lines are often what replaced it.
+_ANCHORED_BY_DEFAULT = ("decision", "finding", "assumption", "risk")
 
 
 def write_journal(workspace: Workspace, entry: Json, dry_run: bool = False) -> Record:
     """Store `entry`: its kind, summary, detail, tags, the kind's fields, `at`, links and `task`.
 
-    A final outcome closes the session.
+    With no `at`, an agent's reason is anchored on the lines that it has just changed; an empty
+    one means nowhere. A final outcome closes the session.
     """
+    return write_entries(workspace, [entry], dry_run)[0]
+
+
+def write_entries(
+    workspace: Workspace, entries: Sequence[Json], dry_run: bool = False
+) -> list[Record]:
+    """As `write_journal`, for several. All are stored, or none."""
     if not dry_run:
         workspace.require_writable()
+    if not 0 < len(entries) <= MAX_ENTRIES:
+        raise AgentGitError(f"there are {len(entries)} entries; give 1 to {MAX_ENTRIES} at once")
+    contents = []
+    unplaced = []
+    for number, entry in enumerate(entries, 1):
+        try:
+            content = _content_of(workspace, entry, dry_run)
+            if content.get("final") and number < len(entries):
+                raise AgentGitError("a final outcome closes the session; put it last")
+        except AgentGitError as error:
+            if len(entries) == 1:
+                raise
+            raise AgentGitError(f"nothing was stored; entry {number}: {error}") from None
+        contents.append(content)
+        if entry.get("at") is None and content["kind"] in _ANCHORED_BY_DEFAULT:
+            unplaced.append(content)
+
+    closing = bool(contents[-1].get("final"))
+    if not unplaced or (changes := recent_changes(workspace)).is_empty:
+        return store_entries(workspace, contents, dry_run, closing)
+    # Imported late: it loads all that diffs files, and a write has little time.
+    from agentgit.writing.default_anchors import DefaultAnchors
+
+    default = DefaultAnchors(workspace, changes)
+    if anchors := default.anchors():
+        for content in unplaced:
+            content["anchors"] = anchors
+    records = store_entries(workspace, contents, dry_run, closing)
+    if not dry_run:
+        default.remember()
+    return records
+
+
+def _content_of(workspace: Workspace, entry: Json, dry_run: bool) -> Json:
     entry = dict(entry)
     places = _take_texts(entry, "at")
     links = {}
@@ -36,13 +84,7 @@ def write_journal(workspace: Workspace, entry: Json, dry_run: bool = False) -> R
         content |= link_fields(workspace, content, links, task_names[-1] if task_names else None)
     if "commit" in content:
         content["commit"] = workspace.repo.commit(content["commit"])
-    (record,) = store_entries(workspace, [content], dry_run, closing=bool(content.get("final")))
-    if CAPTURED in content and not dry_run:
-        # Imported late: few entries supersede a captured dead end.
-        from agentgit.store.captured_entries import release_confirmed
-
-        release_confirmed(workspace, [record])
-    return record
+    return content
 
 
 def _take_texts(entry: Json, name: str) -> list[str]:

@@ -7,9 +7,9 @@ from agentgit.recall.opening_brief import opening_brief
 from agentgit.workspace.workspace import Workspace
 
 
-def on(path, summary, day):
+def on(path, summary, year):
     anchors = [{"scheme": 1, "path": path, "unmeasured": "planted"}]
-    time = f"2026-01-{day:02}T00:00:00Z"
+    time = f"{1950 + year}-01-01T00:00:00Z"
     return {"kind": "decision", "summary": summary, "anchors": anchors, "time": time}
 
 
@@ -22,7 +22,7 @@ def test_what_the_branch_touches_comes_before_what_is_new(desk):
         on("recent.py", "In a recent commit", 3),
         on("far.py", "Far", 4),
     )
-    desk.plant(*(on("far.py", f"Newer {number}", 9) for number in range(60)))
+    desk.plant(*(on("far.py", f"Newer {number}", 9 + number) for number in range(60)))
     desk.git("switch", "-qc", "work")
     desk.commit({"pay.py": PAY + "# more\n"})
     desk.write("cart.py", "changed = True\n")
