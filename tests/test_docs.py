@@ -31,7 +31,7 @@ def test_the_guide(world):
     (program,) = blocks("guide.md", "python")
     repo.run(sys.executable, "-c", program)
     kinds = {record["kind"] for record in world.origin.rows("log")}
-    assert kinds == {"finding", "dead_end", "decision", "debrief", "risk"}
+    assert kinds == {"finding", "dead_end", "decision", "debrief", "risk", "plan", "question"}
 
 
 def test_the_format_vectors():
