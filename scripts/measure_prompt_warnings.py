@@ -11,11 +11,11 @@ from collections import Counter
 
 from agentgit.index.index import Index
 from agentgit.index.queries import Filter, select
-from agentgit.lessons.similar_plans import THRESHOLD, likenesses
+from agentgit.lessons.similar_plans import LEARNT_THRESHOLD, THRESHOLD, likenesses
 from agentgit.workspace.workspace import Workspace
 
 BRANCH = "entire/checkpoints/v1"
-THRESHOLDS = sorted({1.0, 1.2, 1.4, 1.5, 1.7, 2.0, THRESHOLD})
+THRESHOLDS = sorted({1.0, 1.2, 2.0, THRESHOLD, LEARNT_THRESHOLD})
 ANY_TIME = "9"
 
 

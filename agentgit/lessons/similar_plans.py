@@ -19,6 +19,7 @@ from agentgit.model.record import DeadEndRecord
 
 # Of shared words / sqrt(the description's words). scripts/measure_prompt_warnings.py measures it.
 THRESHOLD = 1.4
+LEARNT_THRESHOLD = 1.7  # a commit's subject says more of where a change was than of how it worked
 _LEAST_RARE_WORDS = 2  # or all that the description has
 _MOST_TEXT = 4000  # characters; what comes later in a prompt is mostly pasted
 _MOST_DESCRIPTION = 400
@@ -40,7 +41,12 @@ class Likeness(NamedTuple):
 
 def dead_end_like(index: Index, text: str) -> DeadEndRecord | None:
     """The standing dead end that is most like `text`, if any is like it enough."""
-    return first_standing(index, [each.record for each in likenesses(index, text)])
+    alike = [
+        record
+        for score, record in likenesses(index, text)
+        if not record.derived or score >= LEARNT_THRESHOLD
+    ]
+    return first_standing(index, alike)
 
 
 def likenesses(index: Index, text: str, least: float = THRESHOLD) -> list[Likeness]:

@@ -72,7 +72,7 @@ def modules_loaded(repo, *args, **options):
 
 
 def test_a_journal_write_loads_nothing_heavy(repo):
-    loaded = modules_loaded(repo, "journal", "plan", "x", "--at", "app.py:1")
+    loaded = modules_loaded(repo, "journal", "finding", "x", "--at", "app.py:1")
     assert "agentgit.writing.journal" in loaded
     assert loaded.isdisjoint({"pygit2", "rich", "yaml", "sqlite3", "dataclasses"})
 

@@ -47,6 +47,15 @@ def test_a_projects_own_everyday_words_are_not_enough(desk):
     assert dead_end_like(desk.index(), "make the gateway hooks a binary").id == record
 
 
+def test_a_reverts_subject_must_be_met_more_closely(desk):
+    desk.commit({"cart.py": "def total(cart):\n    return CACHE[cart.id].prices\n"})
+    desk.git("commit", "--amend", "-qm", "Memoise basket totals nightly")
+    desk.git("revert", "--no-edit", "HEAD")
+    desk("learn")
+    assert dead_end_like(desk.index(), "Print the basket totals nightly") is None
+    assert dead_end_like(desk.index(), "Memoise the totals of baskets nightly").derived
+
+
 def test_an_error_matches_whatever_its_paths_and_numbers(desk):
     locked, module, sale, port, *_ = desk.plant(
         dead_end("Parallel tests", failure_mode=f"{LOCKED} (worker 3)"),

@@ -1,5 +1,6 @@
 import json
 import random
+import shutil
 
 import pytest
 from support import AGENT, OTHER_AGENT
@@ -52,6 +53,7 @@ def test_a_record_that_arrives_later_is_followed_to_where_its_code_went(desk):
     moved = desk.note("decision", "On code that moved", "--at", "pay.py:6-8")
     arrived = desk.git("rev-parse", "refs/agent/journals")
     desk.git("update-ref", "-d", "refs/agent/journals")
+    shutil.rmtree(desk.clone.path / ".git/agentgit/unpublished")  # or it would be restored
     kept, _, refund = desk.clone.read("pay.py").partition("\n\n\n")
     desk.commit({"pay.py": kept + "\n", "refunds.py": refund})
     assert not shown(desk, "refunds.py")
