@@ -1,7 +1,6 @@
 """The hook before an edit, and `check --dead-ends`, among 10,000 dead ends of real code."""
 
 import json
-import shutil
 import sysconfig
 from collections.abc import Iterator
 from dataclasses import replace
@@ -46,10 +45,12 @@ def run(lab: Lab) -> None:
         old = "".join(lines[len(lines) // 2 :][:5])
         return hook("Edit", file_path=str(file), old_string=old, new_string=old + text)
 
-    def forget_session() -> None:  # which is warned only once
-        shutil.rmtree(work / ".git/agentgit/clients", ignore_errors=True)
+    def start_another_session() -> None:  # since each is warned only once
+        payload = json.loads(repeating.stdin)
+        repeating.stdin = json.dumps(payload | {"session_id": payload["session_id"] + "0"}).encode()
 
     copy = attempts[len(attempts) // 2]
+    repeating = replace(adding(copy), prepare=start_another_session)
     new_file = hook("Write", file_path=str(work / "new.py"), content="".join(lines[-300:]))
     (work / "again.py").write_text(copy)
     if not lab.git(work, "agent", "check", "--dead-ends", "--json"):
@@ -59,7 +60,7 @@ def run(lab: Lab) -> None:
             "python -c pass": Job(PYTHON, work),
             "before an edit of 20 lines, no repeat": adding("".join(lines[-120:-100])),
             "before a new file of 300 lines, no repeat": new_file,
-            "before an edit that repeats one": replace(adding(copy), prepare=forget_session),
+            "before an edit that repeats one": repeating,
             "check --dead-ends, with a repeat": Job(["git", "agent", "check", "--dead-ends"], work),
         }
     )
