@@ -6,7 +6,7 @@ from typing import NamedTuple
 from agentgit.authorship.pending_edits import settle_pending_edits
 from agentgit.model.record import Json, OutcomeRecord, PlanRecord, Record
 from agentgit.service.caller import Caller
-from agentgit.writing.journal import write_entries
+from agentgit.writing.journal import takes_default_anchors, write_entries
 
 __all__ = ["Written", "journal"]
 
@@ -36,7 +36,7 @@ def journal(
         settle_pending_edits(workspace)  # so that they belong to the run that this closes
     records = write_entries(workspace, entries, dry_run)
     chosen_places = [
-        _starts_of_anchors(record) if entry.get("at") is None else []
+        _starts_of_anchors(record) if takes_default_anchors(entry, record.kind) else []
         for entry, record in zip(entries, records, strict=True)
     ]
     warning = ""

@@ -46,12 +46,11 @@ def write_entries(
                 raise
             raise AgentGitError(f"nothing was stored; entry {number}: {error}") from None
         contents.append(content)
-        if entry.get("at") is None and content["kind"] in _ANCHORED_BY_DEFAULT:
+        if takes_default_anchors(entry, content["kind"]):
             unplaced.append(content)
 
-    closing = bool(contents[-1].get("final"))
     if not unplaced or (changes := recent_changes(workspace)).is_empty:
-        return store_entries(workspace, contents, dry_run, closing)
+        return _store(workspace, contents, dry_run)
     # Imported late: it loads all that diffs files, and a write has little time.
     from agentgit.writing.default_anchors import DefaultAnchors
 
@@ -59,9 +58,24 @@ def write_entries(
     if anchors := default.anchors():
         for content in unplaced:
             content["anchors"] = anchors
-    records = store_entries(workspace, contents, dry_run, closing)
+    records = _store(workspace, contents, dry_run)
     if not dry_run:
         default.remember()
+    return records
+
+
+def takes_default_anchors(entry: Json, kind: str) -> bool:
+    return entry.get("at") is None and kind in _ANCHORED_BY_DEFAULT
+
+
+def _store(workspace: Workspace, contents: list[Json], dry_run: bool) -> list[Record]:
+    records = store_entries(workspace, contents, dry_run, closing=bool(contents[-1].get("final")))
+    confirming = [record for record in records if CAPTURED in record.fields]
+    if confirming and not dry_run:
+        # Imported late: few entries supersede a captured dead end.
+        from agentgit.store.captured_entries import release_confirmed
+
+        release_confirmed(workspace, confirming)
     return records
 
 
