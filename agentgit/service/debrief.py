@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from agentgit.authorship.pending_edits import settle_pending_edits
 from agentgit.service.caller import Caller
-from agentgit.store.remote_sync import publish_quietly
+from agentgit.store.remote_sync import publish_quietly, warn_if_refused
 from agentgit.writing.debrief import DEFAULT_HEADER, DebriefHeader, StoredDebrief, write_debrief
 
 __all__ = ["DebriefHeader", "StoredDebrief", "debrief"]
@@ -25,4 +25,6 @@ def debrief(
     stored = write_debrief(workspace, body, header, supersedes, dry_run)
     if publish and not dry_run:
         publish_quietly(workspace)
+    elif not dry_run:
+        warn_if_refused(workspace)
     return stored

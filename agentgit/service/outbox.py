@@ -12,7 +12,7 @@ from agentgit.model.outbox_file import OUTBOX
 from agentgit.model.record import Json, Record
 from agentgit.service.before_query import index_of
 from agentgit.service.caller import Caller
-from agentgit.store.outbox import COMMIT_IT, write_outbox
+from agentgit.store.outbox import COMMIT_IT, belongs_in_outbox, write_outbox
 from agentgit.store.remote_sync import RemoteSync
 from agentgit.store.trust import UPSTREAM, also_trusted, teams_remote
 from agentgit.workspace.workspace import Workspace
@@ -59,7 +59,7 @@ def push_to_outbox(caller: Caller, remote: str | None = None, dry_run: bool = Fa
     ids = {each.id for each in waiting}
     if not upstream:
         ids |= _own_records_of_this_branch(index).difference(held)
-    records = [record for record in records_by_id(index, ids) if record.kind != "tombstone"]
+    records = [record for record in records_by_id(index, ids) if belongs_in_outbox(record)]
     if any(each.kind == "tombstone" for each in waiting):
         workspace.warn("no outbox carries a tombstone; ask a maintainer to run `git agent forget`")
     if not dry_run:

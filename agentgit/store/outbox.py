@@ -8,9 +8,10 @@ from agentgit.errors import AgentGitError
 from agentgit.git.remote_urls import default_push_remote
 from agentgit.model.ids import BlobId, RecordId, record_id
 from agentgit.model.outbox_file import OUTBOX, outbox_path, pack
+from agentgit.model.record import Record
 from agentgit.store.outbox_reading import outbox_files
 from agentgit.store.publish_plan import PublishPlan
-from agentgit.store.record_files import read_contents
+from agentgit.store.record_files import read_contents, read_files
 from agentgit.store.refs import DEBRIEFS, JOURNALS
 from agentgit.system.files import remove, write_atomically
 from agentgit.workspace.workspace import Workspace
@@ -28,9 +29,19 @@ def uses_outbox(workspace: Workspace, remote: str) -> bool:
     return remote == default_push_remote(workspace.repo)
 
 
-def sendable_blobs(plan: PublishPlan) -> list[BlobId]:
+def belongs_in_outbox(record: Record) -> bool:
+    """A note of no lines stays out, or each commit of the outbox would call for another."""
+    return record.kind != "tombstone" and (record.kind != "change" or bool(record.paths))
+
+
+def sendable_blobs(workspace: Workspace, plan: PublishPlan) -> list[BlobId]:
     """What of a plan an outbox may carry."""
-    return [each.blob for each in plan.waiting if each.kind != "tombstone"]
+    blobs = []
+    for stream, added in plan.to_send.items():
+        for file in read_files(workspace.repo, stream, [(each.path, each.blob) for each in added]):
+            if isinstance(file.record, Record) and belongs_in_outbox(file.record):
+                blobs.append(file.blob)
+    return blobs
 
 
 def write_outbox(workspace: Workspace, blobs: Sequence[BlobId]) -> None:

@@ -28,11 +28,11 @@ def after_refusal(
 
     The remedy comes early in its message, since an agent may be shown only the start.
     """
-    blobs = sendable_blobs(plan)
-    if not blobs or not uses_outbox(workspace, remote):
+    blobs = sendable_blobs(workspace, plan) if uses_outbox(workspace, remote) else []
+    if not blobs:
         return PublishRefusedError(f"{failure}; {SAFE_HERE}")
     write_outbox(workspace, blobs)
     message = f"{len(blobs)} unpublished record(s) are in the outbox, so {COMMIT_IT}: {failure}"
-    if left := len(plan.waiting) - len(blobs):
+    if left := sum(each.kind == "tombstone" for each in plan.waiting):
         message += f"; {left} tombstone(s) stay here, since no outbox carries one"
     return PublishRefusedError(message, in_outbox=True)

@@ -156,9 +156,9 @@ class RemoteSync:
                 cause = without_secrets(error)
                 failure = f"could not publish records to {self.name}{sent}: {cause}"
                 if isinstance(error, PushRefusedError) and self.is_teams and not kind:
-                    raise after_refusal(
-                        self.workspace, self.remote, failure, self._plan()
-                    ) from None
+                    refusal = after_refusal(self.workspace, self.remote, failure, self._plan())
+                    _note_failure(self.workspace, str(refusal), is_refusal=True)
+                    raise refusal from None
                 raise AgentGitError(f"{failure}; {SAFE_HERE}") from None
         if self.published:
             safeguard(self.workspace, just_published=True)  # they need no backup now
@@ -404,22 +404,33 @@ def publish_quietly(
             return 0
         return len(RemoteSync(workspace, None, workspace.time_limit).publish(fetch_first=False))
     except PublishRefusedError as refusal:
-        failure = str(refusal)
-        workspace.warn(failure)
+        workspace.warn(str(refusal))
         if on_refusal:
             on_refusal(refusal)
+        return 0
     except AgentGitError as error:
         failure = str(error)
     except OSError as error:
         failure = f"could not publish records: {error.strerror}; mend that, then `git agent push`"
     if not last_failure(workspace):
         workspace.warn(failure)
-    if not workspace.read_only:
-        with suppress(OSError):  # a full disk: the warning comes again
-            write_state(workspace.shared_file(_LAST_FAILURE), {"error": failure})
+    _note_failure(workspace, failure)
     return 0
 
 
+def _note_failure(workspace: Workspace, failure: str, is_refusal: bool = False) -> None:
+    if not workspace.read_only:
+        state = {"error": failure, "refused": is_refusal}
+        with suppress(OSError):  # a full disk: the warning comes again
+            write_state(workspace.shared_file(_LAST_FAILURE), state)
+
+
+def warn_if_refused(workspace: Workspace) -> None:
+    """For a writer that may not use the network: say so if the last publish was refused."""
+    if read_state(workspace.shared_file(_LAST_FAILURE)).get("refused"):
+        workspace.warn("the remote last refused to publish records; call `sync` before you end")
+
+
 def last_failure(workspace: Workspace) -> str | None:
-    """Why `publish_quietly` last failed, if nothing has been published since."""
+    """Why a publish was last refused, or failed unasked, if nothing has been published since."""
     return read_state(workspace.shared_file(_LAST_FAILURE)).get("error")

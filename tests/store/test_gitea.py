@@ -64,7 +64,7 @@ def test_a_forks_pull_request(gitea, team, world):
     assert theirs.ids("log") == [team.first]
 
     record = write_retry(theirs)
-    assert "it refuses the push" in theirs.refused("push", "upstream")
+    assert "it refuses" in theirs.refused("push", "upstream")
     assert stranger.token not in theirs.stderr
     assert theirs.json("push", "--outbox")["outbox"] == [record]
     theirs.commit()

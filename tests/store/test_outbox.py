@@ -46,8 +46,9 @@ def test_a_refusal_is_told_to_the_agent_once_and_to_the_person_each_time(world):
     assert "could not publish" in agent.stop()["reason"]
     assert not agent.stop()
     assert b"could not publish" in desk.clone.run("git", "push", "-q", "origin", "task").stderr
-    reply = Connection(str(desk.clone.path)).call("debrief", {"body": "Done"}, "client", {})
-    assert "could not publish" in reply.text and not reply.is_error
+    tools = Connection(str(desk.clone.path))
+    assert "refused to publish" in tools.call("debrief", {"body": "Done"}, "client", {}).text
+    assert "could not publish" in tools.call("sync", {}, "client", {}).text
     assert not in_outbox(desk)
 
 
