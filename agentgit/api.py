@@ -30,6 +30,7 @@ class Record:
     kind: str
     summary: str
     fields: dict[str, Any]
+    foreign: str = ""  # the remote that it came from, if it is not the team's own
 
 
 @dataclass(frozen=True)
@@ -123,7 +124,7 @@ class Repository:
 
 
 def _public(record: model.Record) -> Record:
-    return Record(record.id, record.kind, record.summary, record.fields)
+    return Record(record.id, record.kind, record.summary, record.fields, record.foreign)
 
 
 def _several(values: Sequence[str]) -> Sequence[str]:

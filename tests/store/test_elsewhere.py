@@ -6,6 +6,7 @@ import pytest
 from desk_support import PAY, Desk
 from support import OTHER_AGENT
 
+from agentgit.api import Repository
 from agentgit.store.foreign_refs import in_ref_name
 
 RETRY = "def retry(order):\n    return gateway.charge(order, idempotency_key=order.key)\n"
@@ -49,6 +50,7 @@ def test_they_are_labelled_and_have_no_effect(world, review):
     assert ours.ids("log", "-n", "1") == ours.ids("log", "--agent", "aide") == [review.work]
     assert "[foreign: fork] Turn the checks off" in ours("log")
     assert "Foreign:  fork" in ours("show", review.rival)
+    assert Repository(ours.clone.path).show(review.rival).foreign == "fork"
     assert "superseded_by" not in ours.json("show", review.replaced)
     for question in (("brief", "pay.py"), ("search", "checks"), ("blame", "pay.py"), ("export",)):
         assert "checks off" not in ours(*question)

@@ -50,7 +50,8 @@ def _rows(details: RecordDetails) -> list[Row]:
         facts["status"] = details.task.status.replace("_", " ")
     facts["superseded by"] = " ".join(map(short_id, status.superseded_by))
     facts["retired by"] = " ".join(map(short_id, status.retired_by))
-    facts["published"] = _publisher(details.publication)
+    if not details.record.foreign:
+        facts["published"] = _publisher(details.publication)
     rows = in_full(details.record, status.freshness, facts)
     if doubts := _doubts(details):
         rows.append("")
@@ -70,6 +71,8 @@ def _doubts(details: RecordDetails) -> list[str]:
     """Each reason not to rely on the record, as a sentence."""
     status = details.status
     doubts = [f"Conflict: {each}; to settle it, {each.remedy}" for each in status.conflicts]
+    if details.record.foreign:
+        doubts.append(f"It is not the team's, until `git agent accept {details.record.short_id}`")
     for successor in status.unmerged_successors:
         doubts.append(f"{short_id(successor)} would replace it, but is not merged here")
     if details.task and details.task.clash:
