@@ -14,10 +14,12 @@ from agentgit.model.ids import BlobId, CommitId, RepoPath
 MAX_PATCH_BYTES = 8 << 20
 # The second variable is for a git too old to know the first.
 OFFLINE = BUFFERED | {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
+# Between one diff and the next, glibc would hand git's heap back and fault it in again.
+_KEPT_HEAP = {"MALLOC_TRIM_THRESHOLD_": str(32 << 20), "MALLOC_MMAP_THRESHOLD_": str(8 << 20)}
 # Git takes a file above the threshold for binary, and does not diff it.
 _BOUNDED = (
-    *("-c", "core.bigFileThreshold=2m", "-c", "core.deltaBaseCacheLimit=48m"),
-    *("-c", "core.packedGitWindowSize=16m", "-c", "core.packedGitLimit=64m"),
+    *("-c", "core.bigFileThreshold=2m", "-c", "core.deltaBaseCacheLimit=64m"),
+    *("-c", "core.packedGitWindowSize=4m", "-c", "core.packedGitLimit=128m"),
 )
 _PATCH_START = b"\ncommit "  # no line of a patch can start so
 _LATEST_TIME = 253_402_300_799  # the last second of the year 9999
@@ -97,7 +99,7 @@ def read_patches(
 def _start_diffs(repo: Repo, paths: Sequence[RepoPath]) -> GitProcess:
     shape = ("--format=commit %H", "--always", "-p", "--no-prefix", *PLAIN_DIFF)
     command = ("diff-tree", "--stdin", "-r", "--diff-merges=first-parent", *shape)
-    return repo.start(*_BOUNDED, *command, "--", *paths, env=OFFLINE)
+    return repo.start(*_BOUNDED, *command, "--", *paths, env=OFFLINE | _KEPT_HEAP)
 
 
 def _patches(

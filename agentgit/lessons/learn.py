@@ -8,21 +8,20 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from agentgit.errors import AgentGitError
-from agentgit.git.offline_history import CommitMessage, list_commits, read_messages, read_patches
+from agentgit.git.offline_history import CommitMessage, list_commits, read_patches
 from agentgit.git.reachability import present_commits
 from agentgit.git.trunk import Tips, made_here
 from agentgit.index.derived import store_derived
 from agentgit.index.index import Index, Progress
 from agentgit.index.learnt_queries import derived_ids, learning_note
-from agentgit.lessons.commit_messages import is_odd, message_record
 from agentgit.lessons.decision_files import learn_decisions
+from agentgit.lessons.message_batches import read_in_batches
 from agentgit.lessons.returned_code import Event, Watches
-from agentgit.lessons.reverts import RevertReader, may_undo
+from agentgit.lessons.reverts import RevertReader
 from agentgit.model.derived import MESSAGE, REVERT, Derivation
 from agentgit.model.ids import CommitId, RecordId, RepoPath
 from agentgit.model.record import Record
 
-_BATCH = 2000
 _PERIOD = 500  # commits
 _READ_WHOLE = 200  # of older commits, only the files of dead ends are searched for their return
 
@@ -127,21 +126,14 @@ class Learning:
     def _learn_messages(self, report: Callable[[int, int], None]) -> list[CommitMessage]:
         """Returns the messages that speak of undoing something."""
         undoing = []
-        records = []
-        for done, message in enumerate(read_messages(self._repo, self.new), 1):
-            if not message.is_merge:
-                self._times[message.commit] = message.time
-            if is_odd(message):
-                self._odd.append(message.commit)
-            else:
-                if may_undo(message):
-                    undoing.append(message)
-                if record := message_record(self._workspace.redactor, message):
-                    records.append(record)
-            if done % _BATCH == 0 or done == len(self.new):
-                self._store(records)
-                records = []
-                report(done, len(self.new))
+        done = 0
+        for batch in read_in_batches(self._workspace, self.new):
+            self._store(batch.records)
+            self._times |= batch.times
+            self._odd += batch.odd
+            undoing += batch.undoing
+            done += batch.size
+            report(done, len(self.new))
         return undoing
 
     def _learn_reverts(

@@ -16,7 +16,7 @@ STAYS_AFTER_S = 30 * 86400  # what lasted this long was no failure, unless a rev
 _MOST_OF_IT = 0.7
 _SAMPLED_LINES = 200
 _WATCHED_FILES = 3
-_WATCHED_FOR_S = 365 * 86400
+_WATCHED_FOR_S = 180 * 86400
 _TELLING_LINES = 3  # fewer could turn up in any file by chance
 
 

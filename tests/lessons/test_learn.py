@@ -7,7 +7,7 @@ from desk_support import PAY, Desk
 from support import token
 
 from agentgit.errors import AgentGitError
-from agentgit.lessons import keep_learning, learn
+from agentgit.lessons import keep_learning, learn, message_batches
 from agentgit.model.derived import DECISION_FILE, REVERT, Derivation
 from agentgit.workspace.workspace import Workspace
 
@@ -260,3 +260,12 @@ def test_a_purge_in_the_middle_of_a_run_leaves_no_gap(desk, monkeypatch):
     with pytest.raises(AgentGitError, match="rebuilt meanwhile"):
         keep_learning.learn(index, purge)
     assert desk.json("learn")["commit_messages"] == 1
+
+
+def test_workers_learn_the_same(desk, monkeypatch):
+    try_and_revert(desk)
+    alone = desk.rows("log", "--kind", "commit", "--kind", "dead_end")
+    monkeypatch.setattr(message_batches, "_BATCH", 1)
+    monkeypatch.setattr(message_batches, "_read", None)  # so that only a worker can read
+    desk("learn", "--all")
+    assert desk.rows("log", "--kind", "commit", "--kind", "dead_end") == alone
