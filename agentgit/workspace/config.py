@@ -125,12 +125,17 @@ def _suggestion(typed: str, valid: Collection[str]) -> str:
     return f"did you mean {near!r}?" if near else f"use one of {', '.join(valid)}"
 
 
-def load_config(root: str | None, cache: Cache | None, warn: Callable[[str], None]) -> Section:
-    """Read the config of the worktree at `root`. With no worktree or no file, it is empty."""
+def load_config(
+    root: str | None, cache: Cache | None, warn: Callable[[str], None], name: str = CONFIG_NAME
+) -> Section:
+    """Read the config of the worktree at `root`. With no worktree or no file, it is empty.
+
+    Give another `name` to read it from there.
+    """
     if root is None:
         return Section({}, {}, warn)
     try:
-        with open(os.path.join(root, CONFIG_NAME), "rb") as file:
+        with open(os.path.join(root, name), "rb") as file:
             data = file.read(MAX_CONFIG_BYTES + 1)
     except (FileNotFoundError, NotADirectoryError):
         return Section({}, {}, warn)

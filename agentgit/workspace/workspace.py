@@ -6,6 +6,8 @@ from glob import glob
 from typing import Literal
 
 from agentgit.errors import AgentGitError
+from agentgit.git.links import follow_links
+from agentgit.git.remote_urls import chosen_push_remote
 from agentgit.git.repo import Discovery, Repo
 from agentgit.model.redact import Redactor
 from agentgit.system import background, cache
@@ -98,7 +100,8 @@ class Workspace:
     @cached_property
     def config(self) -> Section:
         """The team's `.agentgit.yaml`."""
-        return load_config(self.repo.root, self.cache, self.warn).only(SECTIONS)
+        file = follow_links(self.repo, os.path.join(self.repo.root or "", CONFIG_NAME))
+        return load_config(self.repo.root, self.cache, self.warn, file).only(SECTIONS)
 
     @cached_property
     def redactor(self) -> Redactor:
@@ -138,6 +141,8 @@ class Workspace:
         remotes = self.repo.remotes()
         if "origin" in remotes:
             return "origin"
+        if len(remotes) > 1 and (pushed_to := chosen_push_remote(self.repo)) in remotes:
+            return pushed_to
         return remotes[0] if len(remotes) == 1 else None
 
     def _existing_remote(self, name: str, named_by: str) -> str:

@@ -21,3 +21,9 @@ def test_connect_writes_to_the_targets_and_leaves_the_links_whole(world):
     assert (dev.read("AGENTS.md"), dev.read(".claude")) == ("CLAUDE.md", "tools")
     assert "agentgit:begin" in dev.read("CLAUDE.md") and "hooks" in dev.read("tools/settings.json")
     assert client_states(Workspace("dev"))["claude"] == CONNECTED
+
+
+def test_the_config_is_read_from_its_target(world):
+    files = {"shared/agentgit.yaml": "records:\n  branches: true\n"}
+    clone_without_links(world, files, {".agentgit.yaml": "shared/agentgit.yaml"})
+    assert Workspace("dev").uses_branches

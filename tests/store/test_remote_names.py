@@ -97,3 +97,12 @@ def test_a_records_branch_is_never_the_first_branch_on_the_host(world, repo):
     for expected in (["main"], ["agentgit/journals", "main"]):
         repo.git("push", "-q", "origin", "main")
         assert world.origin.git("branch", "--format=%(refname:short)").split() == expected
+
+
+def test_with_no_origin_the_push_remote_is_the_obvious_one(world, desk):
+    clone = world.at("dev")
+    for name in ("one", "two"):
+        clone.git("remote", "add", name, world.origin.path)
+    assert opened(clone).choose_remote() is None
+    clone.git("config", "branch.main.pushRemote", "two")
+    assert opened(clone).choose_remote() == "two"
