@@ -162,8 +162,8 @@ class RemoteSync:
                 raise AgentGitError(f"{failure}; {SAFE_HERE}") from None
         if self.published:
             safeguard(self.workspace, just_published=True)  # they need no backup now
-        for failure in transport.missed:
-            self.workspace.warn(f"records did not reach {without_secrets(failure)}")
+        for missed in transport.missed:
+            self.workspace.warn(f"records did not reach {without_secrets(missed)}")
         if self.is_teams:
             remove(self.workspace.shared_file(_LAST_FAILURE))
         return self.published
