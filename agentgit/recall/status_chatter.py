@@ -26,6 +26,6 @@ _CHATTER = "|".join(
 
 def is_status_chatter(record: Record) -> bool:
     """Another tool's summary lists such things as open items. One written on purpose is kept."""
-    if not record.field_text("imported_from") or record.kind not in ("risk", "question", "finding"):
+    if not record.field_text("imported_from") or record.kind not in ("risk", "question"):
         return False
     return bool(re.search(_CHATTER, record.summary[:500], re.IGNORECASE))
