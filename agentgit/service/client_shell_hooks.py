@@ -63,6 +63,12 @@ def after_command(run: HookRun, event: AfterCommand) -> None:
         run.tell(warning_after_read(run.state, paths))
     if hints.uses_history:  # it may have brought records, or other code
         check_files_again(run.state)
+    if "git" in hints.programs and "revert" in event.command.lower():  # before the next edit
+        # Imported late: it loads the index, and few commands revert.
+        from agentgit.lessons.keep_learning import catch_up_in_passing
+
+        with run.step():
+            catch_up_in_passing(run.workspace)
 
 
 def _note_changes(
