@@ -111,6 +111,8 @@ class Learning:
         self._odd = [commit for commit in state.odd_messages if commit not in gone]
         self._unseen = [commit for commit in state.unseen_reverts if commit not in gone]
         self._times: dict[CommitId, int] = {}  # of the new commits that are no merges
+        self._authors: dict[CommitId, str] = {}
+        self._tried: dict[CommitId, list[CommitId]] = {}  # by each new revert
         self._watches = Watches(state.watches, gone)
 
         store_derived(self._index, [], started=True)
@@ -130,6 +132,7 @@ class Learning:
         for batch in read_in_batches(self._workspace, self.new):
             self._store(batch.records)
             self._times |= batch.times
+            self._authors |= batch.authors
             self._odd += batch.odd
             undoing += batch.undoing
             done += batch.size
@@ -148,6 +151,7 @@ class Learning:
             has_patch = patched == message.commit
             if revert := reader.read(message, hunks if has_patch else None, watches.by_revert):
                 records.append(revert.record)
+                self._tried[message.commit] = revert.record.fields["commits"]
                 watches.add(message.commit, message.time, revert)
             else:
                 for undone in reader.reverts_undone(message, watches.by_revert):
@@ -190,11 +194,21 @@ class Learning:
             watch.events.sort(key=lambda event: position.get(event.commit, -1))
 
     def _in_watched_files(self, commits: list[CommitId]) -> Iterator[_Reading]:
-        """Reading every patch would take as long as `git log -p`, so few files are read."""
+        """Reading every patch would take as long as `git log -p`.
+
+        So it reads the files of recent dead ends, in the commits of those who tried them.
+        """
         by_time = sorted(commits, key=self._times.__getitem__)
         for start in range(0, len(by_time), _PERIOD):
             period = by_time[start : start + _PERIOD]
-            if paths := self._watches.paths(self._times[period[0]], self._times[period[-1]]):
+            recent = self._watches.recent(self._times[period[0]], self._times[period[-1]])
+            paths = sorted({path for watch in recent.values() for path in watch.paths})
+            # An author is unknown for a merge, and for what an earlier run read. Then all count.
+            tried = [commit for revert in recent for commit in self._tried.get(revert, [revert])]
+            authors = {self._authors.get(commit) for commit in tried}
+            if None not in authors:
+                period = [commit for commit in period if self._authors[commit] in authors]
+            if paths:
                 yield _Reading(period, paths)
 
     def _finish(self) -> None:

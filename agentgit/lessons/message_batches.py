@@ -1,5 +1,6 @@
 """Reads commit messages a batch at a time. A long history is shared among worker processes."""
 
+import sys
 from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any, NamedTuple
@@ -21,6 +22,7 @@ class MessageBatch(NamedTuple):
     size: int
     records: list[Record]
     times: dict[CommitId, int]  # of the commits that are no merges
+    authors: dict[CommitId, str]  # of the same
     odd: list[CommitId]
     undoing: list[CommitMessage]  # they speak of taking a change back, or of bringing one back
 
@@ -42,21 +44,26 @@ def read_in_batches(workspace: Workspace, commits: Sequence[CommitId]) -> Iterat
 
 def read_in_worker(folder: str, commits: Sequence[CommitId]) -> Iterator[tuple[Any, ...]]:
     """One batch in built-in types alone, since it passes between processes."""
-    size, records, times, odd, undoing = _read(_open_workspace(folder), commits)
+    size, records, times, authors, odd, undoing = _read(_open_workspace(folder), commits)
     plain_records = [(record.id, record.fields) for record in records]
-    yield size, plain_records, times, odd, [tuple(message) for message in undoing]
+    yield size, plain_records, times, authors, odd, [tuple(message) for message in undoing]
 
 
-def _from_plain(size: int, records: Any, times: Any, odd: Any, undoing: Any) -> MessageBatch:
+def _from_plain(
+    size: int, records: Any, times: Any, authors: Any, odd: Any, undoing: Any
+) -> MessageBatch:
     typed_records = [make_record(*record) for record in records]
-    return MessageBatch(size, typed_records, times, odd, [*map(CommitMessage._make, undoing)])
+    return MessageBatch(
+        size, typed_records, times, authors, odd, [*map(CommitMessage._make, undoing)]
+    )
 
 
 def _read(workspace: Workspace, commits: Sequence[CommitId]) -> MessageBatch:
-    batch = MessageBatch(len(commits), [], {}, [], [])
+    batch = MessageBatch(len(commits), [], {}, {}, [], [])
     for message in read_messages(workspace.repo, commits):
         if not message.is_merge:
             batch.times[message.commit] = message.time
+            batch.authors[message.commit] = sys.intern(message.author)
         if is_odd(message):
             batch.odd.append(message.commit)
             continue

@@ -68,13 +68,13 @@ class Watches:
         for change in watch.changes:
             self._by_change.setdefault(change, []).append(revert)
 
-    def paths(self, since: int, until: int) -> list[RepoPath]:
-        """The files in which code may have come back between two times."""
-        paths = set()
-        for watch in self.by_revert.values():
-            if watch.changes and since - _WATCHED_FOR_S <= watch.time <= until:
-                paths.update(watch.paths)
-        return sorted(paths)
+    def recent(self, since: int, until: int) -> dict[CommitId, Watch]:
+        """The watches on code that was reverted between two times, or shortly before."""
+        return {
+            revert: watch
+            for revert, watch in self.by_revert.items()
+            if watch.changes and since - _WATCHED_FOR_S <= watch.time <= until
+        }
 
     def affected_by(self, hunks: list[PatchHunk]) -> Iterator[tuple[CommitId, bool]]:
         """Each revert whose code this patch brings back (True), or takes out (False)."""

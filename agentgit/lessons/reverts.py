@@ -53,7 +53,8 @@ _PLAIN_SUBJECT = re.compile(r"""(?i)^(?:\S+: )?revert:? (?:["'`].*["'`]|\S+)(?: 
 
 _MOST_NAMED = 50
 _MOST_GUESSED = 10  # earlier commits that are compared, when the message names none
-_GUESSED_WITHIN_S = 180 * 86400
+_GUESSED_WITHIN_S = 90 * 86400
+_HINTED_WITHIN_S = 14 * 86400  # when only the body speaks of undoing
 _MOST_PATHS = 10
 _ENOUGH_LINES = 3
 _MOST_OF_IT = 0.7
@@ -165,7 +166,8 @@ class RevertReader:
         This is how a host's "Reverts owner/repo#41" is resolved with no network.
         """
         paths = _busiest(Counter(hunk.path for hunk in hunks))
-        since = message.time - _GUESSED_WITHIN_S
+        is_headline = _UNDOING_WORD.search(message.text.partition("\n")[0])
+        since = message.time - (_GUESSED_WITHIN_S if is_headline else _HINTED_WITHIN_S)
         recent = earlier_changes(self._repo, message.commit, paths, since, _MOST_GUESSED)
         unexplained = set(taken_back)
         attempts = []
