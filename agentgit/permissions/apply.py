@@ -53,7 +53,7 @@ def plan_apply(workspace: Workspace, request: ProfileRequest) -> Plan:
         compiled = RULE_FORMATS[client].compile(policy)
         wanted |= {slot: entries for slot, entries in compiled.entries.items() if entries}
         limits[client] = compiled.limits
-    files = RuleFiles(root)
+    files = RuleFiles(workspace.repo)
     files.merge(old, wanted, new, request.restore)
     if files.kept_sandbox_mode:
         limits["codex"].append(f"your sandbox_mode of {files.kept_sandbox_mode!r} stays")
@@ -65,7 +65,7 @@ def reset(workspace: Workspace, dry_run: bool) -> Plan:
     root = workspace.repo.worktree()
     with _lock(workspace, dry_run):
         no_profile = State()
-        files = RuleFiles(root)
+        files = RuleFiles(workspace.repo)
         files.merge(load_state(root), {}, no_profile, restore=True)
         changes = _changes_with_state(root, files, no_profile)
         _write_with_backup(workspace, changes, dry_run)
@@ -74,20 +74,20 @@ def reset(workspace: Workspace, dry_run: bool) -> Plan:
 
 def rollback(workspace: Workspace, dry_run: bool) -> Plan:
     """Undoes the last `apply` or `reset`. A file that was edited since keeps those edits."""
-    root = workspace.repo.worktree()
     with _lock(workspace, dry_run):
         backups = list_backups(workspace)
         if not backups:
             raise AgentGitError("there is no backup to go back to; see `permissions reset`")
-        plan = _plan_rollback(root, backups[-1])
+        plan = _plan_rollback(workspace, backups[-1])
         write_all(workspace, plan.changes, dry_run)
         if not dry_run:
             backups[-1].discard()
     return plan
 
 
-def _plan_rollback(root: str, backup: Backup) -> Plan:
+def _plan_rollback(workspace: Workspace, backup: Backup) -> Plan:
     """A file that is as the change left it gets its copy back. Any other is merged."""
+    root = workspace.repo.worktree()
     earlier = State(backup.content_before(STATE_FILE))
     changes: Changes = {}
     files_to_merge = set()
@@ -104,7 +104,7 @@ def _plan_rollback(root: str, backup: Backup) -> Plan:
     slots = [slot for slot in ALL_SLOTS if file_of(slot) in files_to_merge]
     wanted = {slot: earlier.written[slot] for slot in slots if earlier.written.get(slot)}
     current.written = {slot: current.written.get(slot, []) for slot in slots}
-    files = RuleFiles(root)
+    files = RuleFiles(workspace.repo)
     files.merge(current, wanted, earlier)
     return Plan(earlier, changes | _changes_with_state(root, files, earlier), limits={})
 
