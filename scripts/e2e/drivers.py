@@ -69,7 +69,11 @@ class Codex:
 
     def arguments(self, prompt: str) -> list[str]:
         # Nobody is there to trust the scratch project's hooks, which this run has just written.
-        return ["exec", "-s", "workspace-write", "--dangerously-bypass-hook-trust", prompt]
+        flags = ["-s", "workspace-write", "--dangerously-bypass-hook-trust"]
+        # The script is quicker than any model, and Codex waits only for a server that is required.
+        for setting in ("required=true", "startup_timeout_sec=120"):
+            flags += ["-c", f"mcp_servers.agentgit.{setting}"]
+        return ["exec", *flags, prompt]
 
     def read(self, label: str, file: Path) -> Turn:
         return self.shell(label, f"cat {file.name}")
