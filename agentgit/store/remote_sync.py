@@ -49,6 +49,8 @@ from agentgit.workspace.workspace import Workspace
 
 MAX_ATTEMPTS = 100
 _MAX_REFUSALS = 3  # in a row with the remote unmoved; one alone may be another writer's lock
+# Words by which a server says that its rules stopped a push. Retries would only run out of time.
+_BY_RULE = ("declined", "denied", "deny", "prohibited")
 _LOCK_PATIENCE_S = 600
 _LONGEST_PAUSE_S = 30
 _MAX_CHECKED = 2000  # of a larger fetch, it is the index that finds what is malformed
@@ -232,7 +234,10 @@ class RemoteSync:
             refused = self._push_once(transport, plan) if plan.streams else {}
             if not refused:
                 return
-            if just_fetched:  # an old view explains a refusal, and that is no reason to wait
+            by_rule = all(any(word in why for word in _BY_RULE) for why in refused.values())
+            if (
+                just_fetched and not by_rule
+            ):  # an old view explains a refusal, and that is no reason to wait
                 self._back_off(time.monotonic() - started, transport)
             started = time.monotonic()
             refs = self.fetch_and_merge(transport)
@@ -243,7 +248,7 @@ class RemoteSync:
                 if refs.get(self.view_prefix + stream) == plan.bases[stream].commit
             ]
             refusals_in_a_row = refusals_in_a_row + 1 if unmoved else 0
-            if refusals_in_a_row == _MAX_REFUSALS:
+            if refusals_in_a_row == _MAX_REFUSALS or (unmoved and by_rule):
                 raise PushRefusedError(self._explain_refusal(unmoved[0], refused[unmoved[0]], refs))
         raise GitError(f"other clones got in first {MAX_ATTEMPTS} times")
 

@@ -29,12 +29,13 @@ def test_dry_runs_move_nothing(world, repo):
 
 
 @pytest.mark.parametrize("how", ["exit 1", "sleep 20"])
-def test_a_refusing_or_hanging_remote_is_told_once_and_the_code_goes(world, repo, how):
+def test_a_refusal_is_told_each_time_a_hang_once_and_the_code_goes(world, repo, how):
+    refuses = how == "exit 1"
     world.origin.script("hooks/update", f'case "$1" in refs/agent/*) {how};; esac')
-    repo.git("config", "agent.timeout", "1")
+    repo.git("config", "agent.timeout", "120" if refuses else "1")
     records = write(repo, "Waiting")
     assert "could not publish" in push_code(repo)
-    assert push_code(repo) == ""
+    assert bool(push_code(repo)) == refuses
     assert world.origin.git("rev-parse", "main") == repo.git("rev-parse", "HEAD")
     (world.origin.path / "hooks/update").unlink()
     assert push(repo) == records

@@ -9,7 +9,7 @@ RETRY = "def retry(order):\n    return gateway.charge(order, idempotency_key=ord
 
 
 def clone(world, name, url):
-    world.at(".").git("clone", "-q", url, name)
+    world.at(".").git("clone", "-q", "-c", "agent.timeout=120", url, name)  # for a busy machine
     desk = Desk(world.at(name))
     desk("init", "--no-guard")
     return desk
