@@ -152,7 +152,8 @@ class Run:
             rows = git(clone, "agent", "log", "--all", "--json").splitlines()
             if lost := self.acknowledged - {json.loads(row)["id"] for row in rows}:
                 self.problems.append(f"{clone.name} lacks {len(lost)} acknowledged records")
-            git(clone, "fsck", "--strict", "--no-dangling")
+            # A `gc` that is killed after pruning leaves git's commit graph out of date.
+            git(clone, "-c", "core.commitGraph=false", "fsck", "--strict", "--no-dangling")
 
 
 def _kill_all(root: int) -> None:
