@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from agentgit.errors import AgentGitError, CollisionError
 from agentgit.git.command import GitError
+from agentgit.git.move_refs import drop_refs, move_ref
 from agentgit.git.objects import read_blobs
 from agentgit.git.repo import Repo
 from agentgit.git.tree_walk import find_files
@@ -44,8 +45,12 @@ def write_files(
             raise CollisionError(f"the write to {ref} did not read back; {remedy}")
         try:
             backup.add(files, commit if backup.matches(parent) else None)
+        except PermissionError as error:  # another user's file; to refuse would stop every write
+            workspace.warn(f"the record is stored, but has no backup: {error}")
         except OSError as error:
-            workspace.warn(f"the record is stored, but has no backup yet: {error.strerror}")
+            _take_back(workspace.repo, ref, parent, commit)
+            problem = f"the record could not be backed up, so it is not stored: {error.strerror}"
+            raise AgentGitError(f"{problem}; free some disk space and try again") from None
     pack_when_due(workspace)
 
 
@@ -65,6 +70,13 @@ def _commit_on_tip(
         if commit := commit_to_ref(repo, ref, tip, changes, message, committer):
             return tip, commit
     raise AgentGitError(f"{ref} keeps moving, so nothing was stored; try again")
+
+
+def _take_back(repo: Repo, ref: str, parent: CommitId | None, commit: CommitId) -> None:
+    if parent:
+        move_ref(repo, ref, parent, commit)
+    else:
+        drop_refs(repo, {ref: commit})
 
 
 def _read_back(repo: Repo, stream: str, files: Mapping[str, bytes]) -> list[bytes | None]:

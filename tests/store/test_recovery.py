@@ -1,5 +1,6 @@
 """No git command erases an unpublished record, and none is broken by a ref of ours."""
 
+import errno
 import os
 import shutil
 
@@ -7,8 +8,10 @@ import pytest
 from store_support import DEBRIEFS, JOURNALS, every_object, opened, push, stored, tamper, write
 
 from agentgit.doctor.examine import examine
+from agentgit.errors import AgentGitError
 from agentgit.git import packing
 from agentgit.index.index import Index
+from agentgit.store import backup
 from agentgit.store.manifest import MANIFEST
 from agentgit.store.safeguard import safeguard
 
@@ -79,6 +82,17 @@ def test_a_line_cut_short_spoils_no_later_record(repo):
         file.write(b'\n["2026/03/01/none/0a1b.json", "{\\"kind')
     records |= write(repo, "After")
     erase(repo, "deletion")
+    assert stored(repo) == records
+
+
+def test_a_write_with_no_room_for_its_backup_is_not_acknowledged(repo, monkeypatch):
+    def full_disk(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    records = write(repo, "Before")
+    with monkeypatch.context() as patch, pytest.raises(AgentGitError, match="not stored"):
+        patch.setattr(backup, "append_durably", full_disk)
+        write(repo, "No room")
     assert stored(repo) == records
 
 
