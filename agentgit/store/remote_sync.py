@@ -235,9 +235,8 @@ class RemoteSync:
             if not refused:
                 return
             by_rule = all(any(word in why for word in _BY_RULE) for why in refused.values())
-            if (
-                just_fetched and not by_rule
-            ):  # an old view explains a refusal, and that is no reason to wait
+            # An old view explains a refusal, and that is no reason to wait.
+            if just_fetched and not by_rule:
                 self._back_off(time.monotonic() - started, transport)
             started = time.monotonic()
             refs = self.fetch_and_merge(transport)
