@@ -12,6 +12,7 @@ from agentgit.model.ids import RepoPath, printable
 
 MAX_HUNK_LINES = 80  # a longer one is cut up, so that a copy of a part is recognised
 FEWEST_LINES_FOR_ANY_FILE = 4
+_DATA_ENDINGS = (".json", ".jsonc", ".json5")
 _FEWEST_SHAPES = 15
 _FEW_SHAPES = 32
 _FEWEST_SHAPES_OF_A_BLOCK = 40  # for a part of a hunk to count by itself
@@ -44,7 +45,9 @@ class _Pair(NamedTuple):
 
 def take_fingerprints(hunks: Sequence[Hunk]) -> Taken:
     found: list[_Pair | None] = []
-    for path, all_lines in hunks:
+    # A manifest that comes with code is mostly boilerplate, which the next package has too.
+    code = [hunk for hunk in hunks if not hunk.path.lower().endswith(_DATA_ENDINGS)]
+    for path, all_lines in code or hunks:
         for lines in _parts(all_lines):
             part = Hunk(path, lines)
             found.append(_of_code(part, _FEWEST_SHAPES) or _of_a_list(part))

@@ -203,7 +203,9 @@ class RevertReader:
             shared = len(added & undone) + len(opposite(line_numbers(hunk.removed)) & undone)
             if shared or not undone:
                 lines_in[hunk.path] += shared
-            if added & undone and 2 * len(added & undone) >= len(added):
+            gone = len(added & undone)
+            # A third will do, since a hunk often holds older lines that it only indents.
+            if gone and (3 if gone >= _ENOUGH_LINES else 2) * gone >= len(added):
                 code.append(Hunk(hunk.path, hunk.added))
         paths = _busiest(lines_in)
         subjects = [split_message(m.text).subject for m in read_messages(self._repo, commits)]

@@ -114,6 +114,14 @@ def test_a_list_of_constants_counts_by_its_lines():
     assert not brings_back("", limits.replace("POOL", "FILE"), taken, "b.h")
 
 
+def test_a_manifest_counts_only_if_it_is_the_whole_attempt():
+    manifest = "".join(f'  "script{n}": ["vite", "task{n}"],\n' for n in range(9))
+    data = Hunk("a/package.json", manifest.encode().splitlines())
+    code = Hunk("a.js", RETRY.encode().splitlines())
+    assert brings_back("", manifest, take_fingerprints([data]).full, "b/package.json")
+    assert not brings_back("", manifest, take_fingerprints([data, code]).full, "b/package.json")
+
+
 def test_runs_hash_as_they_would_one_by_one():
     """The rolling update against the definition. This also pins the stored format."""
     chance = random.Random(1)
