@@ -7,6 +7,8 @@ A command is a module in `agentgit.cli.commands`. Its docstring is its help, and
 - `TAKES_PATHS = True`, to get whatever follows `--` as `call.paths`
 - `COMPLETIONS = {dest: words}`, for the shell to offer where an argument has no `choices`
 - `HIDDEN = True`, to stay out of the help and the man page
+
+`git agent -h` names it by itself. `agentgit.cli.help_page` says which get a line of their own.
 """
 
 import os
@@ -49,13 +51,6 @@ def public_commands() -> dict[str, str]:
         if not any(line.startswith("HIDDEN = ") for line in lines):
             summaries[name] = lines[0].strip('"').rstrip(".")
     return summaries
-
-
-def overview() -> str:
-    """Return the text of `git agent -h`."""
-    rows = [f"  {name:12} {summary}" for name, summary in public_commands().items()]
-    closing = "See `git agent COMMAND --help`, or `git agent --help` for the man page."
-    return "\n".join([f"usage: {USAGE}", "", *rows, "", closing, ""])
 
 
 def _module_name(command: str) -> str:

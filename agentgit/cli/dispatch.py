@@ -4,7 +4,7 @@ import os
 import sys
 
 from agentgit import __version__
-from agentgit.cli.command_list import load_command, overview
+from agentgit.cli.command_list import load_command
 from agentgit.cli.output import complain, say, show_progress
 from agentgit.cli.parser import parse
 from agentgit.errors import AgentGitError
@@ -49,10 +49,13 @@ def _dispatch(argv: list[str]) -> int:
     if argv[:1] == ["--version"]:
         say(f"agentgit {__version__}")
         return 0
-    if argv[:1] == ["help"] and len(argv) > 1:
+    if argv[:1] == ["help"] and len(argv) > 1 and not argv[1].startswith("-"):
         argv = [*argv[1:], "--help"]
     if not argv or argv[0] in ("help", *_HELP_FLAGS):
-        sys.stdout.write(overview())
+        # Imported late: it loads textwrap, which no command needs in order to start.
+        from agentgit.cli.help_page import all_commands, overview
+
+        sys.stdout.write(all_commands() if {"-a", "--all"} & set(argv) else overview())
         return 0
 
     name, *arguments = argv
