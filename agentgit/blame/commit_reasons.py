@@ -26,10 +26,15 @@ def trailer_agents(index: Index, commits: Iterable[CommitId]) -> dict[CommitId, 
 
 def message_of(view: RevisionView, commit: CommitId) -> Record | None:
     """What was learnt from a commit's body, unless someone has ended it."""
-    found = [
-        record for record in in_given_order(view.index, [_message_id(commit)]) if record.detail
-    ]
-    return next((each.record for each in endings_of(view, found) if not each.ended), None)
+    return messages_of(view, [commit]).get(commit)
+
+
+def messages_of(view: RevisionView, commits: Iterable[CommitId]) -> dict[CommitId, Record]:
+    """As `message_of`, for those of the commits that have one, in the same order."""
+    by_record = {_message_id(commit): commit for commit in commits}
+    found = [record for record in in_given_order(view.index, by_record) if record.detail]
+    standing = (each.record for each in endings_of(view, found) if not each.ended)
+    return {by_record[record.id]: record for record in standing}
 
 
 def writing_commit(view: RevisionView, path: RepoPath, line: int) -> CommitId | None:

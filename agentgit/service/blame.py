@@ -2,19 +2,22 @@
 
 from agentgit.anchors.create import split_place
 from agentgit.blame.annotate import Blame, Line, Reason, blame
-from agentgit.blame.line_story import LineStory, line_story
+from agentgit.blame.line_story import LineStory, Origin, line_story
 from agentgit.blame.writer_shares import WriterShares, writer_shares
 from agentgit.errors import AgentGitError
 from agentgit.index.index import Index
+from agentgit.model.ids import RepoPath
 from agentgit.service.before_query import open_index
 from agentgit.service.caller import Caller
 from agentgit.status.view import RevisionView
-from agentgit.tracking.revision import Revision
+from agentgit.tracking.revision import MAX_BLAMED_BYTES, Revision
 
 __all__ = [
+    "MAX_BLAMED_BYTES",
     "Blame",
     "Line",
     "LineStory",
+    "Origin",
     "Reason",
     "WriterShares",
     "blame_file",
@@ -24,10 +27,16 @@ __all__ = [
 ]
 
 
-def blame_file(caller: Caller, path: str, revision: str | None = None) -> Blame:
-    """Without a `revision`, of the working file."""
-    with _view(caller, open_index(caller), revision) as view:
-        inside = view.repo.relative(path)
+def blame_file(
+    caller: Caller, path: str, revision: str | None = None, contents: bytes | None = None
+) -> Blame:
+    """Without a `revision`, of the working file, or of `contents` as if they were saved in it."""
+    if contents is not None and revision is not None:
+        raise AgentGitError(f"--contents stands in for the working file; leave out {revision}")
+    index = open_index(caller)
+    inside = index.workspace.repo.relative(path)
+    unsaved = None if contents is None else {inside: contents}
+    with _view(caller, index, revision, unsaved) as view:
         trace = view.tracer.trace(inside)
         if trace and trace.is_binary:
             caller.warn(f"{inside} is binary, so it has no lines")
@@ -40,23 +49,29 @@ def count_writers(caller: Caller, path: str, revision: str | None = None) -> Wri
 
 
 def why(caller: Caller, place: str, revision: str | None = None) -> LineStory:
-    """`place` is `FILE:LINE`."""
+    """`place` is `FILE:LINE`, `FILE:A-B` or `FILE::NAME`."""
     index = open_index(caller)
     path, span = split_place(index.workspace, place)
-    if span is None or len(span) != 1:
-        raise AgentGitError(f"{place} is not one line; write it like {path}:12")
+    if span is None:
+        raise AgentGitError(f"{place} names no line; write it like {path}:12 or {path}:12-20")
     with _view(caller, index, revision) as view:
-        return line_story(view, view.repo.relative(path), span.stop)
+        return line_story(view, view.repo.relative(path), span.start + 1, len(span))
 
 
 def is_revision(caller: Caller, name: str) -> bool:
     return caller.open_workspace().repo.resolve(name) is not None
 
 
-def _view(caller: Caller, index: Index, revision: str | None) -> RevisionView:
+def _view(
+    caller: Caller, index: Index, revision: str | None, unsaved: dict[RepoPath, bytes] | None = None
+) -> RevisionView:
     repo = index.workspace.repo
-    is_named = revision is not None or repo.root is None
-    view = RevisionView(index, Revision.named(repo, revision) if is_named else None)
+    if unsaved:
+        view = RevisionView(index, Revision.as_if_saved(repo, unsaved))
+    elif revision is not None or repo.root is None:
+        view = RevisionView(index, Revision.named(repo, revision))
+    else:
+        view = RevisionView(index)
     if show := caller.progress:
         view.tracer.progress = lambda done, total: show(done, total, "Placing records")
     return view

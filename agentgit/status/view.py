@@ -77,7 +77,9 @@ class RevisionView:
     def uncommitted_paths(self) -> list[RepoPath]:
         """The files that may differ from the commit's."""
         if self.revision.overlay == WORKTREE:
-            return uncommitted_paths(self.repo)[:MAX_UNCOMMITTED_FILES]
+            unsaved = [file.path for file in self.revision.unsaved]
+            paths = dict.fromkeys([*unsaved, *uncommitted_paths(self.repo)])
+            return list(paths)[:MAX_UNCOMMITTED_FILES]
         if self.revision.overlay == STAGED:
             changes = self.revision.uncommitted(self.repo)
             return [change.new for change in changes if change.new][:MAX_UNCOMMITTED_FILES]

@@ -1,6 +1,7 @@
 """The state of the code that a question is asked about."""
 
 import os
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from agentgit.anchors.line_hashes import line_key, split_lines
@@ -15,11 +16,20 @@ WORKTREE = "worktree"
 STAGED = "staged"
 
 
+class UnsavedFile(NamedTuple):
+    """Content that stands in for a working file, as an editor's buffer does."""
+
+    path: RepoPath
+    content: bytes
+
+
 class Revision(NamedTuple):
     """A commit, alone or under the `overlay` of the worktree or the staging area."""
 
     commit: CommitId | None  # None before the first commit
     overlay: str | None = None
+    # Only over the worktree. Caches tell files by their content, so they need not know of these.
+    unsaved: tuple[UnsavedFile, ...] = ()
 
     @classmethod
     def named(cls, repo: Repo, name: str | None = None) -> "Revision":
@@ -28,12 +38,26 @@ class Revision(NamedTuple):
             return cls(repo.commit(name or "HEAD"))
         return cls(repo.resolve("HEAD"), WORKTREE)
 
+    @classmethod
+    def as_if_saved(cls, repo: Repo, contents: Mapping[RepoPath, bytes]) -> "Revision":
+        """The working files, as they would be with `contents` written over them."""
+        root = repo.worktree()
+        unsaved = []
+        for path, content in sorted(contents.items()):
+            saved = _read_working_file(root, path)
+            # By lines, since an editor hands over its text without the file's encoding.
+            if saved is None or split_lines(saved) != split_lines(content):
+                unsaved.append(UnsavedFile(path, content))
+        return cls(repo.resolve("HEAD"), WORKTREE, tuple(unsaved))
+
     def read(self, repo: Repo, path: RepoPath) -> bytes | None:
         """The file's content; None if there is no such file."""
         if not _stays_inside(path):
             return None
         if self.overlay == WORKTREE:
-            data = _read_working_file(repo.worktree(), path)
+            data = dict(self.unsaved).get(path)
+            if data is None:
+                data = _read_working_file(repo.worktree(), path)
         elif self.overlay == STAGED:
             data = read_blob(repo, f":0:{path}")
         else:
@@ -43,7 +67,7 @@ class Revision(NamedTuple):
         return data
 
     def uncommitted(self, repo: Repo) -> list[FileChange]:
-        """The files in which the overlay differs from the commit."""
+        """The files in which the overlay differs from the commit, as git sees them on disk."""
         if not self.overlay:
             return []
         return uncommitted_changes(repo, self.commit, only_staged=self.overlay == STAGED)

@@ -7,10 +7,17 @@ layout), stale (changed or gone), or unmeasured (it cannot be told here).
 import re
 
 from agentgit.cli.blame_view import annotated, porcelain
+from agentgit.cli.inputs import read_input
 from agentgit.cli.output import Row, emit, show
 from agentgit.cli.parser import Call, Parser
 from agentgit.errors import AgentGitError
-from agentgit.service.blame import WriterShares, blame_file, count_writers, is_revision
+from agentgit.service.blame import (
+    MAX_BLAMED_BYTES,
+    WriterShares,
+    blame_file,
+    count_writers,
+    is_revision,
+)
 
 TAKES_PATHS = True
 
@@ -20,12 +27,15 @@ def configure(parser: Parser) -> None:
     add = parser.add_argument
     add("targets", nargs="*", metavar="[REV] FILE", help="a commit, if any, and the file")
     add("-L", action="append", dest="spans", metavar="A,B", help="only these lines; or A,+COUNT")
+    add("--contents", metavar="FILE", help="as if the file held this text; - for stdin")
     add("--porcelain", action="store_true", help="print a stable form for scripts")
     add("--stat", action="store_true", help="print the share of lines by agent and by person")
 
 
 def run(call: Call) -> None:
     revision, path = _revision_and_path(call)
+    if call.stat and call.contents is not None:
+        raise AgentGitError("--stat counts saved files; leave out --contents")
     if call.stat:
         shares = count_writers(call.caller, path, revision)
         if call.json:
@@ -33,7 +43,8 @@ def run(call: Call) -> None:
         else:
             show(call.caller, _share_rows(shares))
         return
-    blame = blame_file(call.caller, path, revision)
+    contents = None if call.contents is None else read_input(call.contents, MAX_BLAMED_BYTES)
+    blame = blame_file(call.caller, path, revision, contents)
     if call.spans:
         blame = blame.within([_span(text, len(blame.lines)) for text in call.spans])
     if call.json:

@@ -1,18 +1,19 @@
-"""Tell one line's story: its commit, session, reasons, dead ends and debrief."""
+"""Tell the story of a line or a range: commit, session, reasons, dead ends and debrief."""
 
 from agentgit.cli.output import Row, emit, show
 from agentgit.cli.parser import Call, Parser
-from agentgit.cli.record_line import one_line
-from agentgit.cli.record_view import paragraph, reasoning, state_piece
+from agentgit.cli.record_line import one_line, short_session
+from agentgit.cli.record_view import paragraph, reasoning, spans, state_piece
 from agentgit.model.record import DebriefRecord
-from agentgit.service.blame import LineStory, why
+from agentgit.service.blame import LineStory, Origin, why
 from agentgit.service.statuses import Status
 
 _DEBRIEF_LINES = 20
+_MESSAGES_OF_A_RANGE = 5
 
 
 def configure(parser: Parser) -> None:
-    parser.add_argument("place", metavar="FILE:LINE", help="the line")
+    parser.add_argument("place", metavar="FILE:LINE", help="the line; or FILE:A-B, FILE::NAME")
     parser.add_argument("--rev", metavar="REV", help="at this commit, not in the working file")
 
 
@@ -25,6 +26,16 @@ def run(call: Call) -> None:
 
 
 def _rows(story: LineStory) -> list[Row]:
+    rows = _range_rows(story) if story.origins else _line_rows(story)
+    rows += _section("Decisions of the session", story.decisions)
+    rows += _section("Dead ends", story.dead_ends, with_state=False)  # their code is usually gone
+    for status in story.debriefs:
+        if isinstance(status.record, DebriefRecord):
+            rows += _debrief(status.record)
+    return rows
+
+
+def _line_rows(story: LineStory) -> list[Row]:
     line = story.line
     commit = f"{line.commit[:8]} {story.subject} ({story.author})" if line.commit else "none yet"
     session = f"{line.agent or 'agent'}/{line.session}" if line.session else "none; a person's line"
@@ -40,12 +51,32 @@ def _rows(story: LineStory) -> list[Row]:
     if story.message:
         rows += ["", [("Commit message", "bold")], one_line(story.message, "  ")]
         rows += reasoning(story.message, "      ")
-    rows += _section("Decisions of the session", story.decisions)
-    rows += _section("Dead ends", story.dead_ends, with_state=False)  # their code is usually gone
-    for status in story.debriefs:
-        if isinstance(status.record, DebriefRecord):
-            rows += _debrief(status.record)
     return rows
+
+
+def _range_rows(story: LineStory) -> list[Row]:
+    rows: list[Row] = [[(f"{story.path}:{story.line.number}-{story.last_number}", "bold")]]
+    rows += map(_origin_row, story.origins)
+    largest_first = sorted(story.origins, key=lambda origin: -len(origin.numbers))
+    messages = {each.message.id: each.message for each in largest_first if each.message}
+    if not story.reasons and not messages:
+        rows += ["", "No record is anchored to these lines"]
+    rows += _section("Reasons", story.reasons)
+    if messages:
+        rows += ["", [("Commit messages", "bold")]]
+    for message in list(messages.values())[:_MESSAGES_OF_A_RANGE]:
+        rows += [one_line(message, "  "), *reasoning(message, "      ")]
+    if len(messages) > _MESSAGES_OF_A_RANGE:
+        rows.append(f"  {len(messages) - _MESSAGES_OF_A_RANGE} more: ask about fewer lines")
+    return rows
+
+
+def _origin_row(origin: Origin) -> Row:
+    line = origin.line
+    commit = f"{line.commit[:8]} {origin.subject} ({origin.author})" if line.commit else ""
+    session = f" {line.agent or 'agent'}/{short_session(line.session)}" if line.session else ""
+    lines = f"  {spans(origin.numbers)}: "
+    return [(lines, "dim"), (commit or "not yet committed", ""), (session, "cyan")]
 
 
 def _section(title: str, statuses: list[Status], with_state: bool = True) -> list[Row]:
