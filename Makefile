@@ -24,7 +24,7 @@ OLDEST_TESTS = tests/test_dependencies.py tests/shell/test_parse.py \
 oldest: .tools/uv/bin/uv ## Test with each dependency at its lower bound
 	$< venv --quiet --clear --python $(PYTHON) .tools/oldest
 	$< pip install --quiet --python .tools/oldest --resolution lowest-direct \
-		-e '.[mcp,semantic]' $$(grep '^pytest==' requirements.lock)
+		-e '.[mcp,semantic,trackers]' $$(grep '^pytest==' requirements.lock)
 	.tools/oldest/bin/pytest -q --no-skips $(OLDEST_TESTS)
 
 .tools/uv/bin/uv:

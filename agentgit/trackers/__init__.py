@@ -1,0 +1,1 @@
+"""Two-way sync of the plan with Linear, GitHub Issues and Gitea."""
