@@ -12,7 +12,7 @@ from agentgit.index.schema import DERIVED, OURS, sortable
 from agentgit.model.anchor import search_keys
 from agentgit.model.encoding import MalformedRecordError, encode
 from agentgit.model.ids import printable, session_slug
-from agentgit.model.record import Record, TombstoneRecord
+from agentgit.model.record import NODE_KINDS, Record, TombstoneRecord
 from agentgit.store.record_files import Incoming, read_contents, read_record
 from agentgit.store.refs import DEBRIEFS
 
@@ -25,6 +25,9 @@ _TABLES = ("entries", "tags", "paths", "marks", "links", "skipped")
 _PIECE_BYTES = 250_000
 # The commit, debrief or run that a record names is looked up as a link's target is.
 _NAMING_FIELDS = ("commit", "source", "follows")
+# So is what a node of the planning graph is found by. An edit may give it a new name.
+_NODE_KEYS = ("name", "type", "origin")
+_NODE_KINDS = frozenset((*NODE_KINDS, "edit"))
 
 _open_repo = cache(Repo)
 
@@ -118,3 +121,7 @@ def _add_lookups(tables: Tables, number: int, record: Record) -> None:
     for name in _NAMING_FIELDS:
         if name in fields:
             tables["links"].append((fields[name], name, number))
+    if record.kind in _NODE_KINDS:
+        for name in _NODE_KEYS:
+            if value := record.field_text(name):
+                tables["links"].append((value, name, number))

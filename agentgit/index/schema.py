@@ -5,14 +5,15 @@
   `DERIVED`, or the name of the remote that it was fetched from.
 - `records` is `entries` without the records that a tombstone has made forgotten.
 - `tags`, `paths`, `marks` and `links` find records by a tag, by a file that they are anchored in,
-  by the hash of an anchored line, and by what they link to.
+  by the hash of an anchored line, and by what they link to. `links` also finds a node of the
+  planning graph by its name, type or origin.
 - `skipped` lists the files in the refs that are not sound records.
 - `meta` says which refs and commits are indexed, names this build (`birth`), and says how far the
   table of words has come. `word_table.py` adds that table at the first search.
 """
 
 # Raise it with any change here: an index of another version is rebuilt.
-VERSION = 3
+VERSION = 4
 OURS = ""  # it is in this clone's refs
 DERIVED = ":derived"  # it was learnt from history. No remote's name can hold a colon
 PAGE_BYTES = 8192  # records of a kilobyte leave a sixth of a smaller page empty

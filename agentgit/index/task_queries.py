@@ -8,7 +8,7 @@ from agentgit.index.schema import sortable
 from agentgit.model.ids import RecordId, SessionId, printable, session_slug
 from agentgit.model.record import BOOKKEEPING, Record
 
-_NOT_JOURNAL_ENTRIES = (*BOOKKEEPING, "task", "debrief")
+_NOT_JOURNAL_ENTRIES = (*BOOKKEEPING, "task", "node", "debrief")
 
 
 def task_records(index: Index) -> list[Record]:
@@ -16,10 +16,13 @@ def task_records(index: Index) -> list[Record]:
     return records_where(index, "r.kind = 'task' ORDER BY r.time")
 
 
-def tasks_with_ticket_or_title(index: Index, name: str) -> list[Record]:
-    """Return the tasks whose ticket or title is `name`, in any case."""
-    same = f"? COLLATE NOCASE IN ({field('ticket')}, {field('summary')})"
-    return records_where(index, f"r.kind = 'task' AND {same}", [printable(name)])
+def tasks_once_called(index: Index, name: str) -> list[Record]:
+    """Return the tasks whose ticket is `name`, or whose title is or was, in any case."""
+    same = f"?1 COLLATE NOCASE IN ({field('ticket')}, {field('summary')})"
+    retitled = f"""SELECT {field("links.edits[0]")} FROM records r
+        WHERE r.kind = 'edit' AND {field("title")} = ?1 COLLATE NOCASE"""
+    condition = f"r.kind = 'task' AND ({same} OR r.id IN ({retitled}))"
+    return records_where(index, condition, [printable(name)])
 
 
 def tasks_with_id_prefix(index: Index, prefix: str) -> list[Record]:

@@ -19,7 +19,9 @@ from agentgit.model.ids import (
 Json = dict[str, Any]
 
 # The kinds that agentgit writes for its own use. They are listed only on request.
-BOOKKEEPING = ("change", "session", "link", "tombstone")
+BOOKKEEPING = ("change", "session", "link", "tombstone", "edit")
+# The kinds that are nodes of the planning graph. A `node` says which type it has.
+NODE_KINDS = ("node", "task", "decision", "risk", "question")
 
 
 class Record:

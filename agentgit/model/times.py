@@ -65,3 +65,11 @@ def parse_bound(text: str, label: str, end: bool = False) -> str:
         raise AgentGitError(
             f"{label} {text!r} is not a clear date; write 2026-03-01, yesterday or '2 weeks ago'"
         ) from None
+
+
+def local_day(utc_stamp: str) -> str:
+    """The day, as `YYYY-MM-DD`, that it is here at that time."""
+    try:
+        return datetime.fromisoformat(utc_stamp).astimezone().date().isoformat()
+    except (ValueError, OverflowError):  # at the very ends of the calendar
+        return utc_stamp[:10]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from agentgit.errors import AgentGitError
 from agentgit.index.index import Index
-from agentgit.model.ids import short_id
+from agentgit.model.ids import RecordId, short_id
 from agentgit.model.kinds import MAX_SUMMARY, validate
 from agentgit.model.record import Json, Record, RiskRecord, TaskRecord
 from agentgit.planning.tasks import STATUS_AFTER, Task, find_task, tasks_at, tasks_named
@@ -16,11 +16,13 @@ from agentgit.workspace.workspace import Workspace
 from agentgit.workspace.writer import Writer
 
 MAX_TICKET = 300
-_VERBS = {"start": "Started", "block": "Blocked", "done": "Done"}
+_VERBS = {"start": "Started", "block": "Blocked", "done": "Done", "reset": "Back to do"}
+_COMMANDS = ("start", "block", "done")  # a reset is made by editing the status
 _ENTRY_FIELDS: dict[str, Json] = {
     "start": {"kind": "plan"},
     "block": {"kind": "risk", "severity": "blocker"},
     "done": {"kind": "outcome", "passed": True},
+    "reset": {"kind": "plan"},
 }
 
 
@@ -76,8 +78,8 @@ def write_move(
     """Start, block or finish the task that `name` stands for."""
     workspace = index.workspace
     note = note.strip()
-    if move not in _VERBS:
-        raise AgentGitError(f"{move!r} is not a move; use one of {', '.join(_VERBS)}")
+    if move not in _COMMANDS:
+        raise AgentGitError(f"{move!r} is not a move; use one of {', '.join(_COMMANDS)}")
     if move == "block" and not note:
         raise AgentGitError("say what blocks the task, as in: git agent task block ID 'why'")
     if dry_run:
@@ -109,8 +111,9 @@ def _move(
         raise AgentGitError(f"task {task.record.short_id} was dropped; add a new one")
     if not force:
         _check_move(task, move, by_others)
-    (record,) = store_entries(workspace, [_entry_for_move(task, move, note)], dry_run)
-    moved = Task(task.record, [*task.moves, record])
+    (record,) = store_entries(workspace, [entry_for_move(task, move, note)], dry_run)
+    moved = Task(task.fields, [*task.moves, record])
+    moved.depends_on = task.depends_on
     moved.waiting_on = task.waiting_on
     return MovedTask(moved, record)
 
@@ -132,7 +135,8 @@ def _check_move(task: Task, move: str, by_others: list[Record]) -> None:
         raise AgentGitError(f"{name} was started by {who}; add --force to take it over")
 
 
-def _entry_for_move(task: Task, move: str, note: str) -> Json:
+def entry_for_move(task: Task, move: str, note: str) -> Json:
+    """Return the content of the record that makes this move."""
     summary = f"{_VERBS[move]}: {task.record.summary}"
     if note:
         summary += f" ({note})"
@@ -141,7 +145,16 @@ def _entry_for_move(task: Task, move: str, note: str) -> Json:
     content = validate(_ENTRY_FIELDS[move] | {"summary": summary[:MAX_SUMMARY], "detail": detail})
     content |= {"task": task.id, "move": move, "provisional": True}
     if task.latest:
-        content["links"] = {"after": sorted(last.id for last in task.latest)}
+        content["links"] = {"after": _seen_moves(task)}
     if blockers := [last.id for last in task.latest if isinstance(last, RiskRecord)]:
         content["links"]["answers"] = sorted(blockers)
     return content
+
+
+def _seen_moves(task: Task) -> list[RecordId]:
+    """Release 0.1 passes over a reset, so the moves that one came after are named again."""
+    seen = {last.id for last in task.latest}
+    for move in task.moves:
+        if move.move == "reset":
+            seen.update(move.links.get("after", ()))
+    return sorted(seen)

@@ -1,38 +1,52 @@
 """Reads tasks. A task's status is derived from the records that move it."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 from agentgit.errors import AgentGitError
-from agentgit.index import task_queries
+from agentgit.index import graph_queries, task_queries
 from agentgit.index.index import Index
 from agentgit.index.queries import records_by_id
-from agentgit.model.ids import RecordId
+from agentgit.model.ids import RecordId, SessionId
 from agentgit.model.record import Json, Record, TaskRecord
+from agentgit.planning.edges import Edge, edges_in_force
+from agentgit.planning.node_fields import FieldConflict, NodeFields, Version, fields_of, named
+from agentgit.planning.nodes import Node, journal_nodes
 from agentgit.status.endings import endings_of
 from agentgit.status.view import RevisionView
 
 STATUSES = ("todo", "in_progress", "blocked", "done", "dropped")
 # The status that each move leads to. When moves clash, the one listed first decides.
-STATUS_AFTER = {"done": "done", "block": "blocked", "start": "in_progress"}
+STATUS_AFTER = {"done": "done", "block": "blocked", "start": "in_progress", "reset": "todo"}
 _MAX_NAMED_IN_ERROR = 5
 
 
+class Stint(NamedTuple):
+    """A stretch of time in which one session had a task in progress."""
+
+    session: SessionId
+    start: str
+    end: str | None
+
+
 class Task:
-    """A task with its moves, oldest first.
+    """A task with its edits applied, and its moves, oldest first.
 
     Each move links, by `after`, to the moves that its writer had seen.
     """
 
-    def __init__(self, record: Record, moves: list[Record], dropped: bool = False) -> None:
-        self.record = record
+    def __init__(self, fields: NodeFields, moves: list[Record], dropped: bool = False) -> None:
+        self.fields = fields
+        self.record = record = fields.applied_to(fields.record)
         self.id = record.id
+        self.name = fields.values["name"]
+        self.owner = fields.values["owner"]
         self.ticket = record.ticket if isinstance(record, TaskRecord) else ""
         self.moves = moves
-        seen = {earlier for move in moves for earlier in move.links.get("after", ())}
-        self.latest = [move for move in moves if move.id not in seen]  # no move came after these
+        self.latest = _latest(moves)
         self.status = "dropped" if dropped else _status_after(self.latest)
-        self.depends_on = record.links.get("depends_on", [])
-        self.waiting_on: list[RecordId] = []  # the tasks in `depends_on` that are not over
+        self.depends_on: list[RecordId] = record.links.get("depends_on", [])
+        self.waiting_on: list[RecordId] = []  # what is in `depends_on` and not settled
 
     @property
     def is_over(self) -> bool:
@@ -47,7 +61,7 @@ class Task:
         """The moves that were made in ignorance of each other. Any later move settles them."""
         if len(self.latest) < 2 or self.status == "dropped":
             return []
-        if all(move.move == "done" for move in self.latest):
+        if all(move.move in ("done", "reset") for move in self.latest):
             return []
         return self.latest
 
@@ -55,8 +69,19 @@ class Task:
         sides = (f"{move.move} by {move.agent}/{move.session}" for move in self.clash)
         return f"task {self.record.short_id} has a clash: {' and '.join(sides)}"
 
+    def as_node(self) -> Node:
+        conflicts = [each for each in self.fields.conflicts if each.field != "status"]
+        if self.clash:
+            versions = [Version(STATUS_AFTER[move.move], move) for move in self.clash]
+            conflicts.append(FieldConflict("status", versions))
+        updated = max([self.fields.updated, *(move.time for move in self.moves)])
+        node = Node.of(self.fields, self.record, self.status)
+        return node._replace(conflicts=conflicts, updated=updated)
+
     def as_json(self) -> Json:
         return self.record.as_json() | {
+            "name": self.name or None,
+            "owner": self.owner or None,
             "ticket": self.ticket or None,
             "status": self.status,
             "ready": self.ready,
@@ -65,6 +90,13 @@ class Task:
             "moves": [_move_as_json(move) for move in self.moves],
             "clash": [_move_as_json(move) for move in self.clash],
         }
+
+
+def _latest(moves: list[Record]) -> list[Record]:
+    """Return the moves that no move came after. A reset yields to any other among them."""
+    seen = {earlier for move in moves for earlier in move.links.get("after", ())}
+    latest = [move for move in moves if move.id not in seen]
+    return [move for move in latest if move.move != "reset"] or latest
 
 
 def _status_after(moves: list[Record]) -> str:
@@ -94,39 +126,76 @@ def all_tasks(view: RevisionView, ready: bool = False, statuses: Sequence[str] =
     return [task for task in tasks if task.status in wanted and (task.ready or not ready)]
 
 
-def tasks_at(view: RevisionView, records: Sequence[Record]) -> list[Task]:
-    """Return each of these task records as the task stands in `view`."""
+def tasks_at(view: RevisionView, records: Sequence[Record], day: str = "") -> list[Task]:
+    """Return each of these task records as the task stands in `view`, today or on `day`."""
     known = {record.id: record for record in records}
-    needed = {other for record in records for other in record.links.get("depends_on", ())}
+    stated = [edge for record in records for edge in stated_blockers(record)]
+    stored = graph_queries.edge_records(view.index, known, leaving_as="blocked_by")
+    blockers: dict[RecordId, list[RecordId]] = {}
+    for edge in edges_in_force(view, stored, stated, day):
+        blockers.setdefault(edge.source, []).append(edge.target)
+
+    needed = {other for ids in blockers.values() for other in ids}
+    others = []  # decisions and questions
     for record in records_by_id(view.index, needed - known.keys()):
-        known[record.id] = record
+        if isinstance(record, TaskRecord):
+            known[record.id] = record
+        else:
+            others.append(record)
 
-    moves: dict[RecordId, list[Record]] = {task_id: [] for task_id in known}
-    for move in task_queries.moves_of_tasks(view.index, known, STATUS_AFTER):
-        if view.admits(move):
-            moves[move.task].append(move)
-
+    moves = moves_of(view, known)
+    fields = fields_of(view, list(known.values()))
     tasks = {}
     for endings in endings_of(view, list(known.values())):
-        record = endings.record
-        tasks[record.id] = Task(record, moves[record.id], dropped=endings.ended)
-    unfinished = {task.id for task in tasks.values() if not task.is_over}
-    for task in tasks.values():
-        task.waiting_on = [other for other in task.depends_on if other in unfinished]
+        task_id = endings.record.id
+        tasks[task_id] = Task(fields[task_id], moves[task_id], dropped=endings.ended)
+    unsettled = {task.id for task in tasks.values() if not task.is_over}
+    unsettled.update(node.id for node in journal_nodes(view, others) if node.is_undecided)
+    for record in records:
+        task = tasks[record.id]
+        task.depends_on = sorted(blockers.get(task.id, ()))
+        task.waiting_on = [other for other in task.depends_on if other in unsettled]
     return [tasks[record.id] for record in records]
 
 
-def tasks_named(view: RevisionView, name: str) -> list[Record]:
-    """Return the tasks that have `name` as their ticket or title, or else as the start of their id.
+def stated_blockers(task: Record) -> list[Edge]:
+    """Return the edges that a task was added with."""
+    needed = task.links.get("depends_on", ())
+    return [Edge(task.id, "blocked_by", other, "blocks", task) for other in needed]
 
-    A retired task gives up its ticket and title, so that a new task can take them.
+
+def moves_of(view: RevisionView, tasks: Collection[RecordId]) -> dict[RecordId, list[Record]]:
+    """Return each task's moves, oldest first."""
+    moves: dict[RecordId, list[Record]] = {task_id: [] for task_id in tasks}
+    for move in task_queries.moves_of_tasks(view.index, tasks, STATUS_AFTER):
+        if view.admits(move):
+            moves[move.task].append(move)
+    return moves
+
+
+def tasks_named(view: RevisionView, name: str) -> list[Record]:
+    """Return the tasks with `name` as their name, else ticket or title, else start of their id.
+
+    A retired task gives up its name, ticket and title, so that a new task can take them.
     """
     name = name.strip()
-    candidates = task_queries.tasks_with_ticket_or_title(view.index, name)
-    named = [endings.record for endings in endings_of(view, candidates) if not endings.retired_by]
-    if named or not name:
-        return named
-    return task_queries.tasks_with_id_prefix(view.index, name)
+    by_name = [record for record in named(view, name) if isinstance(record, TaskRecord)]
+    found = _unretired(view, by_name) or _unretired(view, _with_ticket_or_title(view, name))
+    if found or not name:
+        return found
+    return task_queries.tasks_with_id_prefix(view.index, name) or by_name
+
+
+def _unretired(view: RevisionView, records: list[Record]) -> list[Record]:
+    return [endings.record for endings in endings_of(view, records) if not endings.retired_by]
+
+
+def _with_ticket_or_title(view: RevisionView, name: str) -> list[Record]:
+    found = []
+    for fields in fields_of(view, task_queries.tasks_once_called(view.index, name)).values():
+        if name.lower() in (fields.record.field_text("ticket").lower(), fields.title.lower()):
+            found.append(fields.record)
+    return found
 
 
 def find_task(view: RevisionView, name: str) -> Record:
@@ -143,12 +212,18 @@ def find_task(view: RevisionView, name: str) -> Record:
 def journal_of(index: Index, task: Task) -> list[Record]:
     """Return what names the task, and what a session wrote while it had it; oldest first."""
     found = task_queries.records_naming_task(index, task.id)
-    for position, move in enumerate(task.moves):
-        if move.move != "start":
-            continue
-        later_moves = task.moves[position + 1 :]
-        end_times = (later.time for later in later_moves if move.id in later.links.get("after", ()))
-        until = next(end_times, None)
-        found += task_queries.entries_without_task(index, move.session, move.time, until)
+    for stint in stints(task.moves):
+        found += task_queries.entries_without_task(index, *stint)
     distinct = {record.id: record for record in found}
     return sorted(distinct.values(), key=lambda record: record.time)
+
+
+def stints(moves: list[Record]) -> list[Stint]:
+    """Return when each session had the task that these moves are of."""
+    found = []
+    for position, move in enumerate(moves):
+        if move.move == "start":
+            later_moves = moves[position + 1 :]
+            ends = (later.time for later in later_moves if move.id in later.links.get("after", ()))
+            found.append(Stint(move.session, move.time, next(ends, None)))
+    return found

@@ -1,6 +1,6 @@
 """Making journal entries from their content, and storing them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from agentgit.git.fork_point import ForkPointSearch
 from agentgit.model.encoding import FORMAT_VERSION, encode, from_fields, journal_path
@@ -12,23 +12,33 @@ from agentgit.store.refs import JOURNALS
 from agentgit.workspace.session import Session
 from agentgit.workspace.workspace import Workspace
 
+Completion = Callable[[Json, list[Record]], Json]
+
 
 def store_entries(
-    workspace: Workspace, contents: Sequence[Json], dry_run: bool = False, closing: bool = False
+    workspace: Workspace,
+    contents: Sequence[Json],
+    dry_run: bool = False,
+    closing: bool = False,
+    complete: Completion | None = None,
+    before_write: Callable[[list[Record]], None] | None = None,
 ) -> list[Record]:
     """Redact each content, tie it to the writer's session, and append all in one commit.
 
-    With `closing`, the last entry closes the session.
+    With `closing`, the last entry closes the session. `complete` is given each content with the
+    records made before it, so that it can fill in their ids. `before_write` runs under the lock.
     """
     if not dry_run:
         workspace.require_writable()
         workspace.repo.start_reader()  # the write needs it, and it starts up meanwhile
     checkout = _checkout_fields(workspace, any("anchors" in content for content in contents))
     if dry_run:
-        return _compose(workspace, Session(workspace), contents, checkout, closing)
+        return _compose(workspace, Session(workspace), contents, checkout, closing, complete)
     with workspace.store_lock:
         session = Session(workspace)
-        records = _compose(workspace, session, contents, checkout, closing)
+        records = _compose(workspace, session, contents, checkout, closing, complete)
+        if before_write:
+            before_write(records)
         files = {journal_path(record): encode(record.fields) for record in records}
         # No branch's name holds `[` or `?`, so these show that it could not be stored as it is.
         if disguised := [record.id for record in records if set(record.branch) & set("[?")]:
@@ -58,11 +68,17 @@ def _checkout_fields(workspace: Workspace, with_base: bool) -> Json:
 
 
 def _compose(
-    workspace: Workspace, session: Session, contents: Sequence[Json], checkout: Json, closing: bool
+    workspace: Workspace,
+    session: Session,
+    contents: Sequence[Json],
+    checkout: Json,
+    closing: bool,
+    complete: Completion | None,
 ) -> list[Record]:
-    records = []
+    records: list[Record] = []
     rules_hit: list[str] = []
-    for content in contents:
+    for given in contents:
+        content = complete(given, records) if complete else given
         time = now()
         session.open(time)
         fields = {"v": FORMAT_VERSION, "time": time, **checkout, **session.stamp(), **content}
@@ -71,7 +87,7 @@ def _compose(
         fields = workspace.redactor.mask(fields, rules_hit)
         fields |= {"anchors": anchors, "fingerprints": fingerprints or None}
         record = from_fields({name: value for name, value in fields.items() if value is not None})
-        session.advance(record.id, closing and content is contents[-1])
+        session.advance(record.id, closing and given is contents[-1])
         records.append(record)
     if rules_hit:
         kinds = ", ".join(sorted(set(rules_hit)))
