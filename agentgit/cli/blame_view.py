@@ -3,9 +3,9 @@
 import time
 
 from agentgit.cli.output import Row
-from agentgit.cli.record_line import byline, kind_style, short_session
+from agentgit.cli.record_line import byline, kind_style
 from agentgit.cli.record_view import places_text, reasoning, spans, state_piece
-from agentgit.model.ids import RecordId, short_id
+from agentgit.model.ids import RecordId, short_id, short_session
 from agentgit.service.blame import Blame, Line, Reason
 from agentgit.system.terminal import cell_width, safe
 

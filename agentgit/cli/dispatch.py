@@ -9,12 +9,15 @@ from agentgit.cli.output import complain, say, show_progress
 from agentgit.cli.parser import parse
 from agentgit.errors import AgentGitError
 from agentgit.service.caller import Caller
+from agentgit.system.busy_notice import notice_when_slow
 
 _INTERRUPTED = 130  # as a shell reports SIGINT
 _PIPE_CLOSED = 141  # as a shell reports SIGPIPE
 _HELP_FLAGS = {"-h", "--help"}
 # These find a repository for themselves, or need none.
 _OPEN_THEIR_OWN = ("client-hook", "complete", "completion", "hook", "permissions enforce")
+# These wait for a client or a person, or are run by a program.
+_WITHOUT_NOTICE = ("client-hook", "complete", "hook", "interview", "lsp", "mcp")
 
 
 def run_command_line(argv: list[str]) -> int:
@@ -78,4 +81,7 @@ def _run(name: str, arguments: list[str], caller: Caller) -> int:
     except SystemExit:  # argparse has printed the help
         return 0
     call.caller = caller
-    return command.run(call) or 0
+    if name in _WITHOUT_NOTICE:
+        return command.run(call) or 0
+    with notice_when_slow():
+        return command.run(call) or 0

@@ -8,6 +8,7 @@ from agentgit.cli.parser import Call
 from agentgit.errors import AgentGitError
 from agentgit.service.debrief_draft import Draft, draft_debrief
 from agentgit.service.read_only import require_writable
+from agentgit.system.busy_notice import notice_hidden
 
 
 def agreed_draft(call: Call) -> str | None:
@@ -47,6 +48,7 @@ def _interview(call: Call, draft: Draft) -> str | None:
     return text
 
 
+@notice_hidden()
 def _ask(prompt: str) -> str:
     sys.stdout.write(prompt)
     sys.stdout.flush()

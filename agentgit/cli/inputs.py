@@ -9,8 +9,10 @@ from typing import Any
 from agentgit.errors import AgentGitError
 from agentgit.model.encoding import MAX_RECORD_BYTES, MalformedRecordError, parse_json
 from agentgit.model.record import Json
+from agentgit.system.busy_notice import notice_hidden
 
 
+@notice_hidden()
 def read_input(name: str, limit: int) -> bytes:
     """Return the bytes of a file, or of stdin for `-`."""
     if name == "-":

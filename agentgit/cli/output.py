@@ -7,6 +7,7 @@ from typing import TypeAlias
 
 from agentgit.service.caller import Caller
 from agentgit.service.terminal import terminal_settings
+from agentgit.system.busy_notice import notice_hidden
 from agentgit.system.terminal import complain, page, paint, safe, write_output
 
 __all__ = [
@@ -76,5 +77,6 @@ def show_progress(done: int, total: int, label: str = "Indexing records") -> Non
         return
     bar = "#" * (_BAR_WIDTH * done // max(total, 1))
     end = "\n" if done >= total else ""
-    sys.stderr.write(f"\r{label} [{bar:{_BAR_WIDTH}}] {done:,}/{total:,}{end}")
-    sys.stderr.flush()
+    with notice_hidden():
+        sys.stderr.write(f"\r{label} [{bar:{_BAR_WIDTH}}] {done:,}/{total:,}{end}")
+        sys.stderr.flush()

@@ -1,6 +1,7 @@
 """A record as one line of a list."""
 
 from agentgit.cli.output import Piece
+from agentgit.model.ids import short_session
 from agentgit.model.record import Record
 
 _KIND_STYLES = {"decision": "blue", "dead_end": "red", "risk": "magenta", "question": "magenta"}
@@ -8,10 +9,6 @@ _KIND_STYLES = {"decision": "blue", "dead_end": "red", "risk": "magenta", "quest
 
 def kind_style(kind: str) -> str:
     return f"bold {_KIND_STYLES.get(kind, 'cyan')}"
-
-
-def short_session(session: str) -> str:
-    return session if len(session) <= 12 else session[:8]
 
 
 def byline(record: Record) -> str:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from agentgit.clients.catalog import CLIENTS
 from agentgit.clients.connect import ABSENT, NO_PROMPT_HOOK, client_states, lacking_prompt_hook
 from agentgit.clients.hook_failures import last_hook_failure
+from agentgit.errors import AgentGitError
 from agentgit.guard.install import HookState, hook_states
 from agentgit.index.index import Index
 from agentgit.index.queries import skipped
@@ -51,7 +52,6 @@ def status_of_clone(index: Index) -> CloneStatus:
     """Returns the status, with the remote as it was last seen: it uses no network."""
     workspace = index.workspace
     records = count_stored_records(index)
-    has_remote = workspace.remote in workspace.repo.remotes()
     clients = client_states(workspace)
     in_use = [CLIENTS[name] for name, state in clients.items() if state != ABSENT]
     notes = [client.note for client in in_use if client.note]
@@ -60,7 +60,7 @@ def status_of_clone(index: Index) -> CloneStatus:
     return CloneStatus(
         session=_session_status(workspace),
         records=records,
-        unpublished=len(RemoteSync(workspace).waiting()) if has_remote else records,
+        unpublished=count_unpublished(workspace, records),
         remote=workspace.remote,
         publish=workspace.publish_mode,
         last_failure=last_failure(workspace),
@@ -72,6 +72,15 @@ def status_of_clone(index: Index) -> CloneStatus:
         client_failure=last_hook_failure(workspace),
         notes=notes,
     )
+
+
+def count_unpublished(workspace: Workspace, records: int) -> int:
+    """How many of the `records` the team's remote lacks. Before `init`, that is the obvious one."""
+    try:
+        remote = workspace.choose_remote()
+    except AgentGitError:  # the chosen remote is gone
+        return records
+    return len(RemoteSync(workspace).waiting()) if remote else records
 
 
 def _session_status(workspace: Workspace) -> SessionStatus:

@@ -1,5 +1,6 @@
 """The kinds of id and path that agentgit passes around. At run time each is a plain string."""
 
+import re
 from functools import lru_cache
 from typing import NewType
 
@@ -13,6 +14,10 @@ SessionId = NewType("SessionId", str)  # as the coding client names it
 RunId = NewType("RunId", str)  # one stretch of a session, from its first record to its close
 
 SHORT_ID = 10
+_SHORT_SESSION = 8
+_LONGEST_WHOLE_SESSION = 12
+_LEADING_DATE = r"\D{0,16}(?:19|20)\d\d[-_.]?[01]\d[-_.]?[0-3]\d"
+_RANDOM_PART = r"(?<![0-9a-z])(?!\d{9})[0-9a-f]{8}"
 
 
 def record_id(data: bytes) -> RecordId:
@@ -22,6 +27,19 @@ def record_id(data: bytes) -> RecordId:
 def short_id(full_id: str) -> str:
     """A record's id as people are shown it."""
     return full_id[:SHORT_ID]
+
+
+def short_session(session: str) -> str:
+    """A session's id as people are shown it.
+
+    Many ids may start with the same date. Of those it is the random part, or else the whole id.
+    """
+    if len(session) <= _LONGEST_WHOLE_SESSION:
+        return session
+    if date := re.match(_LEADING_DATE, session):
+        random_part = re.search(_RANDOM_PART, session[date.end() :], re.IGNORECASE)
+        return random_part[0] if random_part else session
+    return session[:_SHORT_SESSION]
 
 
 def is_hash(value: object) -> bool:

@@ -26,6 +26,7 @@ _GUARDED = {
         git commit|am --no-verify|-n|-n*
         git push|merge|pull|rebase --no-verify
         git agent hooks uninstall
+        git agent uninit
         git agent init|hooks --no-guard
         pre-commit|lefthook uninstall
     """,
@@ -98,7 +99,7 @@ _ALLOWED = {
         git branch --unset-upstream|--set-upstream-to|--edit-description
         git diff|log|show --output
         git agent journal|debrief|confirm|retire|task|forget|hold|release|import|report
-        git agent recover|init|hooks|connect|disconnect|fetch|session
+        git agent recover|init|hooks|connect|disconnect|fetch|session|learn|dismiss
         git agent doctor --fix
         make|cmake|ninja|pytest|tox|nox|ruff|mypy|black|tsc|eslint|prettier|jest|vitest
         python|python3 -m pytest|unittest|mypy|ruff|build
@@ -111,7 +112,8 @@ _ALLOWED = {
     """,
     EXTERNAL: """
         git push
-        git agent push|sync
+        git agent push|sync|accept
+        git agent digest --post
         gh pr|issue create|edit|comment|close|reopen
         gh pr merge|review|ready
         gh release create|edit|upload

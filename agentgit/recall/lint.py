@@ -11,7 +11,7 @@ from agentgit.index.lint_queries import (
     last_entries_of_open_runs,
 )
 from agentgit.index.queries import records_by_id
-from agentgit.model.ids import RecordId, short_id
+from agentgit.model.ids import RecordId, short_id, short_session
 from agentgit.model.record import Json
 from agentgit.planning.tasks import all_tasks, journal_of
 from agentgit.status.conflicts import all_conflicts
@@ -30,13 +30,14 @@ class Problem(NamedTuple):
     rule: str
     message: str  # the cause, then the remedy
     records: list[RecordId]
+    open_session: str = ""  # as `agent/session`, if that is the problem
 
     @property
     def is_error(self) -> bool:
         return self.level == ERROR
 
     def as_json(self) -> Json:
-        return self._asdict()
+        return {name: value for name, value in self._asdict().items() if name != "open_session"}
 
 
 def lint(index: Index) -> list[Problem]:
@@ -96,6 +97,7 @@ def _open_sessions(view: RevisionView) -> Iterator[Problem]:
         if is_a_persons:
             continue
         session = f"{entry.agent}/{entry.session}"
+        short_name = f"{entry.agent}/{short_session(entry.session)}"
         cause = f"session {session}, last active on {entry.time[:10]}, was never closed"
-        remedy = "end it with a debrief, or `git agent session close`"
-        yield Problem(WARNING, "open-session", f"{cause}; {remedy}", [entry.id])
+        remedy = f"end it with a debrief, or `git agent session close {short_name}`"
+        yield Problem(WARNING, "open-session", f"{cause}; {remedy}", [entry.id], short_name)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from agentgit.errors import AgentGitError
 from agentgit.index.index import Index
 from agentgit.index.queries import Filter, knows_kind
+from agentgit.index.session_names import sessions_named
 from agentgit.model.ids import printable
 from agentgit.model.kinds import KINDS, kind_name
 from agentgit.model.record import BOOKKEEPING
@@ -45,7 +46,7 @@ def resolve_query(index: Index, query: RecordQuery) -> Filter:
     wanted = Filter(
         kinds=[kind_name(printable(kind)) for kind in query.kinds],
         agents=query.agents,
-        sessions=query.sessions,
+        sessions=[s for name in query.sessions for s in sessions_named(index, name) or [name]],
         authors=[printable(author) for author in query.authors],
         tags=[printable(tag) for tag in query.tags],
         bookkeeping=query.bookkeeping,

@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from agentgit.store.refs import TRACKING, fetch_refspec
+from agentgit.git.move_refs import drop_refs
+from agentgit.store.refs import TRACKING, fetch_refspec, is_foreign_ref
 from agentgit.workspace.workspace import Workspace
 
 
@@ -35,6 +36,23 @@ def connect_remote(workspace: Workspace, remote: str) -> None:
         repo.configure(key, "HEAD", add=True)
     if wanted not in refspecs:
         repo.configure(key, wanted, add=True)
+
+
+def disconnect_remote(workspace: Workspace) -> None:
+    """Undo `connect_remote`. `agent.branches` stays, since it says how the remote keeps records."""
+    repo = workspace.repo
+    # With no remote chosen, what a stranger's refspec fetched would count as the team's.
+    fetched = repo.refs(TRACKING)
+    if foreign := {ref: tip for ref, tip in fetched.items() if is_foreign_ref(repo, ref)}:
+        drop_refs(repo, foreign)
+    for remote in repo.remotes():
+        key = f"remote.{remote}.fetch"
+        ours = {refspec for refspec in repo.config.get(key, ()) if f":{TRACKING}" in refspec}
+        for refspec in ours:
+            repo.unset_config(key, refspec)
+        if ours and repo.config.get(key) == ["HEAD"]:
+            repo.unset_config(key)
+    repo.unset_config("agent.remote", check=False)
 
 
 def stale_refspecs(workspace: Workspace) -> list[StaleRefspec]:

@@ -10,6 +10,7 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import Literal, NamedTuple, TextIO
 
+from agentgit.system.busy_notice import notice_hidden
 from agentgit.system.process import spawn
 
 ColourMode = Literal["always", "auto", "never"]
@@ -50,13 +51,17 @@ def safe(text: str) -> str:
 
 def complain(level: str, message: str) -> None:
     """Write one line to standard error, such as an error or a warning."""
-    sys.stderr.write(f"agentgit: {level}: {safe(message)}\n")
+    with notice_hidden():
+        sys.stderr.write(f"agentgit: {level}: {safe(message)}\n")
 
 
 def write_output(text: str) -> None:
     """Write to standard output as UTF-8, whatever the locale."""
-    sys.stdout.flush()
-    sys.stdout.buffer.write(text.encode(errors="backslashreplace"))
+    with notice_hidden():
+        sys.stdout.flush()
+        sys.stdout.buffer.write(text.encode(errors="backslashreplace"))
+        if sys.stdout.isatty():  # more work may follow
+            sys.stdout.flush()
 
 
 def paint(text: str, style: str) -> str:
@@ -84,6 +89,7 @@ def cell_width(text: str) -> int:
     return cell_len(text)
 
 
+@notice_hidden()
 def page(pager: str, text: str) -> None:
     """Show `text` through the shell command `pager`, and wait until the reader has quit it."""
     if pager == "less" and not _is_on_path("less"):  # git's default, which slim systems lack

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 
 from agentgit.errors import AgentGitError
 from agentgit.model.ids import short_id
-from agentgit.model.markdown import cite, inline, section
+from agentgit.model.markdown import cite, inline_with_paths, path_name, section
 from agentgit.model.record import (
     AssumptionRecord,
     DeadEndRecord,
@@ -86,7 +86,7 @@ def _title(work: SessionWork) -> str:
     plans = work.of_kind(PlanRecord)
     if not plans:
         return "# Handoff"
-    return f"# Handoff: {inline(plans[0].summary.removeprefix('Started: '))}"
+    return f"# Handoff: {inline_with_paths(plans[0].summary.removeprefix('Started: '))}"
 
 
 def _is_root_cause(finding: FindingRecord) -> bool:
@@ -109,16 +109,18 @@ def _other_findings(work: SessionWork) -> list[str]:
 
 
 def _file_item(work: SessionWork, path: str, answers: Answers) -> str:
-    reasons = [f"{inline(record.summary)}{cite(record)}" for record in work.reasons_for(path)]
+    reasons = [
+        f"{inline_with_paths(record.summary)}{cite(record)}" for record in work.reasons_for(path)
+    ]
     if answers.get(path):
-        reasons.append(inline(answers[path]))
-    return f"- {inline(path)}: {'; '.join(reasons) or 'no reason was recorded'}"
+        reasons.append(inline_with_paths(answers[path]))
+    return f"- {path_name(path)}: {'; '.join(reasons) or 'no reason was recorded'}"
 
 
 def _behaviour(work: SessionWork) -> list[str]:
     lines = []
     for commit, subject in work.commit_subjects.items():
-        lines.append(f"- {inline(subject)} (commit {short_id(commit)})")
+        lines.append(f"- {inline_with_paths(subject)} (commit {short_id(commit)})")
     for decision in work.of_kind(DecisionRecord):
         lines.append(_item(decision, f"{decision.chosen}, since {decision.rationale}"))
     finished_tasks = [outcome for outcome in work.of_kind(OutcomeRecord) if outcome.move]
@@ -155,5 +157,5 @@ def _conflicts(work: SessionWork) -> list[str]:
 
 
 def _item(record: Record, note: str = "") -> str:
-    aside = f" ({inline(note)})" if note else ""
-    return f"- {inline(record.summary)}{aside}{cite(record)}"
+    aside = f" ({inline_with_paths(note)})" if note else ""
+    return f"- {inline_with_paths(record.summary)}{aside}{cite(record)}"

@@ -3,7 +3,7 @@
 from agentgit.cli.filters import add_filters, read_query
 from agentgit.cli.output import Row, emit, plural, show
 from agentgit.cli.parser import Call, Parser, count
-from agentgit.cli.record_line import short_session
+from agentgit.model.ids import short_session
 from agentgit.service.overview import SessionSummary, summarise_sessions
 
 TAKES_PATHS = True
