@@ -12,6 +12,7 @@ from agentgit.model.ids import CommitId, RepoPath
 from agentgit.model.record import DeadEndRecord, DebriefRecord, DecisionRecord, Json, Record
 from agentgit.status.status import Status, status_of
 from agentgit.status.view import RevisionView
+from agentgit.store.merge_fetched import never_fetched
 
 
 class Origin(NamedTuple):
@@ -49,6 +50,7 @@ class LineStory(NamedTuple):
     written_in: CommitId | None  # its commit, or an earlier one if that only formatted it
     message: Record | None  # the reason that that commit gives
     origins: Sequence[Origin] = ()  # only for a range
+    lacks_records: bool = False  # the clone has never fetched any, so any line may be an agent's
 
     @property
     def last_number(self) -> int:
@@ -105,6 +107,7 @@ def line_story(view: RevisionView, path: RepoPath, number: int, count: int = 1) 
         written_in,
         message_of(view, written_in) if written_in else None,
         _origins(view, blamed, lines) if count > 1 else (),
+        never_fetched(view.index.workspace, view.index.refs),
     )
 
 

@@ -11,27 +11,25 @@ from agentgit.system.terminal import cell_width, safe
 
 _WIDEST_NAME = 20
 _MOST_MARKS = 3
-_MOST_IN_FULL = 40  # past this many records, each gets one line
-_MOST_ON_NO_LINE = 20
+MOST_IN_FULL = 40  # past this many records, each gets one line
+MOST_ON_NO_LINE = 20
+TRAILER_NOTE = "?: only the commit's trailer names this agent, and not which lines it wrote"
 _LATEST_DATE = 1 << 37  # in seconds; a commit may claim one that the C library refuses
 
 
 def annotated(blame: Blame) -> list[Row]:
     """The lines, each marked with its records' numbers, and those records below."""
-    shown = {key for line in blame.lines for key in line.records}
-    on_lines = sorted((r for r in blame.reasons if r.record.id in shown), key=lambda r: r.lines[0])
+    on_lines = numbered_reasons(blame)
     rows = _lines(blame, on_lines)
     if any(line.co_author for line in blame.lines):
-        rows += [
-            "",
-            [
-                (
-                    "?: only the commit's trailer names this agent, and not which lines it wrote",
-                    "dim",
-                )
-            ],
-        ]
+        rows += ["", [(TRAILER_NOTE, "dim")]]
     return rows + _notes(blame, on_lines)
+
+
+def numbered_reasons(blame: Blame) -> list[Reason]:
+    """The records on the lines shown, in the order of their numbers in the margin."""
+    shown = {key for line in blame.lines for key in line.records}
+    return sorted((r for r in blame.reasons if r.record.id in shown), key=lambda r: r.lines[0])
 
 
 def _lines(blame: Blame, on_lines: list[Reason]) -> list[Row]:
@@ -60,7 +58,7 @@ def _origins(blame: Blame) -> dict[tuple[str | None, ...], list[tuple[str, str]]
             ((line.commit or "0" * 8)[:8], "yellow"),
             (" (", ""),
             (names[key] + " " * (width - cell_width(names[key])), "cyan" if line.session else ""),
-            (f" {_date(blame, line):10} ", "dim"),
+            (f" {date_of(blame, line):10} ", "dim"),
         ]
         for key, line in samples.items()
     }
@@ -82,19 +80,19 @@ def _marks(
 
 def _notes(blame: Blame, on_lines: list[Reason]) -> list[Row]:
     rows: list[Row] = []
-    if len(on_lines) > _MOST_IN_FULL:
+    if len(on_lines) > MOST_IN_FULL:
         rows.append("")
-        rows += [_short_note(number, reason) for number, reason in enumerate(on_lines, 1)]
+        rows += [short_note(number, reason) for number, reason in enumerate(on_lines, 1)]
     else:
         for number, reason in enumerate(on_lines, 1):
             rows += ["", *_note(f"[{number}]", reason)]
     others = [reason for reason in blame.reasons if not reason.lines]
     if others:
         rows += ["", [("About this file, on no line:", "bold")]]
-    for reason in others[-_MOST_ON_NO_LINE:]:
+    for reason in others[-MOST_ON_NO_LINE:]:
         rows += _note(" - ", reason)
-    if len(others) > _MOST_ON_NO_LINE:
-        earlier = len(others) - _MOST_ON_NO_LINE
+    if len(others) > MOST_ON_NO_LINE:
+        earlier = len(others) - MOST_ON_NO_LINE
         rows.append(f" and {earlier} earlier; see `git agent log -- {blame.path}`")
     return rows
 
@@ -128,7 +126,7 @@ def _writer(blame: Blame, line: Line) -> str:
     return commit.author if commit else "Not committed"
 
 
-def _date(blame: Blame, line: Line) -> str:
+def date_of(blame: Blame, line: Line) -> str:
     commit = blame.commit_of(line)
     return time.strftime("%Y-%m-%d", time.gmtime(min(commit.time, _LATEST_DATE))) if commit else ""
 
@@ -138,22 +136,29 @@ def _mark(numbers: list[int]) -> str:
     return f"[{','.join(map(str, numbers[-_MOST_MARKS:]))}{more}] " if numbers else ""
 
 
-def _short_note(number: int, reason: Reason) -> Row:
+def short_note(number: int, reason: Reason) -> Row:
     record = reason.record
     state, style = state_piece(record, reason.freshness, with_reason=False)
     about = f" {record.short_id} {record.kind}: {record.summary}"
     return [(f"[{number}] {state}", style), (about, "")]
 
 
-def _note(label: str, reason: Reason) -> list[Row]:
-    record, status, freshness = reason.record, reason.status, reason.freshness
-    facts = [record.short_id, byline(record), record.time[:10]]
+def whereabouts(reason: Reason) -> list[str]:
+    """Where a record's code is, and what has ended it."""
+    status, freshness = reason.status, reason.freshness
+    facts = []
     if reason.lines:
         facts.append(f"lines {spans(reason.lines)}")
     elif freshness.places and not status.ended and freshness.places[0].lines:
         facts.append(f"now at {places_text(freshness)}")
     facts += [f"superseded by {short_id(key)}" for key in status.superseded_by]
     facts += [f"retired by {short_id(key)}" for key in status.retired_by]
+    return facts
+
+
+def _note(label: str, reason: Reason) -> list[Row]:
+    record, status, freshness = reason.record, reason.status, reason.freshness
+    facts = [record.short_id, byline(record), record.time[:10], *whereabouts(reason)]
     heading = [(f"{label} ", "bold"), (f"{record.kind}: ", kind_style(record.kind))]
     state = state_piece(record, freshness)
     rows: list[Row] = [

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import TypeAlias
 
 from agentgit.service.caller import Caller
-from agentgit.service.terminal import terminal_settings
+from agentgit.service.terminal import TerminalSettings, is_an_agent, terminal_settings
 from agentgit.system.busy_notice import notice_hidden
 from agentgit.system.terminal import complain, page, paint, safe, write_output
 
@@ -14,9 +14,12 @@ __all__ = [
     "Piece",
     "Row",
     "complain",
+    "display",
     "emit",
+    "for_a_person",
     "on_terminal",
     "plural",
+    "rows_as_text",
     "safe",
     "say",
     "show",
@@ -48,11 +51,24 @@ def on_terminal() -> bool:
     return sys.stdout.isatty()
 
 
+def for_a_person(caller: Caller) -> bool:
+    """Whether to draw a view from `agentgit.cli.screen`, in place of the form that is piped."""
+    return on_terminal() and not is_an_agent(caller)
+
+
 def show(caller: Caller, rows: Iterable[Row]) -> None:
     """Print rows, in colour and through a pager where git would use them."""
     settings = terminal_settings(caller, paged=on_terminal())
-    as_line = _coloured_line if settings.uses_colour(sys.stdout) else _plain_line
-    text = "".join([f"{as_line(row)}\n" for row in rows])
+    display(settings, rows_as_text(rows, settings.uses_colour(sys.stdout)))
+
+
+def rows_as_text(rows: Iterable[Row], coloured: bool) -> str:
+    as_line = _coloured_line if coloured else _plain_line
+    return "".join([f"{as_line(row)}\n" for row in rows])
+
+
+def display(settings: TerminalSettings, text: str) -> None:
+    """Print text that is safe already, through the pager if there is one."""
     if settings.pager and text:
         page(settings.pager, text)
     else:

@@ -65,13 +65,17 @@ def paragraph(text: str, indent: str = _INDENT) -> list[Row]:
     return [indent + line.removesuffix("\r") for line in text.rstrip().split("\n")]
 
 
+def kind_fields(record: Record) -> dict[str, str]:
+    """Return the fields that belong to a record's kind, by their names in words."""
+    names = [field.name for field in KINDS.get(record.kind, ()) if field.name in record.fields]
+    return {name.replace("_", " "): _as_text(record.fields[name]) for name in names}
+
+
 def reasoning(record: Record, indent: str) -> list[Row]:
     """Return what a record says beyond its summary."""
     rows: list[Row] = []
-    for field in KINDS.get(record.kind, ()):
-        if field.name in record.fields:
-            label = field.name.replace("_", " ")
-            rows += paragraph(f"{label}: {_as_text(record.fields[field.name])}", indent)
+    for label, value in kind_fields(record).items():
+        rows += paragraph(f"{label}: {value}", indent)
     return rows + paragraph(record.detail, indent)
 
 
@@ -79,12 +83,7 @@ def in_full(
     record: Record, freshness: Freshness | None = None, more_facts: dict[str, str] | None = None
 ) -> list[Row]:
     """Return a record as `show` prints it: a header of facts, and then its text."""
-    facts = _facts(record)
-    current_places = places_text(freshness) if freshness else ""
-    facts["at"] = current_places or " ".join(record.paths)
-    facts["foreign"] = record.foreign
-    facts |= more_facts or {}
-
+    facts = header_facts(record, freshness) | (more_facts or {})
     rows: list[Row] = [[(f"{record.kind} ", kind_style(record.kind)), (record.id, "yellow")]]
     rows += [f"{name.capitalize() + ':':9} {value}" for name, value in facts.items() if value]
     if freshness:
@@ -96,6 +95,13 @@ def in_full(
     if more := reasoning(record, _INDENT):
         rows += ["", *more]
     return rows
+
+
+def header_facts(record: Record, freshness: Freshness | None) -> dict[str, str]:
+    """Return who wrote a record, when, and about which code. Some values are empty."""
+    current_places = places_text(freshness) if freshness else ""
+    where = current_places or " ".join(record.paths)
+    return _facts(record) | {"at": where, "foreign": record.foreign}
 
 
 def _facts(record: Record) -> dict[str, str]:

@@ -69,6 +69,8 @@ class Brief(NamedTuple):
     records: list[Status]
     handoff: Handoff | None
     left_out: int  # it may count some that are too old to have been checked
+    sections: dict[str, list[Status]]  # the same records, under their titles
+    caveat: str  # why it may be partial
 
     @property
     def is_empty(self) -> bool:
@@ -117,8 +119,8 @@ def _compose(view: RevisionView, relevant: RelevantRecords, budget: int, unasked
     if unasked:
         standing = [record for record in standing if not relevant.is_background(record)]
     preface = PREFACE
-    if view.index.caveat:
-        preface += f" Partial: {view.index.caveat}."
+    if caveat := view.index.caveat or "":
+        preface += f" Partial: {caveat}."
     room = budget - tokens(preface) - tokens(footer_line(total, is_upper_bound=True))
     lines = []
 
@@ -148,7 +150,7 @@ def _compose(view: RevisionView, relevant: RelevantRecords, budget: int, unasked
         text = "\n".join([preface, *lines])
     else:
         text = f"Left out: {total}. Raise --budget." if total else _NOTHING
-    return Brief(text, budget, task, sections.shown, handoff, left_out)
+    return Brief(text, budget, task, sections.shown, handoff, left_out, sections.by_title(), caveat)
 
 
 def _standing_records(view: RevisionView, relevant: RelevantRecords, most: int) -> Candidates:
@@ -210,6 +212,12 @@ class _Sections:
 
     def lines(self) -> list[str]:
         return [line for lines in self._lines_by_section.values() for line in lines]
+
+    def by_title(self) -> dict[str, list[Status]]:
+        sections: dict[str, list[Status]] = {title: [] for title in _TITLES.values()}
+        for status in self.shown:
+            sections[_TITLES[self._section_of(status)]].append(status)
+        return sections
 
     def _likely_to_fit(self, records: list[Record]) -> list[Record]:
         room = self._room

@@ -115,13 +115,14 @@ def _entry(record: Record, labels: Sequence[str], terse: bool) -> str:
         line += f" ({severity})"
     if terse:
         return line
-    for lead_in, text in _reasoning(record).items():
+    for lead_in, text in brief_reasoning(record).items():
         if text:
             line += f" {lead_in} {quoted_text(text, _REASON_TOKENS)}"
     return line
 
 
-def _reasoning(record: Record) -> dict[str, str]:
+def brief_reasoning(record: Record) -> dict[str, str]:
+    """The fields that a brief gives after the summary, by the word that leads into each."""
     if isinstance(record, DeadEndRecord):
         is_repeated = record.derived and record.approach == record.summary  # both are a subject
         return {

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from agentgit.index.building import RECORDS, WORDS
 from agentgit.index.index import Index
 from agentgit.recall.brief import DEFAULT_BUDGET, Brief, brief
+from agentgit.recall.brief_lines import brief_reasoning, severity_of
 from agentgit.service.before_query import index_of
 from agentgit.service.caller import Caller
 from agentgit.service.early_answers import ask_early
 
-__all__ = ["DEFAULT_BUDGET", "Brief", "make_brief"]
+__all__ = ["DEFAULT_BUDGET", "Brief", "brief_reasoning", "make_brief", "severity_of"]
 
 
 def make_brief(

@@ -5,7 +5,7 @@ and the last handoff, and never exceeds the budget. With no file, those about wh
 branch has changed come first. A task adds its detail, requirements, assumptions and findings.
 """
 
-from agentgit.cli.output import emit, say
+from agentgit.cli.output import emit, for_a_person, say
 from agentgit.cli.parser import Call, Parser, count
 from agentgit.service.brief import DEFAULT_BUDGET, make_brief
 
@@ -25,5 +25,11 @@ def run(call: Call) -> None:
     brief = make_brief(call.caller, paths, call.task, call.budget, answer_early=not call.json)
     if call.json:
         emit(brief.as_json())
+    elif for_a_person(call.caller):
+        # Imported late: rich is slow to load, and piped output needs none of it.
+        from agentgit.cli.screen.brief import brief_parts
+        from agentgit.cli.screen.canvas import draw
+
+        draw(call.caller, brief_parts(brief))
     else:
         say(*brief.text.split("\n"))

@@ -2,15 +2,14 @@
 
 import sys
 
-from agentgit.cli.output import Row, emit, on_terminal, say, show
+from agentgit.cli.details_wording import doubts_about, standing_facts
+from agentgit.cli.output import Row, complain, emit, for_a_person, on_terminal, say, show
 from agentgit.cli.parser import Call, Parser
 from agentgit.cli.record_view import in_full, labelled
 from agentgit.errors import AgentGitError
 from agentgit.model.ids import short_id
 from agentgit.model.record import DebriefRecord, Record
-from agentgit.service.show import Publication, RecordDetails, find_record, record_details
-
-_SIGNATURES = {"good": "verified", "none": "unsigned"}
+from agentgit.service.show import RecordDetails, find_record, record_details
 
 
 def configure(parser: Parser) -> None:
@@ -25,6 +24,16 @@ def run(call: Call) -> None:
     found = record_details(call.caller, call.name, answer_early=not call.json)
     if call.json:
         emit(*(details.as_json() for details in found))
+        return
+    if not found:
+        complain("note", f"no record is behind {call.name}; `git show` gives its message")
+        return
+    if for_a_person(call.caller):
+        # Imported late: rich is slow to load, and piped output needs none of it.
+        from agentgit.cli.screen.canvas import draw
+        from agentgit.cli.screen.show import details_parts
+
+        draw(call.caller, details_parts(found))
         return
     rows: list[Row] = []
     for details in found:
@@ -44,47 +53,11 @@ def _print_body(record: Record) -> None:
 
 
 def _rows(details: RecordDetails) -> list[Row]:
-    status = details.status
-    facts = {}
-    if details.task:
-        facts["status"] = details.task.status.replace("_", " ")
-    facts["superseded by"] = " ".join(map(short_id, status.superseded_by))
-    facts["retired by"] = " ".join(map(short_id, status.retired_by))
-    if not details.record.foreign:
-        facts["published"] = _publisher(details.publication)
-    rows = in_full(details.record, status.freshness, facts)
-    if doubts := _doubts(details):
+    rows = in_full(details.record, details.status.freshness, standing_facts(details))
+    if doubts := doubts_about(details):
         rows.append("")
         rows += [[(doubt, "red")] for doubt in doubts]
     return rows + _thread(details)
-
-
-def _publisher(publication: Publication | None) -> str:
-    if not publication:
-        return "not yet"
-    signature = publication.signature
-    proof = _SIGNATURES.get(signature, f"{signature} signature")
-    return f"by {publication.publisher} in {publication.commit[:10]} ({proof})"
-
-
-def _doubts(details: RecordDetails) -> list[str]:
-    """Each reason not to rely on the record, as a sentence."""
-    status = details.status
-    doubts = [f"Conflict: {each}; to settle it, {each.remedy}" for each in status.conflicts]
-    if details.record.foreign:
-        doubts.append(f"It is not the team's, until `git agent accept {details.record.short_id}`")
-    for successor in status.unmerged_successors:
-        doubts.append(f"{short_id(successor)} would replace it, but is not merged here")
-    if details.task and details.task.clash:
-        doubts.append(f"Conflict: {details.task.clash_text()}")
-    if status.awaits_merge:
-        doubts.append("Its work is not merged here")
-    elif status.is_outdated and not status.ended:
-        doubts.append("The code has changed since, and the code outranks a record")
-    for other in details.outranked_by:
-        name = f"{other.record.kind} {other.record.short_id}"
-        doubts.append(f"A record outranks this summary: {name} [{'; '.join(other.labels())}]")
-    return doubts
 
 
 def _thread(details: RecordDetails) -> list[Row]:

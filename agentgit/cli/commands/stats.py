@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from agentgit.cli.filters import add_filters, read_query
-from agentgit.cli.output import Row, emit, plural, show
+from agentgit.cli.output import Row, emit, for_a_person, plural, show
 from agentgit.cli.parser import Call, Parser, count
 from agentgit.service.overview import DEFAULT_SAMPLE, Stats, record_stats
 
@@ -24,6 +24,12 @@ def run(call: Call) -> None:
     stats = record_stats(call.caller, read_query(call), call.sample)
     if call.json:
         emit(stats.as_json())
+    elif for_a_person(call.caller):
+        # Imported late: rich is slow to load, and piped output needs none of it.
+        from agentgit.cli.screen.canvas import draw
+        from agentgit.cli.screen.stats import stats_parts
+
+        draw(call.caller, stats_parts(stats))
     else:
         show(call.caller, _rows(stats))
 

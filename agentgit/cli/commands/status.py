@@ -2,9 +2,15 @@
 
 from collections.abc import Mapping
 
-from agentgit.cli.output import emit, plural, say
+from agentgit.cli.output import emit, for_a_person, plural, say
 from agentgit.cli.parser import Call, Parser
-from agentgit.service.clone_status import ABSENT, CONNECTED, SessionStatus, clone_status
+from agentgit.service.clone_status import (
+    ABSENT,
+    CONNECTED,
+    CloneStatus,
+    SessionStatus,
+    clone_status,
+)
 
 
 def configure(parser: Parser) -> None:
@@ -15,26 +21,32 @@ def run(call: Call) -> None:
     status = clone_status(call.caller)
     if call.json:
         emit(status.as_json())
-        return
+    elif for_a_person(call.caller):
+        # Imported late: rich is slow to load, and piped output needs none of it.
+        from agentgit.cli.screen.canvas import draw
+        from agentgit.cli.screen.status import status_parts
+
+        draw(call.caller, status_parts(_lines(status)), paged=False)
+    else:
+        say(*(f"{label + ':':12} {text}" for label, text in _lines(status)))
+
+
+def _lines(status: CloneStatus) -> list[tuple[str, str]]:
     remote = status.remote or "none chosen; run `git agent init`"
-    _say_if_any("Session", _session_text(status.session))
-    _say_if_any("Records", f"{status.records}, of which {status.unpublished} unpublished")
-    _say_if_any("Remote", f"{remote} (agent.publish={status.publish})")
-    _say_if_any("Hooks", _hooks_text(status.hooks))
-    _say_if_any("Clients", _clients_text(status.clients))
-    _say_if_any("Client hook", status.client_failure)
-    _say_if_any("Last push", status.last_failure)
-    _say_if_any("Read-only", status.read_only)
-    _say_if_any("Conflicts", " ".join(status.conflicts))
-    if status.skipped:
-        _say_if_any("Skipped", plural(status.skipped, "malformed file"))
-    for note in status.notes:
-        _say_if_any("Note", note)
-
-
-def _say_if_any(label: str, text: str | None) -> None:
-    if text:
-        say(f"{label + ':':12} {text}")
+    lines = [
+        ("Session", _session_text(status.session)),
+        ("Records", f"{status.records}, of which {status.unpublished} unpublished"),
+        ("Remote", f"{remote} (agent.publish={status.publish})"),
+        ("Hooks", _hooks_text(status.hooks)),
+        ("Clients", _clients_text(status.clients)),
+        ("Client hook", status.client_failure),
+        ("Last push", status.last_failure),
+        ("Read-only", status.read_only),
+        ("Conflicts", " ".join(status.conflicts)),
+        ("Skipped", plural(status.skipped, "malformed file") if status.skipped else ""),
+        *(("Note", note) for note in status.notes),
+    ]
+    return [(label, text) for label, text in lines if text]
 
 
 def _session_text(session: SessionStatus) -> str:

@@ -1,15 +1,16 @@
 """Tell the story of a line or a range: commit, session, reasons, dead ends and debrief."""
 
-from agentgit.cli.output import Row, emit, show
+from agentgit.cli.output import Row, emit, for_a_person, show
 from agentgit.cli.parser import Call, Parser
-from agentgit.cli.record_line import one_line, short_session
+from agentgit.cli.record_line import one_line
 from agentgit.cli.record_view import paragraph, reasoning, spans, state_piece
+from agentgit.cli.story_wording import MESSAGES_OF_A_RANGE, messages_of, session_text
+from agentgit.model.ids import short_session
 from agentgit.model.record import DebriefRecord
 from agentgit.service.blame import LineStory, Origin, why
 from agentgit.service.statuses import Status
 
 _DEBRIEF_LINES = 20
-_MESSAGES_OF_A_RANGE = 5
 
 
 def configure(parser: Parser) -> None:
@@ -21,6 +22,12 @@ def run(call: Call) -> None:
     story = why(call.caller, call.place, call.rev)
     if call.json:
         emit(story.as_json())
+    elif for_a_person(call.caller):
+        # Imported late: rich is slow to load, and piped output needs none of it.
+        from agentgit.cli.screen.canvas import draw
+        from agentgit.cli.screen.why import story_parts
+
+        draw(call.caller, story_parts(story))
     else:
         show(call.caller, _rows(story))
 
@@ -38,11 +45,8 @@ def _rows(story: LineStory) -> list[Row]:
 def _line_rows(story: LineStory) -> list[Row]:
     line = story.line
     commit = f"{line.commit[:8]} {story.subject} ({story.author})" if line.commit else "none yet"
-    session = f"{line.agent or 'agent'}/{line.session}" if line.session else "none; a person's line"
-    if line.co_author:
-        session = f"none; the commit's trailer names {line.co_author}, which is weaker evidence"
     rows: list[Row] = [[(f"{story.path}:{line.number}: ", "bold"), (line.text.strip(), "")]]
-    rows += [f"Commit:  {commit}", f"Session: {session}"]
+    rows += [f"Commit:  {commit}", f"Session: {session_text(story)}"]
     if story.written_in and story.written_in != line.commit:
         rows.append(f"Written: {story.written_in[:8]}; later commits changed only its layout")
     if not story.reasons and not story.message:
@@ -57,17 +61,16 @@ def _line_rows(story: LineStory) -> list[Row]:
 def _range_rows(story: LineStory) -> list[Row]:
     rows: list[Row] = [[(f"{story.path}:{story.line.number}-{story.last_number}", "bold")]]
     rows += map(_origin_row, story.origins)
-    largest_first = sorted(story.origins, key=lambda origin: -len(origin.numbers))
-    messages = {each.message.id: each.message for each in largest_first if each.message}
+    messages = messages_of(story)
     if not story.reasons and not messages:
         rows += ["", "No record is anchored to these lines"]
     rows += _section("Reasons", story.reasons)
     if messages:
         rows += ["", [("Commit messages", "bold")]]
-    for message in list(messages.values())[:_MESSAGES_OF_A_RANGE]:
+    for message in messages[:MESSAGES_OF_A_RANGE]:
         rows += [one_line(message, "  "), *reasoning(message, "      ")]
-    if len(messages) > _MESSAGES_OF_A_RANGE:
-        rows.append(f"  {len(messages) - _MESSAGES_OF_A_RANGE} more: ask about fewer lines")
+    if len(messages) > MESSAGES_OF_A_RANGE:
+        rows.append(f"  {len(messages) - MESSAGES_OF_A_RANGE} more: ask about fewer lines")
     return rows
 
 
