@@ -2,6 +2,8 @@
 
 import os
 from bisect import bisect_left, bisect_right
+from collections import Counter
+from itertools import compress, count
 from typing import NamedTuple
 
 from agentgit.anchors.line_hashes import (
@@ -41,19 +43,27 @@ class Anchorer:
     """
 
     def __init__(self, path: str, lines: list[bytes], redactor: Redactor) -> None:
+        source = Source(path, lines)
+        self._prepare(path, source, secret_lines(source, redactor))
+
+    @classmethod
+    def of_source(cls, path: str, source: Source, secret: set[int]) -> "Anchorer":
+        """For a caller that already knows which lines hold a secret."""
+        anchorer = cls.__new__(cls)
+        anchorer._prepare(path, source, secret)
+        return anchorer
+
+    def _prepare(self, path: str, source: Source, secret: set[int]) -> None:
         self._path = printable(path)
-        self._source = Source(path, lines)
-        self._filled = [n for n, line in enumerate(lines) if line.strip()]
-        self._secret_lines: set[int] = set()
-        for secret in redactor.find(self._source.text):
-            first = bisect_right(self._source.offsets, secret.start) - 1
-            stop = bisect_right(self._source.offsets, secret.end)
-            self._secret_lines.update(range(first, stop))
-        keys = self._source.keys
-        self._keys = [WITHHELD if n in self._secret_lines else keys[n] for n in self._filled]
-        self._positions_of_key: dict[str, list[int]] = {}
-        for position, key in enumerate(self._keys):
-            self._positions_of_key.setdefault(key, []).append(position)
+        self._source = source
+        self._secret_lines = secret
+        keys = source.keys
+        self._filled = list(compress(count(), keys))
+        self._keys = list(filter(None, keys))
+        for line in secret:
+            if keys[line]:
+                self._keys[bisect_left(self._filled, line)] = WITHHELD
+        self._key_counts = Counter(self._keys)
 
     def whole_file(self) -> Json:
         if self._secret_lines:
@@ -128,17 +138,30 @@ class Anchorer:
         own = keys[first:stop]
         before = keys[max(0, first - CONTEXT) : first]
         after = keys[stop : stop + CONTEXT]
-        rarest = min(range(len(own)), key=lambda n: len(self._positions_of_key[own[n]]))
-        positions = self._positions_of_key[own[rarest]]
-        if len(positions) > _MAX_LOOKALIKES:
+        counts = self._key_counts
+        rarest = min(range(len(own)), key=lambda n: counts[own[n]])
+        if counts[own[rarest]] > _MAX_LOOKALIKES:
             return 2 * CONTEXT
+        if counts[own[rarest]] == 1:
+            return -1
         best = -1
-        for position in positions:
+        position = -1
+        for _ in range(counts[own[rarest]]):
+            position = keys.index(own[rarest], position + 1)
             start = position - rarest
             if start >= 0 and start != first and keys[start : start + len(own)] == own:
                 copy = range(start, start + len(own))
                 best = max(best, sum(matching_neighbours(keys, copy, before, after)))
         return best
+
+
+def secret_lines(source: Source, redactor: Redactor) -> set[int]:
+    """The lines, counted from 0, that hold any part of a secret."""
+    numbers: set[int] = set()
+    for secret in redactor.find(source.text):
+        first = bisect_right(source.offsets, secret.start) - 1
+        numbers.update(range(first, bisect_right(source.offsets, secret.end)))
+    return numbers
 
 
 def unmeasured_anchor(path: str, why: str) -> Json:

@@ -20,7 +20,7 @@ from agentgit.formats.line_claims import NO_COMMIT, NO_LINES, Claim, credit_clai
 from agentgit.formats.notes import notes_tip
 from agentgit.formats.sanitize_imports import translated_entries, writer_fields
 from agentgit.git.commit_details import Commit, list_notes, read_commits
-from agentgit.git.objects import read_blobs
+from agentgit.git.objects import read_blob
 from agentgit.model.ids import BlobId, CommitId
 from agentgit.model.record import Json
 from agentgit.workspace.workspace import Workspace
@@ -46,22 +46,21 @@ def read(workspace: Workspace, refs: Sequence[str]) -> Source:
 
 
 def _items(workspace: Workspace, notes: dict[CommitId, BlobId]) -> Iterator[Item]:
+    """A note can take megabytes, so it is read only if it is new and its commit is here."""
     commits = read_commits(workspace.repo, notes)
-    contents = read_blobs(workspace.repo, list(notes.values()), MAX_ITEM_BYTES)
-    for (target, blob), data in zip(notes.items(), contents, strict=True):
-        key = key_of(target, blob)
-        convert = partial(_convert, workspace, key, commits.get(target), data)
+    # Commits that are near in time share most of their text, which is then worked on once.
+    for target in sorted(notes, key=lambda name: commits[name].time if name in commits else 0):
+        key = key_of(target, notes[target])
+        convert = partial(_convert, workspace, key, commits.get(target), notes[target])
         yield Item(f"note on {target}", convert, key)
 
 
-def _convert(
-    workspace: Workspace, key: str, commit: Commit | None, data: bytes | None
-) -> Converted:
-    claims = _parse_log(decode_text(data))
-    if not claims:
-        raise NothingToImportError(NO_LINES)
+def _convert(workspace: Workspace, key: str, commit: Commit | None, note: BlobId) -> Converted:
     if commit is None:
         raise NothingToImportError(NO_COMMIT)
+    claims = _parse_log(decode_text(read_blob(workspace.repo, note, MAX_ITEM_BYTES)))
+    if not claims:
+        raise NothingToImportError(NO_LINES)
     entries, caveat = credit_claims(workspace, commit, claims)
     return Converted(translated_entries(workspace, "git-ai", key, entries), caveat)
 

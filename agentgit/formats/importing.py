@@ -1,6 +1,7 @@
 """Runs an import. Every item ends as imported, or as skipped with a reason."""
 
 import os
+import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -27,6 +28,7 @@ READERS: dict[str, Callable[[Workspace, Sequence[str]], Source]] = {
 }
 _BATCH_ITEMS = 5000
 _BATCH_BYTES = 16 << 20
+_BATCH_SECONDS = 5  # the most work that an interruption loses
 
 
 class ItemOutcome(NamedTuple):
@@ -110,6 +112,7 @@ def run_import(
     imported_before = writer.imported_before(format_name)
     batch: list[_PendingItem] = []
     batch_bytes = 0
+    batch_due = time.monotonic() + _BATCH_SECONDS
     done = 0
     for item in source.items:
         progress(done, max(done + 1, source.estimated_items))
@@ -117,10 +120,12 @@ def run_import(
         pending = _convert(item, imported_before)
         batch.append(pending)
         batch_bytes += sum(len(record.data) for record in pending.converted.records)
-        if len(batch) >= _BATCH_ITEMS or batch_bytes >= _BATCH_BYTES:
+        is_full = len(batch) >= _BATCH_ITEMS or batch_bytes >= _BATCH_BYTES
+        if is_full or time.monotonic() >= batch_due:
             yield from _store(writer, batch)
             batch = []
             batch_bytes = 0
+            batch_due = time.monotonic() + _BATCH_SECONDS
     yield from _store(writer, batch)
     progress(done, done)
     if not done:

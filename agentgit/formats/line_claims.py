@@ -7,12 +7,13 @@ from typing import NamedTuple
 from agentgit.anchors.create import Anchorer
 from agentgit.anchors.line_hashes import split_lines
 from agentgit.anchors.line_ranges import as_ranges
+from agentgit.anchors.many_versions import ManyVersions
 from agentgit.authorship.working_files import MAX_FILE_BYTES
 from agentgit.formats.import_items import NothingToImportError, key_of
 from agentgit.git.commit_details import Commit
 from agentgit.git.history import changed_files
 from agentgit.git.line_diff import changed_ranges
-from agentgit.git.objects import read_blob, read_blobs
+from agentgit.git.objects import read_blob
 from agentgit.git.repo import Repo
 from agentgit.model.anchor import MAX_ANCHOR_LINES
 from agentgit.model.encoding import MAX_RECORD_BYTES
@@ -53,14 +54,20 @@ def credit_claims(workspace: Workspace, commit: Commit, claims: Sequence[Claim])
     parents = [_Parent(workspace.repo, parent, commit.id) for parent in commit.parents]
     for path, lines in text_files(workspace.repo, commit.id, claims_by_path):
         paths_with_missing_lines.remove(path)
-        file = _CommittedFile(workspace, path, lines, parents)
+        file = _CommittedFile(path, lines, parents)
+        added: list[tuple[int, range]] = []
         for position in claims_by_path[path]:
             for span in _merge_spans(claims[position].spans[path]):
                 if span.stop > len(lines) + 1:  # some tools count a last, empty line
                     paths_with_missing_lines.add(path)
-                if file.has_older_lines(span):
-                    claims_older_lines = True
-                anchors[position] += file.anchor_added_lines(span)
+                claims_older_lines = claims_older_lines or file.has_older_lines(span)
+                added += [(position, piece) for piece in file.added_in(span)]
+        if not added:
+            continue
+        anchorer = _versions(workspace).anchorer(path, lines, [piece for _, piece in added])
+        for position, piece in added:
+            if anchor := anchorer.span(piece, with_meaning=False):
+                anchors[position].append(anchor)
     entries = []
     for claim, claim_anchors in zip(claims, anchors, strict=True):
         entries += change_entries(commit, claim.writer, claim_anchors)
@@ -106,11 +113,15 @@ def text_files(
     repo: Repo, commit: CommitId, paths: Iterable[RepoPath]
 ) -> Iterator[tuple[RepoPath, list[bytes]]]:
     """Yields each path with its lines, if the commit has it as a text file of up to 1 MiB."""
-    wanted = sorted({path for path in paths if path})
-    blobs = read_blobs(repo, [f"{commit}:{path}" for path in wanted], MAX_FILE_BYTES)
-    for path, data in zip(wanted, blobs, strict=True):
+    for path in sorted({path for path in paths if path}):
+        data = read_blob(repo, f"{commit}:{path}", MAX_FILE_BYTES)
         if data and (lines := split_lines(data)):
             yield path, lines
+
+
+@lru_cache(maxsize=1)
+def _versions(workspace: Workspace) -> ManyVersions:
+    return ManyVersions(workspace.redactor)
 
 
 @lru_cache(maxsize=32)
@@ -151,34 +162,26 @@ class _Parent:
 class _CommittedFile:
     """A file as the commit has it. A line counts as added if no parent has it."""
 
-    def __init__(
-        self, workspace: Workspace, path: RepoPath, lines: list[bytes], parents: list[_Parent]
-    ) -> None:
-        self._workspace = workspace
-        self._path = path
+    def __init__(self, path: RepoPath, lines: list[bytes], parents: list[_Parent]) -> None:
         self._lines = lines
         self._added = set(range(len(lines)))
         for parent in parents:
-            self._added &= parent.lines_added(path, lines)
+            if self._added:
+                self._added &= parent.lines_added(path, lines)
 
     def has_older_lines(self, span: range) -> bool:
         """Says whether the span takes in a line that is neither added nor blank."""
         older = (number for number in self._clip(span) if number not in self._added)
         return any(self._lines[number].strip() for number in older)
 
-    def anchor_added_lines(self, span: range) -> Iterator[Json]:
-        for run in as_ranges(number for number in self._clip(span) if number in self._added):
+    def added_in(self, span: range) -> Iterator[range]:
+        """Yields the runs of added lines in the span, each short enough for an anchor."""
+        for run in as_ranges(sorted(self._added.intersection(self._clip(span)))):
             for start in range(0, len(run), MAX_ANCHOR_LINES):
-                piece = run[start : start + MAX_ANCHOR_LINES]
-                if anchor := self._anchorer.span(piece, with_meaning=False):
-                    yield anchor
+                yield run[start : start + MAX_ANCHOR_LINES]
 
     def _clip(self, span: range) -> range:
         return range(span.start, min(span.stop, len(self._lines)))
-
-    @cached_property
-    def _anchorer(self) -> Anchorer:
-        return anchorer_for(self._workspace, self._path, tuple(self._lines))
 
 
 def _merge_spans(spans: Iterable[range]) -> list[range]:

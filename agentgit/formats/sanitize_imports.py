@@ -59,8 +59,18 @@ def translated_entries(
     for entry in entries:
         fields = provenance | entry
         filled = {name: value for name, value in fields.items() if value not in (None, "", [])}
-        records.append(incoming_entry(workspace, encode(filled)))
+        records.append(_translated_entry(workspace, filled))
     return records
+
+
+def _translated_entry(workspace: Workspace, fields: Json) -> IncomingRecord:
+    """Its anchors were made here, so only their paths can hold a secret. The rest is hashes."""
+    data = encode(fields)
+    record = decode(data)
+    outline = fields | {"anchors": record.paths}
+    if _masked(workspace, outline) != outline:
+        return incoming_entry(workspace, data)
+    return IncomingRecord(record.id, JOURNALS, journal_path(record), data, record.id)
 
 
 def writer_fields(tool: str, session: str, model: str = "") -> Json:

@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from difflib import SequenceMatcher
-from itertools import pairwise
+from itertools import compress, pairwise
+from operator import ne
 from typing import NamedTuple
 
 # Below this many line pairs difflib is done before pygit2 has been imported.
@@ -25,8 +26,9 @@ class ChangedRange(NamedTuple):
 def changed_ranges(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[ChangedRange]:
     """The changes that lead from `old` to `new`, in order."""
     shorter = min(len(old), len(new))
-    head = next((n for n in range(shorter) if old[n] != new[n]), shorter)
-    tail = next((n for n in range(shorter - head) if old[-1 - n] != new[-1 - n]), shorter - head)
+    head = next(compress(range(shorter), map(ne, old, new)), shorter)
+    differ_from_end = map(ne, reversed(old), reversed(new))
+    tail = next(compress(range(shorter - head), differ_from_end), shorter - head)
     old = old[head : len(old) - tail]
     new = new[head : len(new) - tail]
     if not old and not new:
