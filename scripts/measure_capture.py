@@ -15,7 +15,7 @@ import subprocess
 from pathlib import Path
 
 from agentgit.formats import transcripts
-from agentgit.formats.claude_transcript import Edit, Transcript
+from agentgit.formats.claude_transcript import Edit, Transcript, lines_of_file
 from agentgit.formats.transcript_attempts import attempts_in
 from agentgit.model.ids import RepoPath
 from agentgit.workspace.workspace import Workspace
@@ -38,7 +38,7 @@ def copy_transcripts(clone: str, folder: Path) -> None:
 
 def describe(file: str, time: str) -> str:
     """The failure, and the edit that took the code out."""
-    transcript = Transcript(file)
+    transcript = Transcript(lines_of_file(file))
     for attempt in attempts_in(transcript, RepoPath):
         step = transcript.steps[attempt.last_step]
         if step.time != time:

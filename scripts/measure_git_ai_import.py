@@ -69,7 +69,7 @@ def main() -> None:
         imported = cost_of("agent", "import", "git-ai")
     print(f"{len(annotated)} notes, {len(commits)} of them on commits that are here")
     print(f"git log -p: {log}\nimport:     {imported}")
-    print(f"ratio: {imported.cpu / log.cpu:.1f} in CPU, {imported.wall / log.wall:.1f} by the clock")
+    print(f"ratio: {imported.cpu / log.cpu:.1f} in CPU, {imported.wall / log.wall:.1f} by clock")
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ The format is JSON Lines, and no stable interface, so a line that is not underst
 
 import json
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from agentgit.authorship.working_files import MAX_FILE_BYTES
@@ -44,7 +45,7 @@ class Command(NamedTuple):
 class Transcript:
     """One file's session, and what it did in order."""
 
-    def __init__(self, path: str) -> None:
+    def __init__(self, lines: Iterable[bytes]) -> None:
         self.session = ""
         self.first_line = ""  # the id of its first message, which a copy of the file shares
         self.folder = ""  # where the session began
@@ -53,10 +54,9 @@ class Transcript:
         self.skipped: Counter[str] = Counter()  # lines, by the reason
         self._commands: dict[str, str] = {}  # that have not ended, by the id of the call
         self._texts: dict[str, str] = {}  # of each file, after its last edit
-        with open(path, "rb") as file:
-            while line := file.readline(_MAX_LINE_BYTES):
-                if line.strip():
-                    self._read_line(line)
+        for line in lines:
+            if line.strip():
+                self._read_line(line)
 
     def _read_line(self, data: bytes) -> None:
         try:
@@ -114,6 +114,12 @@ class Transcript:
         if not result.get("userModified"):
             versions = (text.encode(errors="replace") for text in (old, new))
             self.steps.append(Edit(time, file, *versions))
+
+
+def lines_of_file(path: str) -> Iterator[bytes]:
+    with open(path, "rb") as file:
+        while line := file.readline(_MAX_LINE_BYTES):
+            yield line
 
 
 def _edit_in(result: Json) -> FileEdit:

@@ -107,7 +107,10 @@ def run_import(
     """Yields each item's outcome, in order, once its records are stored."""
     if not dry_run:
         index.workspace.require_writable()
-    source = READERS[format_name](index.workspace, locations)
+    if format_name == transcripts.FORMAT:  # it alone keeps files of its own beside the records
+        source = transcripts.read(index.workspace, locations, dry_run)
+    else:
+        source = READERS[format_name](index.workspace, locations)
     writer = ImportWriter(index, dry_run)
     imported_before = writer.imported_before(format_name)
     batch: list[_PendingItem] = []

@@ -7,7 +7,8 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 
 from agentgit.errors import AgentGitError
-from agentgit.formats.claude_transcript import Edit, Transcript
+from agentgit.formats.claude_transcript import Edit, Transcript, lines_of_file
+from agentgit.formats.entire_transcripts import lines_in, longest_transcripts
 from agentgit.formats.import_items import (
     Converted,
     Item,
@@ -32,17 +33,25 @@ from agentgit.model.record import Json
 from agentgit.workspace.workspace import Workspace
 
 FORMAT = "transcripts"
+_IN_CHECKPOINTS = "entire"  # in place of a path; a folder of that name is `./entire`
 _MAX_FILES_COMPARED = 20  # to tell whether a session in another folder was in this repository
 _MAX_VERSIONS_COMPARED = 200  # of each
 _SHORTEST_PROOF = 200  # bytes; two projects may well share a shorter file
 
 
-def read(workspace: Workspace, paths: Sequence[str]) -> Source:
+def read(workspace: Workspace, paths: Sequence[str], dry_run: bool = False) -> Source:
     """Reads these files and folders, or else Claude Code's own folder for this checkout."""
-    files = [file for path in paths or _default_folders(workspace) for file in _files_in(path)]
+    folders = [path for path in paths if path != _IN_CHECKPOINTS]
+    if not paths:
+        folders = _default_folders(workspace)
+    files = [file for path in folders for file in _files_in(path)]
     # Where one file is an earlier copy of another, the longer is read.
     files.sort(key=lambda file: (-os.path.getsize(file), file))
-    return Source(len(files), _Sessions(workspace).items(files))
+    sources = [(file, lines_of_file(file)) for file in files]
+    if _IN_CHECKPOINTS in paths:
+        for name, parts in longest_transcripts(workspace.repo).items():
+            sources.append((name, lines_in(workspace.repo, parts)))
+    return Source(len(sources), _Sessions(workspace, dry_run).items(sources))
 
 
 def _default_folders(workspace: Workspace) -> list[str]:
@@ -68,16 +77,17 @@ def _files_in(path: str) -> list[str]:
 class _Sessions:
     """Makes an item of each commit that holds a session's lines, and of each attempt."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, dry_run: bool) -> None:
         self._workspace = workspace
+        self._dry_run = dry_run
         self._index = Index(workspace)
         self._history = commits_by_path(workspace.repo)
         self._seen: set[tuple[str, str]] = set()
 
-    def items(self, files: list[str]) -> Iterator[Item]:
-        for file in files:
+    def items(self, sources: list[tuple[str, Iterator[bytes]]]) -> Iterator[Item]:
+        for file, lines in sources:
             try:
-                yield from self._items_in(file, Transcript(file))
+                yield from self._items_in(file, Transcript(lines))
             except AgentGitError as error:
                 yield refused_item(file, error)
             except OSError as error:
@@ -151,7 +161,7 @@ class _Sessions:
     def _convert_attempt(
         self, key: str, attempt: PastAttempt, writer: Json, root: str
     ) -> Converted:
-        parts = [evidence_of(self._workspace, removal) for removal in attempt.removals]
+        parts = [evidence_of(self._workspace, each, self._dry_run) for each in attempt.removals]
         failure = attempt.failure._replace(
             command=attempt.failure.command.replace(root, "."),
             line=attempt.failure.line.replace(root, "."),

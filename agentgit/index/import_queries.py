@@ -14,10 +14,10 @@ class ImportedRecord(NamedTuple):
     id: RecordId
 
 
-def imported_records(index: Index, format_name: str) -> list[ImportedRecord]:
+def imported_records(index: Index, format_name: str, kind: str = "") -> list[ImportedRecord]:
     sql = """SELECT json_extract(CAST(data AS TEXT), '$.import_key'), id FROM entries
-        WHERE stream = ? AND instr(data, ?)"""
-    rows = index.query(sql, [JOURNALS, f'from":"{format_name}"'.encode()])
+        WHERE stream = ? AND ? IN ('', kind) AND instr(data, ?)"""
+    rows = index.query(sql, [JOURNALS, kind, f'from":"{format_name}"'.encode()])
     return [ImportedRecord(*row) for row in rows]
 
 

@@ -17,10 +17,11 @@ _MAX_FAILURE = 300
 _MAX_PATH = 100
 
 
-def evidence_of(workspace: Workspace, removal: Removal) -> Json:
+def evidence_of(workspace: Workspace, removal: Removal, dry_run: bool = False) -> Json:
     """Returns all that a record will need of one removal, which is no source text."""
     versions = FileVersions(removal.path, removal.without_attempt, removal.old)
-    return {"path": printable(removal.path), FIELD: fingerprint_edits(workspace, [versions])}
+    fingerprints = fingerprint_edits(workspace, [versions], dry_run)
+    return {"path": printable(removal.path), FIELD: fingerprints}
 
 
 def attempt_content(workspace: Workspace, failure: Failure, parts: Sequence[Json]) -> Json | None:

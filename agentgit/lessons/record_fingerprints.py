@@ -26,7 +26,9 @@ def fingerprint_hunks(workspace: Workspace, hunks: Sequence[Hunk]) -> list[Json]
     return _sample_of(workspace, clean)
 
 
-def fingerprint_edits(workspace: Workspace, files: Sequence[FileVersions]) -> list[Json]:
+def fingerprint_edits(
+    workspace: Workspace, files: Sequence[FileVersions], dry_run: bool = False
+) -> list[Json]:
     """As `fingerprint_hunks`, of the lines that each new version adds."""
     allowed = _source_files(workspace, (file.path for file in files))
     hunks = []
@@ -35,7 +37,7 @@ def fingerprint_edits(workspace: Workspace, files: Sequence[FileVersions]) -> li
             old, new = file.lines()
             clean = _without_secrets(workspace.redactor, new)
             hunks += [Hunk(file.path, clean[s.start : s.stop]) for s in _added_spans(old, new)]
-    return _sample_of(workspace, hunks)
+    return _sample_of(workspace, hunks, dry_run)
 
 
 def fingerprint_places(

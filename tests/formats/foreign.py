@@ -69,7 +69,7 @@ def trace(commit, *ranges, path="pay.py", number=1, **fields):
 
 
 def entire_metadata(**fields):
-    code = [{"path": "pay.py", "line": 2, "end_line": 3, "finding": "A receipt marks it paid"}]
+    code = [{"path": "pay.py", "line": 2, "end_line": 3, "finding": "charge() marks it paid"}]
     return {
         "checkpoint_id": CHECKPOINT,
         "session_id": "e1",

@@ -9,8 +9,11 @@ from formats import foreign
 from formats.foreign import PAY, PROMPT, lines_of, stored_text, tempyr_entry, writers
 from support import token
 
+from agentgit.formats import importing
 from agentgit.formats.agent_memory import as_written
 from agentgit.model.ids import record_id
+from agentgit.service.caller import Caller
+from agentgit.service.importing import import_records
 
 ARCHIVE = "refs/tempyr/journals/archive/2026/04/27/20260427-abcd1234-120000"
 NOTE = foreign.git_ai_note(
@@ -103,6 +106,15 @@ def test_git_ai_accounts_for_every_note(repo):
     assert "line 2 is not a key and line ranges" in repo.refused("import", "git-ai")
 
 
+def test_an_import_that_was_stopped_goes_on_from_there(desk, monkeypatch):
+    for path in ("pay.py", "more.py"):
+        desk.commit({path: PAY.replace("order", path[:3])})
+        foreign.put_note(desk, NOTE.replace("pay.py", path), "ai")
+    monkeypatch.setattr(importing, "_BATCH_SECONDS", 0)
+    assert next(import_records(Caller(str(desk.path)), "git-ai").outcomes).ids
+    assert reasons(desk, "git-ai") == ["it is already here", None]
+
+
 def test_tempyr_keeps_each_kinds_fields_from_archived_and_open_sessions(repo):
     decision = {"kind": "decision", "chosen": "a", "rationale": "b", "reversible": False}
     decision |= {"alternatives": ["c"], "detail": "Why.\nAt length.", "tags": ["perf"]}
@@ -126,10 +138,10 @@ def test_entire_gives_summaries_and_the_lines_of_touched_files(repo):
     repo.agent("import", "entire")
     assert (writers(repo), writers(repo, "mine.py")) == (["e1"] * 6, [None])
     (reason,) = repo.json("blame", "pay.py")["records"]
-    assert (reason["lines"], reason["state"]) == ([2, 3], "fresh")
+    assert (reason["lines"], reason["state"]) == ([1, 2, 3], "fresh")
     assert [(r["kind"], r["summary"], r["agent"]) for r in repo.rows("log", f"{commit}^!")] == [
         ("outcome", "Payments are taken", "claude"),
-        ("finding", "A receipt marks it paid", "claude"),
+        ("finding", "charge() marks it paid", "claude"),
         ("risk", "Refunds are not retried", "claude"),
         ("finding", "Money is in cents", "claude"),
         ("plan", "Take payments", "claude"),

@@ -1,5 +1,7 @@
 import json
 
+from formats import foreign
+
 BASE = "".join(f"SETTING_NUMBER_{number} = {number}\n" for number in range(20))
 TRIED = """\
 def price_of(item, catalogue):
@@ -65,3 +67,27 @@ def test_sessions_give_authorship_and_attempts_that_are_held(world, repo, agent)
 
 def test_a_path_that_is_not_there_is_refused(repo):
     assert "no file or folder" in repo.refused("import", "transcripts", "missing")
+
+
+def test_entires_longest_transcript_is_read_and_a_dry_run_keeps_nothing(repo):
+    repo.commit({"shop.py": BASE})
+    repo.commit({"shop.py": BASE + KEPT})
+    lines = transcript("e1", BASE, repo.git("log", "-1", "--format=%cI")).splitlines()
+    parts = {"full.jsonl": "\n".join(lines[:3]), "full.jsonl.001": "\n".join(lines[3:])}
+    for checkpoint, files in (("a" * 12, parts), ("b" * 12, {"full.jsonl": lines[0]})):
+        folder = {f"0/{name}": text for name, text in files.items()}
+        folder |= {"metadata.json": "{}", "0/metadata.json": '{"session_id": "e1"}'}
+        foreign.put_ref(repo, f"refs/entire/checkpoints/{checkpoint[-2:]}/{checkpoint}", folder)
+
+    def private_files():
+        return [
+            path
+            for path in repo.path.glob(".git/agentgit/*/*")
+            if "fingerprint" in str(path.parent.name)
+        ]
+
+    assert "as 2 records" in repo.agent("import", "transcripts", "entire", "--dry-run")
+    assert not private_files()
+    assert "a copy" not in repo.agent("import", "transcripts", "entire")
+    assert private_files()
+    assert foreign.writers(repo, "shop.py")[-2:] == ["e1", "e1"]

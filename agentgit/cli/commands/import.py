@@ -4,11 +4,13 @@
   agent-memory DIR...     debriefs, byte for byte
   tempyr [FILE...]        journals; by default, those archived and those still open
   git-ai [REF...]         who wrote each line; by default, refs/notes/ai
-  entire [BRANCH...]      summaries and lines; by default, entire/checkpoints/v1
+  entire [REF...]         summaries and lines; by default, refs/entire/checkpoints/*
+                          and the branch entire/checkpoints/v1
   agent-trace [PATH...]   who wrote each line; by default, .agent-trace/
   notes [REF...]          plain git notes; by default, refs/notes/commits
   transcripts [PATH...]   who wrote each line, and abandoned attempts, from Claude Code's
                           sessions; by default, this checkout's. Held until released
+  transcripts entire      the same, from the sessions in Entire's checkpoints
 
 Before a file or folder, the format may be left out. Secrets are masked, and no prompt or
 transcript is copied. Importing again adds only what is new. If an item cannot be read,
