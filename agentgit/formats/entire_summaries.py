@@ -27,6 +27,7 @@ from agentgit.workspace.workspace import Workspace
 MAX_STATEMENTS = 1000  # in one summary
 # Marks a finding whose place was checked against the code. The first release did not check.
 _CHECKED = "place_checked"
+_UNPLACED = "it was imported, and nothing shows which lines it is about"
 _CLOCK_SLACK_S = 60
 # Where a summary holds text, and the fields of the entries that the text becomes.
 _SECTIONS: dict[tuple[str, ...], Json] = {
@@ -89,15 +90,22 @@ def unchecked_findings(index: Index) -> dict[str, list[Record]]:
 
 
 def corrections(entries: list[Json], unchecked: list[Record]) -> list[Json]:
-    """Returns those of a summary's entries that take the place of an unchecked finding."""
-    correcting = []
-    for entry in entries:
-        earlier = sorted(record.id for record in unchecked if record.time == entry["time"])
-        if earlier and _CHECKED in entry:
-            correcting.append(entry | {"links": {"supersedes": earlier}})
-    if not correcting:
-        raise NothingToImportError("it has changed since it was imported")
-    return correcting
+    """Returns a successor for each unchecked finding, from the entries that its summary now gives.
+
+    If the summary was since rewritten without it, the finding keeps its text and loses its lines.
+    """
+    checked = {
+        (entry["summary"], entry["anchors"][0]["path"]): entry
+        for entry in entries
+        if entry.get("anchors")
+    }
+    successors = []
+    for record in unchecked:
+        path = record.paths[0]
+        unplaced = record.fields | {"anchors": [unmeasured_anchor(path, _UNPLACED)], _CHECKED: True}
+        successor = checked.get((record.summary, path), unplaced)
+        successors.append(successor | {"links": {"supersedes": [record.id]}})
+    return successors
 
 
 def _statements(
@@ -128,7 +136,7 @@ def _anchors(workspace: Workspace, learning: Json, version: _Version | None) -> 
             span = lines_meant(path, lines, text_at(learning, "finding"), numbered)
             if span and (anchor := anchorer_for(workspace, path, tuple(lines)).span(span)):
                 return [anchor]
-    return [unmeasured_anchor(path, "it was imported, and nothing shows which lines it is about")]
+    return [unmeasured_anchor(path, _UNPLACED)]
 
 
 def _numbered_lines(learning: Json) -> range:

@@ -156,8 +156,10 @@ class OutcomeRecord(Record):
     """How a piece of work turned out. A final one closes its session."""
 
     @property
-    def passed(self) -> bool:
-        return self.fields.get("passed") is True
+    def passed(self) -> bool | None:
+        """None if it does not say."""
+        passed = self.fields.get("passed")
+        return passed if isinstance(passed, bool) else None
 
     @property
     def final(self) -> bool:

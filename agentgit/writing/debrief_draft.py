@@ -129,7 +129,8 @@ def _behaviour(work: SessionWork) -> list[str]:
 
 def _checks(work: SessionWork) -> list[str]:
     checks = [outcome for outcome in work.of_kind(OutcomeRecord) if not outcome.move]
-    return [_item(check, "passed" if check.passed else "failed") for check in checks]
+    verdicts = {True: "passed", False: "failed", None: ""}
+    return [_item(check, verdicts[check.passed]) for check in checks]
 
 
 def _risks(work: SessionWork, answers: Answers) -> list[str]:

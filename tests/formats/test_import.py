@@ -106,13 +106,13 @@ def test_git_ai_accounts_for_every_note(repo):
     assert "line 2 is not a key and line ranges" in repo.refused("import", "git-ai")
 
 
-def test_an_import_that_was_stopped_goes_on_from_there(desk, monkeypatch):
+def test_an_import_that_was_stopped_goes_on_from_there(repo, monkeypatch):
     for path in ("pay.py", "more.py"):
-        desk.commit({path: PAY.replace("order", path[:3])})
-        foreign.put_note(desk, NOTE.replace("pay.py", path), "ai")
+        repo.commit({path: PAY.replace("order", path[:3])})
+        foreign.put_note(repo, NOTE.replace("pay.py", path), "ai")
     monkeypatch.setattr(importing, "_BATCH_SECONDS", 0)
-    assert next(import_records(Caller(str(desk.path)), "git-ai").outcomes).ids
-    assert reasons(desk, "git-ai") == ["it is already here", None]
+    assert next(import_records(Caller(str(repo.path)), "git-ai").outcomes).ids
+    assert reasons(repo, "git-ai") == ["it is already here", None]
 
 
 def test_tempyr_keeps_each_kinds_fields_from_archived_and_open_sessions(repo):
@@ -158,7 +158,7 @@ def test_entire_claims_no_line_that_may_be_anothers(repo):
     foreign.put_checkpoint(repo, one | {"initial_attribution": {"human_added": 1}})
     assert "a person wrote some" in reasons(repo, "entire")[0]
     foreign.put_checkpoint(repo, one, one | {"session_id": "e2"})
-    assert all("alone touched" in reason for reason in reasons(repo, "entire"))
+    assert all("only this session touched" in reason for reason in reasons(repo, "entire"))
     assert not repo.ids("--all")
 
 

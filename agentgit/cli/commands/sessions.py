@@ -9,6 +9,7 @@ from agentgit.service.overview import SessionSummary, summarise_sessions
 TAKES_PATHS = True
 _DEFAULT_LIMIT = 50
 _PATHS_SHOWN = 3
+_VERDICTS = {True: "Passed", False: "Failed", None: "Outcome"}
 
 
 def configure(parser: Parser) -> None:
@@ -44,7 +45,7 @@ def _rows(session: SessionSummary) -> list[Row]:
     if work := _work_done(session):
         rows.append([(f"    {work}", "dim")])
     if outcome := session.outcome:
-        rows.append(f"    {'Passed' if outcome.passed else 'Failed'}: {outcome.summary}")
+        rows.append(f"    {_VERDICTS[outcome.passed]}: {outcome.summary}")
     if debrief := session.debrief:
         rows.append(f"    Debrief {debrief.short_id}: {debrief.summary}")
     return rows
