@@ -9,6 +9,7 @@ well: give it a small one of its own.
 """
 
 import argparse
+import compileall
 import json
 import math
 import os
@@ -25,6 +26,8 @@ from pathlib import Path
 
 import installer_faults
 from bench.lab import Lab
+
+import agentgit
 
 _BATCH_WRITER = """
 import json, sys
@@ -172,6 +175,8 @@ def _kill_all(root: int) -> None:
 
 
 def run(folder: Path, clones: int, records: int, batch: int, seed: int, fill: bool = False) -> Run:
+    # Under a simulated full disk, Python would save bytecode files that are cut short.
+    compileall.compile_dir(agentgit.__path__[0], quiet=2)
     trial = Run(folder, clones, batch, fill)
     records_each = math.ceil(records / clones)
     with ThreadPoolExecutor(clones) as pool:

@@ -81,3 +81,7 @@ def test_its_open_session_and_settings_carry_on(clone):
     assert clone.json("permissions", "status")["profile"] == "local-changes"
     assert "not connected" not in clone.json("status")["clients"].values()
     assert [row for row in clone.rows("doctor") if row["severity"] == "error"] == []
+
+
+def test_its_index_is_not_taken_for_a_damaged_one(clone):
+    assert [row for row in clone.rows("doctor") if row["check"] == "index"] == []

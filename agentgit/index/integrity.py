@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from agentgit.git.repo import Repo
 from agentgit.index.building import INDEX_FILE, PATIENCE_S
-from agentgit.index.schema import DERIVED
+from agentgit.index.schema import DERIVED, VERSION
 from agentgit.model.ids import CommitId, record_id, short_id
 from agentgit.store.snapshot import Snapshot
 from agentgit.workspace.workspace import Workspace
@@ -22,6 +22,8 @@ def find_index_damage(workspace: Workspace) -> str | None:
     address = f"file:{quote(os.fsencode(path))}?mode=ro"
     try:
         with closing(sqlite3.connect(address, timeout=PATIENCE_S, uri=True)) as db:
+            if db.execute("PRAGMA user_version").fetchone() != (VERSION,):
+                return None  # another release wrote it, and the next question builds it anew
             return _damaged_page(db) or _altered_record(db) or _missing_records(db, workspace.repo)
     except (sqlite3.DatabaseError, TypeError, ValueError) as error:
         return str(error)
