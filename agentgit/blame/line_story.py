@@ -5,11 +5,13 @@ from typing import NamedTuple
 
 from agentgit.blame.annotate import Blame, Line, blame
 from agentgit.blame.commit_reasons import message_of, messages_of, writing_commit
+from agentgit.blame.line_purpose import purpose_of
 from agentgit.errors import AgentGitError
 from agentgit.index.index import Index
 from agentgit.index.queries import Filter, of_runs, select
 from agentgit.model.ids import CommitId, RepoPath
 from agentgit.model.record import DeadEndRecord, DebriefRecord, DecisionRecord, Json, Record
+from agentgit.planning.nodes import Node
 from agentgit.status.status import Status, status_of
 from agentgit.status.view import RevisionView
 from agentgit.store.merge_fetched import never_fetched
@@ -50,6 +52,7 @@ class LineStory(NamedTuple):
     written_in: CommitId | None  # its commit, or an earlier one if that only formatted it
     message: Record | None  # the reason that that commit gives
     origins: Sequence[Origin] = ()  # only for a range
+    purpose: Sequence[Node] = ()  # its tasks, and the features and epics that those are part of
     lacks_records: bool = False  # the clone has never fetched any, so any line may be an agent's
 
     @property
@@ -57,7 +60,7 @@ class LineStory(NamedTuple):
         return max((origin.numbers[-1] for origin in self.origins), default=self.line.number)
 
     def as_json(self) -> Json:
-        fields = self._of_first_line()
+        fields = self._of_first_line() | {"purpose": [node.as_json() for node in self.purpose]}
         if self.origins:
             fields["end_line"] = self.last_number
             fields["origins"] = [origin.as_json() for origin in self.origins]
@@ -107,6 +110,7 @@ def line_story(view: RevisionView, path: RepoPath, number: int, count: int = 1) 
         written_in,
         message_of(view, written_in) if written_in else None,
         _origins(view, blamed, lines) if count > 1 else (),
+        purpose_of(view, path, lines, [status.record for status in reasons]),
         never_fetched(view.index.workspace, view.index.refs),
     )
 

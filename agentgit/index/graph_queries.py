@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable
 
 from agentgit.index.index import Index
 from agentgit.index.queries import EACH, each, field, records_where
+from agentgit.index.schema import sortable
 from agentgit.model.ids import RecordId, SessionId, session_slug
 from agentgit.model.record import Record
 
@@ -40,3 +41,29 @@ def tasks_started_in(index: Index, sessions: Iterable[SessionId]) -> list[Record
     sql = f"""SELECT DISTINCT r.task FROM entries r INDEXED BY by_slug
         WHERE r.slug IN {EACH} AND r.task != '' AND {field("move")} = 'start'"""
     return [task for (task,) in index.query(sql, [each(map(session_slug, sessions))])]
+
+
+def changes_between(
+    index: Index, session: SessionId, after: str, before: str | None
+) -> list[Record]:
+    """Return a session's `change` records between two times."""
+    condition = "r.slug = ? AND +r.kind = 'change' AND +r.time > ? AND +r.time < coalesce(?, '9')"
+    return records_where(index, condition, [session_slug(session), sortable(after), before])
+
+
+def commit_straight_after(index: Index, record: Record) -> list[Record]:
+    """Return the next record of the same run, if it credits the lines of a commit."""
+    condition = f"""r.run = ? AND +r.kind = 'change' AND +r.time > ?
+        AND {field("prev")} = ? AND {field("commit")} IS NOT NULL"""
+    return records_where(index, condition, [record.run, sortable(record.time), record.id])
+
+
+def all_edge_records(index: Index) -> list[Record]:
+    return records_where(index, f"r.kind = 'link' AND {field('edge')} IS NOT NULL")
+
+
+def origin_was_forgotten(index: Index, origin: str) -> bool:
+    sql = """SELECT 1 FROM links given CROSS JOIN entries e USING (n) CROSS JOIN links ending
+        ON ending.target = e.id AND ending.rel = 'forgets'
+        WHERE given.target = ? AND given.rel = 'origin'"""
+    return bool(index.query(sql, [origin]))

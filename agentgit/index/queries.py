@@ -20,8 +20,9 @@ from agentgit.store.refs import DEBRIEFS
 COLUMNS = "r.id, r.stream, r.path, r.data"
 # A list of any length in one parameter, which `each` makes.
 EACH = "(SELECT value FROM json_each(?))"
-# The records that search can find.
-HAS_WORDS = "+r.kind NOT IN ('change', 'session')"
+# The records that search can find. The graph's edges would crowd the rest out.
+HAS_WORDS = """+r.kind NOT IN ('change', 'session')
+    AND NOT (+r.kind = 'link' AND instr(CAST(r.data AS TEXT), '"edge":'))"""
 
 _PAGE = 10_000
 _COMMON_LINE = 200  # a line that more anchors share than this points to none of them

@@ -13,7 +13,7 @@ MOST_TERMS = 64
 _MOST_TEXT = 100_000
 _KIND_FIELDS = [field for fields in KINDS.values() for field in fields]
 _FREE_TEXT = [field.name for field in _KIND_FIELDS if not field.choices and not field.boolean]
-_TEXT_FIELDS = (*_FREE_TEXT, "ticket", "detail", "body")
+_TEXT_FIELDS = (*_FREE_TEXT, "ticket", "name", "title", "detail", "body")
 # Scripts that put no space between words: Thai to Myanmar, kana, Han and Hangul.
 _UNSPACED = "[\u0e01-\u0eff\u1000-\u109f\u3041-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7a3]+"
 _CAMEL_CASE_BREAK = r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})"

@@ -1,6 +1,6 @@
 """The MCP tools that ask about a line or a change."""
 
-from agentgit.mcp.replies import listing, record_brief, record_row
+from agentgit.mcp.replies import listing, node_row, record_brief, record_row
 from agentgit.model.record import Json
 from agentgit.model.token_count import clipped
 from agentgit.service.blame import why
@@ -19,6 +19,7 @@ def why_tool(caller: Caller, arguments: Json, budget: int) -> str:
     if line.session:
         origin |= {"agent": line.agent, "session": line.session}
     rows = [origin, *(record_row(status) | {"on_line": True} for status in story.reasons)]
+    rows += map(node_row, story.purpose)
     if message := story.message:
         body = clipped(message.detail, min(_MESSAGE_TOKENS, budget // 4))
         rows.append(record_brief(message) | {"detail": body})

@@ -7,6 +7,7 @@ from agentgit.model.ids import short_id
 from agentgit.model.kinds import KINDS
 from agentgit.model.record import Json, Record
 from agentgit.model.token_count import clipped, tokens
+from agentgit.service.nodes import Node
 from agentgit.service.statuses import Status
 from agentgit.service.tasks import Task
 
@@ -82,11 +83,19 @@ def task_row(task: Task) -> Json:
         "title": clipped(task.record.summary, _FIELD_TOKENS),
         "status": task.status,
         "ticket": clipped(task.ticket, _FIELD_TOKENS),
+        "name": clipped(task.name, _FIELD_TOKENS),
+        "owner": clipped(task.owner, _FIELD_TOKENS),
         "waiting_on": [short_id(other) for other in task.waiting_on[:_MAX_AWAITED_TASKS]],
     }
     if task.clash:
         row["clash"] = clipped(task.clash_text(), _FIELD_TOKENS)
     return _without_empty(row)
+
+
+def node_row(node: Node) -> Json:
+    row = {"node": node.label, "type": node.type, "status": node.status, "owner": node.owner}
+    row["title"] = node.title
+    return {name: clipped(value, _FIELD_TOKENS) for name, value in row.items() if value}
 
 
 def _without_empty(row: Json) -> Json:

@@ -151,3 +151,37 @@ TASK = _object(
     note=_text("What is required, how you mean to do it, what blocks it, or how it turned out"),
     force=_flag("Even if it waits on another, is taken, or is done"),
 )
+
+_WORD = {"type": "string"}
+_MAX_CHANGES = 500
+GRAPH = _object(
+    node=_text("Its name, ticket or id"),
+    depth=_number("How many edges away to go; 1 by default", 1),
+    type=_text("For a list: only this type"),
+    as_of=_text("A day, to see the plan as it was"),
+    budget=_BUDGET,
+)
+GRAPH_EDIT = _object(
+    nodes={
+        "type": "array",
+        "maxItems": _MAX_CHANGES,
+        "items": _object(
+            "name",
+            name=_text("A slug; for an edit, also a ticket or id"),
+            type=_text("Only to add one: epic, feature, task, decision, constraint and so on"),
+            **dict.fromkeys(("title", "body", "status", "owner", "rename"), _WORD),
+        ),
+    },
+    edges={
+        "type": "array",
+        "maxItems": _MAX_CHANGES,
+        "items": _object(
+            "from",
+            "type",
+            "to",
+            type=_text("Such as child_of, blocked_by, depends_on or constrained_by"),
+            **dict.fromkeys(("from", "to", "valid_from", "valid_until"), _WORD),
+            remove={"type": "boolean"},
+        ),
+    },
+)

@@ -8,6 +8,7 @@ from agentgit.errors import AgentGitError
 from agentgit.mcp import schemas
 from agentgit.mcp.arguments import checked_arguments
 from agentgit.mcp.code_tools import check_tool, why_tool
+from agentgit.mcp.graph_tools import graph_edit_tool, graph_tool
 from agentgit.mcp.replies import fitted_lines, json_line, listing, part_of, record_row, task_row
 from agentgit.model.ids import short_id
 from agentgit.model.record import DeadEndRecord, DecisionRecord, Json
@@ -263,4 +264,16 @@ TOOLS = {
     ),
     "tasks": Tool("List tasks, the unfinished first.", schemas.TASKS, _tasks),
     "task": Tool("Add, start, block or finish a task.", schemas.TASK, _task, writes=True),
+    "graph": Tool(
+        "Read the plan: one node with its edges, code and stale reasons, or else a list of nodes.",
+        schemas.GRAPH,
+        graph_tool,
+    ),
+    "graph_edit": Tool(
+        "Add, edit and link the plan's nodes. All is stored, or nothing. A wrong type, status or "
+        "edge is refused with the allowed ones.",
+        schemas.GRAPH_EDIT,
+        graph_edit_tool,
+        writes=True,
+    ),
 }

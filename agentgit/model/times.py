@@ -67,6 +67,11 @@ def parse_bound(text: str, label: str, end: bool = False) -> str:
         ) from None
 
 
+def today() -> str:
+    """The day that it is here, as `YYYY-MM-DD`."""
+    return date.today().isoformat()
+
+
 def local_day(utc_stamp: str) -> str:
     """The day, as `YYYY-MM-DD`, that it is here at that time."""
     try:

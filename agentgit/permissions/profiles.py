@@ -58,10 +58,12 @@ MCP_TOOLS = {
     "check": READ,
     "show": READ,
     "tasks": READ,
+    "graph": READ,
     "journal": LOCAL,
     "debrief": LOCAL,
     "review": LOCAL,
     "task": LOCAL,
+    "graph_edit": LOCAL,
     "sync": EXTERNAL,
 }
 
@@ -85,6 +87,7 @@ _ALLOWED = {
         git agent log|show|blame|why|check|search|brief|sessions|stats|lint|status|render
         git agent digest|export|doctor|help|completion
         git agent task list
+        git agent graph show|list|walk|validate
         git agent hooks status
         git agent permissions status|explain
         gh pr|issue|run|release list|view
@@ -98,7 +101,7 @@ _ALLOWED = {
         git reset|restore|revert|rm|stash|switch|tag|worktree
         git branch --unset-upstream|--set-upstream-to|--edit-description
         git diff|log|show --output
-        git agent journal|debrief|confirm|retire|task|forget|hold|release|import|report
+        git agent journal|debrief|confirm|retire|task|forget|hold|release|import|report|graph
         git agent recover|init|hooks|connect|disconnect|fetch|session|learn|dismiss
         git agent doctor --fix
         make|cmake|ninja|pytest|tox|nox|ruff|mypy|black|tsc|eslint|prettier|jest|vitest

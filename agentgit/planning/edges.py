@@ -5,12 +5,12 @@ later version, which names by `after` the versions that its writer saw.
 """
 
 from collections.abc import Iterable, Sequence
-from datetime import date
 from typing import NamedTuple
 
 from agentgit.index.queries import records_by_id
 from agentgit.model.ids import RecordId
 from agentgit.model.record import Record
+from agentgit.model.times import today
 from agentgit.planning.node_fields import latest_versions
 from agentgit.status.view import RevisionView
 
@@ -77,7 +77,7 @@ def edges_in_force(
     view: RevisionView, stored: Iterable[Record], implied: Iterable[Edge], day: str = ""
 ) -> list[Edge]:
     """Return the edges that hold today, or on `day`."""
-    day = day or date.today().isoformat()
+    day = day or today()
     return [edge for edge in known_edges(view, stored, implied) if edge.holds_on(day)]
 
 

@@ -10,7 +10,7 @@ from agentgit.index import graph_queries
 from agentgit.index.index import Index
 from agentgit.index.queries import matching_prefix, records_by_id
 from agentgit.model.ids import RecordId, short_id
-from agentgit.model.record import Record
+from agentgit.model.record import Json, Record
 from agentgit.model.times import local_day, parse_bound
 from agentgit.planning.edges import Edge, edges_in_force
 from agentgit.planning.graph_schema import Schema
@@ -29,6 +29,13 @@ _MAX_QUOTED = 100
 class Neighbour(NamedTuple):
     edge: Edge
     node: Node  # at the edge's target
+
+    def as_json(self) -> Json:
+        """The edge. Its dates and note are there only if it has them."""
+        edge = self.edge
+        more = {"valid_from": edge.valid_from, "valid_until": edge.valid_until, "note": edge.note}
+        filled = {name: value for name, value in more.items() if value}
+        return {"type": edge.type, "target": self.node.reference} | filled
 
 
 class Graph:

@@ -70,6 +70,29 @@ class Batch:
     def last_id(self) -> RecordId:
         return self._queued[-1].id
 
+    def ids_since(self, length: int) -> list[RecordId]:
+        """Return the stand-ins of what was queued since the batch had this length."""
+        return [record.id for record in self._queued[length:]]
+
+    def find(self, name: str) -> Node:
+        """As `Graph.find`, but it also knows the names given in this batch."""
+        node = self._nodes.get(self._names.get(name.strip().lower(), RecordId("")))
+        node = node or self.graph.find(name)
+        return self._nodes.get(node.id, node)
+
+    def is_taken(self, name: str) -> bool:
+        return self._holder_of(name) is not None
+
+    def note_as_seen(self, node: Node) -> None:
+        """Fix now which versions a later `edit` comes after. Any that come meanwhile conflict."""
+        self._fields_of(node)
+        self._moves_of(node)
+
+    def was_ever_linked(self, source: Node, edge: str, target: Node) -> bool:
+        source, name, target, _ = self._as_stored(source, edge, target)
+        key = source.id, name, target.id
+        return bool(self._standing(key) or self._versions[key])
+
     def record(self, content: Json) -> RecordId:
         """Queue any other record, and return the stand-in for its id."""
         return self._queue(content).id
@@ -111,7 +134,7 @@ class Batch:
         """Return a name, made from `title`, that no node has."""
         name = base = node_values.slug(title)
         number = 1
-        while self._holder_of(name):
+        while self.is_taken(name):
             number += 1
             name = f"{base}-{number}"
         return name
@@ -176,6 +199,8 @@ class Batch:
                 return False
         elif standing:
             _refuse_if_lasting(standing, source, target)
+        if standing and not note:
+            note = standing.note
         content = _filled({"valid_from": first, "valid_until": until, "detail": note})
         links = {}
         if source.type == "decision" and name in _LASTING_EDGES and not (first or until):
@@ -187,7 +212,10 @@ class Batch:
 
     def unlink(self, source: Node, edge: str, target: Node) -> bool:
         """Queue the removal of an edge. False if there is none."""
-        source, name, target, reverse = self._as_stored(source, edge, target)
+        if stray := self._standing((source.id, edge, target.id)):  # the schema may not allow it
+            name, reverse = edge, stray.reverse
+        else:
+            source, name, target, reverse = self._as_stored(source, edge, target)
         key = source.id, name, target.id
         standing = self._standing(key)
         if standing is None:
@@ -295,6 +323,11 @@ class Batch:
             self._fields |= fields_of(self.graph.view, first)
         return self._fields[node.id]
 
+    def _moves_of(self, node: Node) -> list[Record]:
+        if node.id not in self._moves:
+            self._moves |= moves_of(self.graph.view, [node.id])
+        return self._moves[node.id]
+
     def _mention(self, node: Node) -> str:
         """How a summary names a node. A new one has no id yet."""
         return f"a new {node.type}" if node.id in self._new else short_id(node.id)
@@ -317,9 +350,7 @@ class Batch:
             content = {"kind": "link", "summary": f"Retired {self._mention(node)}"}
             self._queue(content | {"links": {"retires": [node.id]}} | _NO_CHECKOUT)
             return
-        if node.id not in self._moves:
-            self._moves |= moves_of(self.graph.view, [node.id])
-        task = Task(self._fields_of(node), self._moves[node.id])
+        task = Task(self._fields_of(node), self._moves_of(node))
         self._moves[node.id].append(self._queue(entry_for_move(task, _MOVE_TO[status], "")))
 
     def _as_stored(self, source: Node, edge: str, target: Node) -> tuple[Node, str, Node, str]:

@@ -59,6 +59,15 @@ class Schema:
             )
         return status or statuses[0]
 
+    def edge_name(self, typed: str) -> str:
+        """Return the name of an edge between any two types."""
+        rules = [rule for rules in self._rules.values() for rule in rules]
+        name = kind_name(typed)
+        if not any(name == rule.name or name in rule.aliases for rule in rules):
+            allowed = ", ".join(sorted({rule.name for rule in rules}))
+            raise AgentGitError(f"{typed[:_MAX_QUOTED]!r} is not an edge; use one of {allowed}")
+        return name
+
     def rules_from(self, node_type: str) -> list[EdgeRule]:
         """Return every edge that a node of this type may have, reverses included."""
         return self._rules.get(node_type, [])

@@ -94,6 +94,12 @@ def fields_of(view: RevisionView, records: Sequence[Record]) -> dict[RecordId, N
     return {record.id: NodeFields(record, edits[record.id]) for record in records}
 
 
+def with_edits(view: RevisionView, records: Sequence[Record]) -> list[Record]:
+    """Return the records, those that are nodes as they read with their edits."""
+    fields = fields_of(view, [record for record in records if record.kind in NODE_KINDS])
+    return [fields[each.id].applied_to(each) if each.id in fields else each for each in records]
+
+
 def edited_id(record: Record) -> RecordId:
     """Return the id of the node that an edit is of. Any other record stands for itself."""
     edited = record.links.get("edits") if record.kind == "edit" else None

@@ -60,6 +60,11 @@ class Node(NamedTuple):
         return self.name or self.ticket or short_id(self.id)
 
     @property
+    def reference(self) -> str:
+        """What JSON names it by."""
+        return self.name or self.id
+
+    @property
     def ended(self) -> bool:
         return self.status in ("superseded", "dropped")
 

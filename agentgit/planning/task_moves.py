@@ -8,6 +8,7 @@ from agentgit.index.index import Index
 from agentgit.model.ids import RecordId, short_id
 from agentgit.model.kinds import MAX_SUMMARY, validate
 from agentgit.model.record import Json, Record, RiskRecord, TaskRecord
+from agentgit.planning.node_values import MAX_OWNER, clean_line
 from agentgit.planning.tasks import STATUS_AFTER, Task, find_task, tasks_at, tasks_named
 from agentgit.status.view import RevisionView
 from agentgit.store.entries import store_entries
@@ -40,6 +41,7 @@ def write_task(
     ticket: str = "",
     detail: str = "",
     dry_run: bool = False,
+    owner: str = "",
 ) -> Task:
     """Store a new task, and return it."""
     title = " ".join(title.split())
@@ -54,6 +56,8 @@ def write_task(
     content: Json = {"kind": "task", "summary": title}
     if detail.strip():
         content["detail"] = detail.strip()
+    if owner := clean_line(owner, "owner", MAX_OWNER):
+        content["owner"] = owner
     with RevisionView(index) as view:
         if depends_on:
             needed = {find_task(view, name).id for name in depends_on}

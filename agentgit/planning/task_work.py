@@ -44,3 +44,22 @@ def _tasks_of(record: Record, session_stints: Iterable[tuple[RecordId, Stint]]) 
         if sortable(stint.start) < time and (stint.end is None or time < sortable(stint.end)):
             found.append(task_id)
     return list(dict.fromkeys(found))
+
+
+def changes_for(view: RevisionView, tasks: Collection[RecordId]) -> dict[RecordId, list[Record]]:
+    """Return the `change` records of the lines that were written while each task was started.
+
+    Where no hook watches a session, its lines are credited when it commits. So if a task has none,
+    a commit made straight after it was finished counts.
+    """
+    found: dict[RecordId, list[Record]] = {}
+    for task_id, moves in moves_of(view, tasks).items() if tasks else ():
+        changes = []
+        for stint in stints(moves):
+            changes += graph_queries.changes_between(view.index, *stint)
+        if not changes:
+            for move in moves:
+                if move.move == "done":
+                    changes += graph_queries.commit_straight_after(view.index, move)
+        found[task_id] = list(filter(view.admits, changes))
+    return found

@@ -46,6 +46,7 @@ _TITLES = {
 _NOTHING = "No record bears on this work."
 _HANDOFF_SHARE = 0.35  # of the room, which the records may not take from it
 _TASK_DETAIL_SHARE = 0.3
+_PLAN_SHARE = 0.3
 _SHORTEST_ENTRY = 30  # tokens
 _MOST_OUTRANKING = 3
 _NAMING_FIELDS = ("id", "kind", "summary", "state", "merged", "conflicts")
@@ -112,7 +113,7 @@ def brief(
 
 
 def _compose(view: RevisionView, relevant: RelevantRecords, budget: int, unasked: bool) -> Brief:
-    """The task comes first, then the records, and the handoff has what room they leave."""
+    """First come the task and its plan, then the records; the handoff has what room is left."""
     standing, unread = _standing_records(view, relevant, budget // _SHORTEST_ENTRY + 10)
     handoff = _choose_handoff(view, relevant)
     total = len(standing) + unread + bool(handoff)
@@ -132,6 +133,9 @@ def _compose(view: RevisionView, relevant: RelevantRecords, budget: int, unasked
         room -= _cost(lines)
     else:
         task = None
+    if plan_lines := relevant.plan.lines(int(room * _PLAN_SHARE)):
+        lines += plan_lines
+        room -= _cost(plan_lines)
 
     sections = _Sections(relevant, room - _room_kept_for(handoff, room))
     sections.fill(view, standing)
@@ -243,7 +247,7 @@ class _Sections:
 
     def _section_of(self, status: Status) -> str:
         record = status.record
-        is_proposed = record.field_text("status") == "proposed"  # as a decision's file may say
+        is_proposed = record.field_text("status") in ("proposed", "discussing")
         if isinstance(record, DecisionRecord) and (is_proposed or not status.merged):
             return _UNMERGED
         return REQUIREMENT if self._relevant.is_requirement(record) else record.kind

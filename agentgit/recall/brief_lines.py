@@ -130,6 +130,8 @@ def brief_reasoning(record: Record) -> dict[str, str]:
             "failed": "" if lacks_a_reason(record) else record.failure_mode,
         }
     if isinstance(record, DecisionRecord):
+        if not (record.chosen or record.rationale):  # as when it was added to the graph
+            return {"detail": record.detail}
         return {"chose": record.chosen, "because": record.rationale}
     if record.kind in ("assumption", "finding") or "requirement" in record.tags:
         return {"detail": record.detail}

@@ -20,8 +20,12 @@ from agentgit.index.queries import Filter, in_given_order
 from agentgit.index.word_search import best_matches
 from agentgit.model.ids import RepoPath
 from agentgit.model.record import DebriefRecord, Record
+from agentgit.planning.graph import Graph
+from agentgit.planning.node_fields import with_edits
+from agentgit.planning.nodes import Node
 from agentgit.planning.tasks import Task, journal_of, tasks_at, tasks_named
 from agentgit.recall.current_work import ELSEWHERE, CurrentWork
+from agentgit.recall.plan_context import NO_CONTEXT, plan_context
 from agentgit.recall.status_chatter import is_status_chatter
 from agentgit.status.endings import answered_ids
 from agentgit.status.path_records import records_about
@@ -44,7 +48,7 @@ class Handoffs(NamedTuple):
 
 
 class RelevantRecords:
-    """`about` names a task, or describes one. With no paths and no task, all is relevant."""
+    """`about` names a task or node, or describes the work. With nothing given, all is relevant."""
 
     def __init__(
         self,
@@ -60,10 +64,13 @@ class RelevantRecords:
         self._is_everything = not paths and not about
 
         self.task = _find_task(view, about)
+        self.plan = NO_CONTEXT
+        if node := self.task.as_node() if self.task else _find_node(view, about):
+            self.plan = plan_context(Graph(view), node)
+            about = node.title
         self._task_journal: list[Record] = []  # newest first
         if self.task:
             self._task_journal = journal_of(index, self.task)[::-1]
-            about = self.task.record.summary
         self._similar = _similar_records(view, about, progress)
 
         on_paths = records_about(view, list(dict.fromkeys(paths)))
@@ -102,7 +109,7 @@ class RelevantRecords:
             records, unread = [record for record in self._task_journal if record.kind == kind], 0
         else:
             records, unread = self._about_the_work(kind, most)
-        records = [record for record in records if not is_status_chatter(record)]
+        records = [each for each in with_edits(self._view, records) if not is_status_chatter(each)]
         if kind in _CLOSED_BY_AN_ANSWER:
             answered = answered_ids(self._view, [record.id for record in records])
             records = [record for record in records if record.id not in answered]
@@ -150,6 +157,7 @@ class RelevantRecords:
         moved_ids = self._moved_ids.get(kind, [])
         in_order = [
             *self._task_journal,
+            *self.plan.records,
             *_preferring(anchored.records, self._similar),
             *in_given_order(self._index, moved_ids[:most]),
             *on_folders.records,
@@ -177,6 +185,11 @@ def _find_task(view: RevisionView, name: str) -> Task | None:
         return None
     (task,) = tasks_at(view, found[-1:])
     return task
+
+
+def _find_node(view: RevisionView, name: str) -> Node | None:
+    found = Graph(view).named(name) if name else []
+    return found[-1] if found else None
 
 
 def _similar_records(view: RevisionView, text: str, progress: Progress) -> list[Record]:

@@ -1,4 +1,4 @@
-"""Searching records by their words and, where a model is at hand, by their meaning."""
+"""Searching records by their words, their neighbours in the graph and, with a model, meaning."""
 
 import time
 from copy import copy
@@ -10,6 +10,8 @@ from agentgit.index.queries import Filter, in_given_order, knows_kind
 from agentgit.index.word_search import best_matches
 from agentgit.model.ids import RecordId
 from agentgit.model.record import Json, Record
+from agentgit.planning.node_fields import with_edits
+from agentgit.recall.graph_search import edited_matches, neighbours_of_best
 from agentgit.recall.semantic.fusion import by_meaning, evidence, fuse, reranked
 from agentgit.recall.semantic.models import UnavailableError
 from agentgit.status.endings import endings_of
@@ -109,8 +111,11 @@ def search(
             rankings["rerank"] = reranked(index, query, rankings)
         except UnavailableError as reason:
             notes.append(str(reason))
+    relevance = fuse(rankings)
     with RevisionView(index) as view:
-        hits = _best_hits(view, fuse(rankings), evidence(rankings), limit)
+        if neighbours := neighbours_of_best(view, relevance, wanted):
+            rankings["graph"] = _best_first(neighbours)
+        hits = _best_hits(view, relevance | neighbours, evidence(rankings), limit)
     return Results(hits, "+".join(rankings), "; ".join(dict.fromkeys(filter(None, notes))))
 
 
@@ -119,12 +124,18 @@ def _by_words(
 ) -> dict[RecordId, float]:
     """Commit messages are searched apart, so that their number cannot crowd the records out."""
     scores = best_matches(index, query, wanted, depth, progress)
+    for record_id, score in edited_matches(index, query, wanted, depth).items():
+        scores[record_id] = max(score, scores.get(record_id, 0))
     if wanted.kinds or not knows_kind(index, "commit"):
-        return scores
+        return _best_first(scores)
     messages = copy(wanted)
     messages.kinds = ["commit"]
     for record_id, score in best_matches(index, query, messages, depth).items():
         scores[record_id] = score * _COMMIT_MESSAGE_WEIGHT
+    return _best_first(scores)
+
+
+def _best_first(scores: dict[RecordId, float]) -> dict[RecordId, float]:
     return dict(sorted(scores.items(), key=lambda item: -item[1]))
 
 
@@ -156,7 +167,7 @@ def _best_hits(
             hits.append(Hit(status, relevance[record.id], weights, evidence_by_id[record.id]))
         return hits
 
-    records = in_given_order(view.index, relevance)
+    records = with_edits(view, in_given_order(view.index, relevance))
     if not records or not limit:
         return []
     best_possible = {}

@@ -46,11 +46,14 @@ def list_records(
 
     workspace = caller.open_workspace()
     ours: Iterable[Record]
-    if answer_early and limit and limit <= _MOST_EARLY and not query.is_about_code:
+    needs_every_record = query.is_about_code or query.task is not None
+    if answer_early and limit and limit <= _MOST_EARLY and not needs_every_record:
         ours = ask_early(caller, workspace, lambda index: list(ask(index)), are_the_newest)
     else:
         ours = ask(index_of(caller, workspace))
-    foreign = [] if only_open else foreign_matches(workspace, query, limit)
+    foreign = (
+        [] if only_open or query.task is not None else foreign_matches(workspace, query, limit)
+    )
     if not foreign:
         return ours
     return islice(heapq.merge(ours, foreign, key=lambda record: record.time, reverse=True), limit)

@@ -31,6 +31,7 @@ class RecordQuery(NamedTuple):
     until: str | None = None
     bookkeeping: bool = False
     refuse_unknown_kinds: bool = False
+    task: str | None = None  # only this task, its edits and its journal
 
     @property
     def is_about_code(self) -> bool:
@@ -59,11 +60,16 @@ def resolve_query(index: Index, query: RecordQuery) -> Filter:
         wanted.until = parse_bound(query.until, "--until", end=True)
     if query.is_about_code:
         _narrow_to_code(index, query, wanted)
+    if query.task is not None:
+        # Imported late: a plain listing has no use for tasks.
+        from agentgit.recall.task_filter import narrow_to_task
+
+        narrow_to_task(index, wanted, query.task)
     return wanted
 
 
 def _check_kinds(index: Index, kinds: Sequence[str]) -> None:
-    known = {*KINDS, *BOOKKEEPING, "debrief", "task", "commit"}
+    known = {*KINDS, *BOOKKEEPING, "debrief", "task", "node", "commit"}
     for kind in kinds:
         if kind not in known and not knows_kind(index, kind):
             raise AgentGitError(f"{kind!r} is not a kind; use one of {', '.join(KINDS)}, debrief")

@@ -11,10 +11,13 @@ from agentgit.status.view import RevisionView
 __all__ = ["STATUSES", "MovedTask", "Task", "add_task", "list_tasks", "move_task"]
 
 
-def list_tasks(caller: Caller, ready: bool = False, statuses: Sequence[str] = ()) -> list[Task]:
+def list_tasks(
+    caller: Caller, ready: bool = False, statuses: Sequence[str] = (), owner: str | None = None
+) -> list[Task]:
     """Return the tasks, oldest first. Dropped ones are listed only if `statuses` asks for them."""
     with RevisionView(open_index(caller)) as view:
-        return all_tasks(view, ready, statuses)
+        tasks = all_tasks(view, ready, statuses)
+    return [task for task in tasks if owner is None or task.owner.lower() == owner.lower()]
 
 
 def add_task(
@@ -24,9 +27,11 @@ def add_task(
     ticket: str = "",
     detail: str = "",
     dry_run: bool = False,
+    owner: str = "",
 ) -> Task:
     """Store a new task, and return it."""
-    return write_task(open_index(caller, dry_run), title, depends_on, ticket, detail, dry_run)
+    index = open_index(caller, dry_run)
+    return write_task(index, title, depends_on, ticket, detail, dry_run, owner)
 
 
 def move_task(

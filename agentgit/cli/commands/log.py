@@ -21,11 +21,12 @@ def configure(parser: Parser) -> None:
     parser.add_argument("targets", nargs="*", metavar="A..B", help="commits, then files or folders")
     parser.add_argument("-n", "--max-count", type=count, metavar="N", help="at most this many")
     parser.add_argument("--open", action="store_true", help="unanswered questions, standing risks")
+    parser.add_argument("--task", metavar="TASK", help="only this task, its edits and its journal")
     add_filters(parser)
 
 
 def run(call: Call) -> None:
-    query = read_query(call)
+    query = read_query(call)._replace(task=call.task)
     if call.paths is None:
         query = query._replace(revisions_or_paths=call.targets)
     else:

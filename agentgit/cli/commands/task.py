@@ -1,6 +1,6 @@
-"""Add, start, block, finish and list tasks.
+"""Add, edit, start, block, finish and list tasks.
 
-A task is named by a prefix of its id, or by its ticket. Each move writes a plan, a
+A task is named by a prefix of its id, its ticket or its name. Each move writes a plan, a
 risk or an outcome, and the status is derived from those. `git agent retire` drops one.
 """
 
@@ -27,6 +27,14 @@ def configure(parser: Parser) -> None:
     add("--depends-on", action="append", default=[], metavar="TASK", help="one that comes first")
     add("--ticket", default="", metavar="REF", help="its key or URL in the team's own tracker")
     add("--detail", default="", metavar="TEXT", help="what is required")
+    add("--owner", default="", metavar="WHO", help="who is to do it")
+    add = actions.add_parser("edit", help="change a task; with no flag, in an editor").add_argument
+    add("task", metavar="TASK", help="its id or ticket")
+    add("--title", metavar="TEXT", help="one line")
+    add("--detail", metavar="TEXT", help="what is required; - for stdin")
+    add("--owner", metavar="WHO", help="who is to do it; empty for nobody")
+    add("--name", metavar="NAME", help="one word to call it by")
+    add("--status", metavar="STATUS", help=f"one of {', '.join(STATUSES)}")
     for move, (meaning, note) in _MOVES.items():
         add = actions.add_parser(move, help=meaning).add_argument
         add("task", metavar="TASK", help="its id or ticket")
@@ -35,6 +43,7 @@ def configure(parser: Parser) -> None:
     add = actions.add_parser("list", help="list tasks, oldest first").add_argument
     add("--ready", action="store_true", help="only those not begun that wait on nothing")
     add("--status", action="append", default=[], choices=STATUSES, help="only with this status")
+    add("--owner", metavar="WHO", help="only with this owner")
 
 
 def run(call: Call) -> None:
@@ -42,12 +51,17 @@ def run(call: Call) -> None:
         _list(call)
     elif call.action == "add":
         _add(call)
+    elif call.action == "edit":
+        # Imported late: listing tasks has no use for all that edits the graph.
+        from agentgit.cli.graph_changes import change_task
+
+        change_task(call)
     else:
         _move(call)
 
 
 def _list(call: Call) -> None:
-    tasks = list_tasks(call.caller, call.ready, call.status)
+    tasks = list_tasks(call.caller, call.ready, call.status, call.owner)
     if call.json:
         emit(*(task.as_json() for task in tasks))
     else:
@@ -56,7 +70,7 @@ def _list(call: Call) -> None:
 
 def _add(call: Call) -> None:
     task = add_task(
-        call.caller, call.title, call.depends_on, call.ticket, call.detail, call.dry_run
+        call.caller, call.title, call.depends_on, call.ticket, call.detail, call.dry_run, call.owner
     )
     _report(call, task, task.record, "would be added" if call.dry_run else "added")
 
@@ -98,9 +112,9 @@ def _rows(task: Task) -> list[Row]:
 
 
 def _notes(task: Task) -> list[str]:
-    notes = []
-    if task.ticket:
-        notes.append(task.ticket)
+    notes = [text for text in (task.name, task.ticket) if text]
+    if task.owner:
+        notes.append(f"for {task.owner}")
     if task.latest:
         notes.append(byline(task.latest[-1]))
     if task.waiting_on and not task.is_over:

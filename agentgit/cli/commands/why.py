@@ -1,5 +1,6 @@
 """Tell the story of a line or a range: commit, session, reasons, dead ends and debrief."""
 
+from agentgit.cli.node_line import node_line
 from agentgit.cli.output import Row, emit, for_a_person, show
 from agentgit.cli.parser import Call, Parser
 from agentgit.cli.record_line import one_line
@@ -34,6 +35,8 @@ def run(call: Call) -> None:
 
 def _rows(story: LineStory) -> list[Row]:
     rows = _range_rows(story) if story.origins else _line_rows(story)
+    if story.purpose:
+        rows += ["", [("Written for", "bold")], *(node_line(node, "  ") for node in story.purpose)]
     rows += _section("Decisions of the session", story.decisions)
     rows += _section("Dead ends", story.dead_ends, with_state=False)  # their code is usually gone
     for status in story.debriefs:

@@ -2,6 +2,7 @@
 
 from rich.text import Text
 
+from agentgit.cli.node_line import node_line
 from agentgit.cli.record_view import spans, state_piece
 from agentgit.cli.screen.canvas import Hanging, Parts, facts, section, text
 from agentgit.cli.screen.cards import debrief_excerpt, headline, reasoning, spaced
@@ -23,6 +24,8 @@ def story_parts(story: LineStory) -> Parts:
     if len(messages) > MESSAGES_OF_A_RANGE:
         more = f"  {len(messages) - MESSAGES_OF_A_RANGE} more: ask about fewer lines"
         parts += [text(), text((more, "dim"))]
+    nodes: Parts = [Hanging("  ", text(*node_line(node))) for node in story.purpose]
+    parts += section("Written for", nodes)
     parts += section("Decisions of the session", spaced([_judged_card(s) for s in story.decisions]))
     parts += section("Dead ends", spaced([_card(each.record) for each in story.dead_ends]))
     for status in story.debriefs:
