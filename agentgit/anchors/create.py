@@ -152,6 +152,8 @@ class Anchorer:
             if start >= 0 and start != first and keys[start : start + len(own)] == own:
                 copy = range(start, start + len(own))
                 best = max(best, sum(matching_neighbours(keys, copy, before, after)))
+                if best == 2 * CONTEXT:
+                    break
         return best
 
 

@@ -32,7 +32,11 @@ def split_lines(data: bytes) -> list[bytes] | None:
 
 def _is_clean(data: bytes) -> bool:
     """Whether `clean` would leave every line of it as it is."""
-    if b"\r" in data or _BOM in data:
+    if b"\r" in data:
+        return False
+    if data.isascii():
+        return True
+    if _BOM in data:
         return False
     try:
         data.decode()

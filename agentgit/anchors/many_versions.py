@@ -44,7 +44,7 @@ class ManyVersions:
         """Returns an anchorer that is safe to use on these spans, and on no others."""
         source = Source(path, lines)
         source.keys = list(map(self._keys.__getitem__, lines))
-        if self._redactor.needs_whole_text(source.text):
+        if self._redactor.needs_whole_text(b"\n".join(lines)):
             return Anchorer.of_source(path, source, secret_lines(source, self._redactor))
         secret: set[int] = set()
         for paragraph in set(_paragraphs_near(source.keys, spans)):

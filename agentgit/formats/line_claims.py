@@ -164,8 +164,8 @@ class _CommittedFile:
 
     def __init__(self, path: RepoPath, lines: list[bytes], parents: list[_Parent]) -> None:
         self._lines = lines
-        self._added = set(range(len(lines)))
-        for parent in parents:
+        self._added = parents[0].lines_added(path, lines) if parents else set(range(len(lines)))
+        for parent in parents[1:]:
             if self._added:
                 self._added &= parent.lines_added(path, lines)
 

@@ -93,9 +93,9 @@ class Redactor:
                 joined.append(secret)
         return joined
 
-    def needs_whole_text(self, text: str) -> bool:
+    def needs_whole_text(self, data: bytes) -> bool:
         """Whether a secret may run on over blank lines, as a private key or a team's match may."""
-        return bool(self._patterns) or ("-----" in text and "private key" in text.lower())
+        return bool(self._patterns) or b"private key" in data.lower()
 
     def mask(self, value: Any, rules_hit: list[str], built_in_only: bool = False) -> Any:
         """Text, or JSON that holds text, with each secret replaced by its rule's name.
