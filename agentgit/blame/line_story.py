@@ -6,6 +6,7 @@ from typing import NamedTuple
 from agentgit.blame.annotate import Blame, Line, blame
 from agentgit.blame.commit_reasons import message_of, messages_of, writing_commit
 from agentgit.blame.line_purpose import purpose_of
+from agentgit.blame.session_overview import overview_of
 from agentgit.errors import AgentGitError
 from agentgit.index.index import Index
 from agentgit.index.queries import Filter, of_runs, select
@@ -54,6 +55,7 @@ class LineStory(NamedTuple):
     origins: Sequence[Origin] = ()  # only for a range
     purpose: Sequence[Node] = ()  # its tasks, and the features and epics that those are part of
     lacks_records: bool = False  # the clone has never fetched any, so any line may be an agent's
+    overview: Sequence[Status] = ()  # for want of reasons, the session's plan and outcome
 
     @property
     def last_number(self) -> int:
@@ -80,6 +82,7 @@ class LineStory(NamedTuple):
             "decisions": [status.as_json() for status in self.decisions],
             "dead_ends": [status.as_json() for status in self.dead_ends],
             "debriefs": [status.as_json() for status in self.debriefs],
+            "overview": [status.as_json() for status in self.overview],
             "written_in": self.written_in,
             "message": self.message.as_json() if self.message else None,
         } | self.line.weaker_evidence()
@@ -112,6 +115,7 @@ def line_story(view: RevisionView, path: RepoPath, number: int, count: int = 1) 
         _origins(view, blamed, lines) if count > 1 else (),
         purpose_of(view, path, lines, [status.record for status in reasons]),
         never_fetched(view.index.workspace, view.index.refs),
+        () if reasons else overview_of(view, next((each for each in lines if each.session), line)),
     )
 
 

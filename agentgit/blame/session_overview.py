@@ -9,7 +9,6 @@ from agentgit.status.endings import endings_of
 from agentgit.status.status import Status, status_of
 from agentgit.status.view import RevisionView
 
-OVERVIEW_TITLE = "The session's plan and outcome (not about this line in particular)"
 _KINDS = ("plan", "outcome")
 _MAX_CONSIDERED = 500  # the latest of a session
 

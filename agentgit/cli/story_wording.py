@@ -4,6 +4,7 @@ from agentgit.model.record import Record
 from agentgit.service.blame import LineStory
 
 MESSAGES_OF_A_RANGE = 5
+OVERVIEW_TITLE = "The session's plan and outcome (not about this line in particular)"
 
 
 def session_text(story: LineStory) -> str:

@@ -24,6 +24,7 @@ def why_tool(caller: Caller, arguments: Json, budget: int) -> str:
         body = clipped(message.detail, min(_MESSAGE_TOKENS, budget // 4))
         rows.append(record_brief(message) | {"detail": body})
     rows += map(record_row, [*story.dead_ends, *story.decisions, *story.debriefs])
+    rows += [record_row(status) | {"about": "the whole session"} for status in story.overview]
     return listing(rows, budget, "raise budget")
 
 

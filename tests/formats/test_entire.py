@@ -94,3 +94,18 @@ def test_an_outcome_with_no_verdict_has_not_failed(repo):
     repo.agent("import", "entire")
     assert "Outcome: Payments are taken" in repo.agent("sessions")
     assert repo.rows("sessions")[0]["outcome"]["passed"] is None
+
+
+def test_why_falls_back_on_the_sessions_nearest_summary(repo):
+    repo.commit({"pay.py": PAY}, message=trailer())
+    now = repo.git("log", "-1", "--format=%cI")
+    foreign.put_checkpoint(repo, finding("charge() is slow", 1, 3))
+    put_checkpoint_ref(repo, ULID, foreign.entire_metadata(created_at=now))
+    far = foreign.entire_metadata(created_at="2090-01-01T00:00:00Z", summary={"intent": "Other"})
+    put_checkpoint_ref(repo, "0" * 12, far)
+    repo.agent("import", "entire")
+    overview = repo.json("why", "pay.py:6")["overview"]
+    assert [each["summary"] for each in overview] == ["Take payments", "Payments are taken"]
+    assert "not about this line in particular" in repo.agent("why", "pay.py:6")
+    assert repo.json("why", "pay.py:2")["overview"] == []
+    assert repo.json("why", "app.py:1")["overview"] == []

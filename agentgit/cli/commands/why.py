@@ -5,7 +5,12 @@ from agentgit.cli.output import Row, emit, for_a_person, show
 from agentgit.cli.parser import Call, Parser
 from agentgit.cli.record_line import one_line
 from agentgit.cli.record_view import paragraph, reasoning, spans, state_piece
-from agentgit.cli.story_wording import MESSAGES_OF_A_RANGE, messages_of, session_text
+from agentgit.cli.story_wording import (
+    MESSAGES_OF_A_RANGE,
+    OVERVIEW_TITLE,
+    messages_of,
+    session_text,
+)
 from agentgit.model.ids import short_session
 from agentgit.model.record import DebriefRecord
 from agentgit.service.blame import LineStory, Origin, why
@@ -35,6 +40,7 @@ def run(call: Call) -> None:
 
 def _rows(story: LineStory) -> list[Row]:
     rows = _range_rows(story) if story.origins else _line_rows(story)
+    rows += _section(OVERVIEW_TITLE, list(story.overview))
     if story.purpose:
         rows += ["", [("Written for", "bold")], *(node_line(node, "  ") for node in story.purpose)]
     rows += _section("Decisions of the session", story.decisions)

@@ -6,7 +6,12 @@ from agentgit.cli.node_line import node_line
 from agentgit.cli.record_view import spans, state_piece
 from agentgit.cli.screen.canvas import Hanging, Parts, facts, section, text
 from agentgit.cli.screen.cards import debrief_excerpt, headline, reasoning, spaced
-from agentgit.cli.story_wording import MESSAGES_OF_A_RANGE, messages_of, session_text
+from agentgit.cli.story_wording import (
+    MESSAGES_OF_A_RANGE,
+    OVERVIEW_TITLE,
+    messages_of,
+    session_text,
+)
 from agentgit.model.ids import short_session
 from agentgit.model.record import DebriefRecord, Record
 from agentgit.service.blame import LineStory, Origin
@@ -24,6 +29,7 @@ def story_parts(story: LineStory) -> Parts:
     if len(messages) > MESSAGES_OF_A_RANGE:
         more = f"  {len(messages) - MESSAGES_OF_A_RANGE} more: ask about fewer lines"
         parts += [text(), text((more, "dim"))]
+    parts += section(OVERVIEW_TITLE, spaced([_card(each.record) for each in story.overview]))
     nodes: Parts = [Hanging("  ", text(*node_line(node))) for node in story.purpose]
     parts += section("Written for", nodes)
     parts += section("Decisions of the session", spaced([_judged_card(s) for s in story.decisions]))
