@@ -20,10 +20,16 @@ from agentgit.tracking.revision import Revision
 from agentgit.tracking.tracer import Tracer
 
 
+class ChangedLine(NamedTuple):
+    path: RepoPath
+    number: int  # after the change, counted from 1
+
+
 class Touched(NamedTuple):
     record: Record
     path: RepoPath
     freshness: Freshness  # after the change
+    changed_line: int = 1  # where its lines were replaced, which is of use when none is left
 
     def as_json(self) -> Json:
         return {
@@ -42,31 +48,43 @@ def touched(
     """The records whose code changes in more than layout, then those that depend on them."""
     if old.commit is None or not has_any_of_kinds(index, kinds):
         return []
-    before = Tracer(index, old)
     with RevisionView(index, new) as view:
-        if new.overlay or not new.commit:
-            changes = new.uncommitted(view.repo)
-        else:
-            changes = changed_files(view.repo, old.commit, new.commit)
-        suspects: dict[RecordId, RepoPath] = {}
-        for change in changes:
-            try:
-                suspects |= _suspects_in(change, before, view.tracer, kinds)
-            except AgentGitError as error:  # one file that is too large must not hide the others
-                index.workspace.warn(str(error))
+        suspects = on_changed_lines(view, old, kinds)
         causes = []
         for status in status_of(view, records_by_id(index, suspects), ask_merged=False):
             verdict = status.freshness
             if status.ended or not verdict or verdict.state == FRESH or verdict.root_cause:
                 continue
-            causes.append(Touched(status.record, suspects[status.record.id], verdict))
+            path, line = suspects[status.record.id]
+            causes.append(Touched(status.record, path, verdict, line))
         return causes + _depending_on(view, causes, kinds)
+
+
+def on_changed_lines(
+    view: RevisionView, old: Revision, kinds: Collection[str]
+) -> dict[RecordId, ChangedLine]:
+    """The records that the change from `old` to the view may have made stale, ended ones too."""
+    if old.commit is None:
+        return {}
+    new = view.revision
+    before = Tracer(view.index, old)
+    if new.overlay or not new.commit:
+        changes = new.uncommitted(view.repo)
+    else:
+        changes = changed_files(view.repo, old.commit, new.commit)
+    suspects: dict[RecordId, ChangedLine] = {}
+    for change in changes:
+        try:
+            suspects |= _suspects_in(change, before, view.tracer, kinds)
+        except AgentGitError as error:  # one file that is too large must not hide the others
+            view.index.workspace.warn(str(error))
+    return suspects
 
 
 def _suspects_in(
     change: FileChange, before: Tracer, after: Tracer, kinds: Collection[str]
-) -> dict[RecordId, RepoPath]:
-    """The records that one file's change may have made stale, each with the file's path."""
+) -> dict[RecordId, ChangedLine]:
+    """The records that one file's change may have made stale."""
     if change.old is None:
         return {}
     trace = before.trace(change.old)
@@ -74,7 +92,9 @@ def _suspects_in(
         before.evict(change.old)
         return {}
     later = after.trace(change.new) if change.new else None
-    replaced = [lines for lines, _ in changed_ranges(trace.lines, later.lines if later else [])]
+    new_lines = later.lines if later else []
+    ranges = changed_ranges(trace.lines, new_lines)
+    replaced = [each.old for each in ranges]
     placements = trace.placements(kinds)
     fresh_ids = [key for key, placement in placements.items() if placement.state == FRESH]
     placed_after = later.place(fresh_ids) if later and replaced else {}
@@ -83,7 +103,9 @@ def _suspects_in(
         # A change above a record's lines can put them in another block, a string or a comment.
         went_stale = key in placed_after and placed_after[key].state == STALE
         if went_stale or _overlaps(placement, replaced):
-            suspects[key] = change.new or change.old
+            first = min(placement.lines, default=1)
+            line = next((each.new.start + 1 for each in ranges if each.old.stop >= first), 1)
+            suspects[key] = ChangedLine(change.new or change.old, min(line, len(new_lines)) or 1)
     return suspects
 
 

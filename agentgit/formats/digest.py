@@ -4,11 +4,13 @@ from typing import NamedTuple
 
 from agentgit.blame.commit_records import records_behind
 from agentgit.blame.touched_reasons import Touched, touched
+from agentgit.formats.overturned import ACTS, Change, Overturned
 from agentgit.git.added_files import files_added
 from agentgit.git.commit_search import count_commits
 from agentgit.git.tree_walk import TreeFile
 from agentgit.index.index import Index
 from agentgit.index.queries import Filter, records_by_id, select
+from agentgit.index.revision_queries import ending_records
 from agentgit.lessons.find_repeats import repeats_in_change
 from agentgit.lessons.repeat import Repeat
 from agentgit.lessons.switch import warns_of_repeats
@@ -42,6 +44,7 @@ class Digest(NamedTuple):
     stale: list[Touched]  # the earlier reasons that the commits make stale
     repeats: list[Repeat]  # the earlier dead ends whose code they bring back
     outbox: list[Record]  # every record that they put in the outbox; oldest first
+    overturned: list[Overturned]  # the earlier records that they retire, supersede or confirm
 
     def of_kind(self, kind: str) -> list[Status]:
         """Returns risks with the most severe first, and other kinds oldest first."""
@@ -55,6 +58,8 @@ class Digest(NamedTuple):
         fields["stale"] = [reason.as_json() for reason in self.stale]
         fields["repeats"] = [repeat.as_json() for repeat in self.repeats]
         fields["outbox"] = [record.as_json() for record in self.outbox]
+        for act in ACTS:
+            fields[act] = [each.as_json() for each in self.overturned if each.act == act]
         return fields
 
 
@@ -74,18 +79,25 @@ def make_digest(index: Index, commits: str) -> Digest:
     revisions = [head, f"^{excluded}"] if excluded else [head]
     ids = records_behind(index, revisions)
     oldest_first = select(index, Filter(kinds=list(_JSON_KEYS), ids=ids))[::-1]
-    with RevisionView(index, new) as view:
-        statuses = status_of(view, _still_open(view, oldest_first), ask_merged=False)
     stale = [reason for reason in touched(index, old, new) if reason.freshness.state == STALE]
     repeats = repeats_in_change(index, old, new) if warns_of_repeats(index.workspace) else []
     # Not only those at `head`: a rebase onto the trunk brings a file that a later commit deleted.
     outbox_files = files_added(repo, OUTBOX, head, excluded)
+    endings = ending_records(index)
+    foreign_work: list[Status] = []
     if foreign := foreign_index(index.workspace, outbox_files):
         behind = records_behind(foreign, revisions)
+        ids |= behind
+        everything = select(foreign, Filter(bookkeeping=True))[::-1]
+        endings += foreign.labelled(record for record in everything if record.links)
         theirs = select(foreign, Filter(kinds=list(_JSON_KEYS), ids=behind))[::-1]
-        statuses += foreign_statuses(foreign, theirs, new)
+        foreign_work = foreign_statuses(foreign, theirs, new)
+    with RevisionView(index, new) as view:
+        statuses = status_of(view, _still_open(view, oldest_first), ask_merged=False) + foreign_work
+        overturned = Change(view, old, revisions).overturned(endings, ids)
     count = count_commits(repo, head, excluded)
-    return Digest(old.commit, head, count, statuses, stale, repeats, _outbox(index, outbox_files))
+    outbox = _outbox(index, outbox_files)
+    return Digest(old.commit, head, count, statuses, stale, repeats, outbox, overturned)
 
 
 def _outbox(index: Index, files: list[TreeFile]) -> list[Record]:

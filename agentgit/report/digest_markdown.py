@@ -3,6 +3,7 @@
 import re
 
 from agentgit.model.ids import short_id
+from agentgit.model.markdown import code_span
 from agentgit.model.record import DeadEndRecord, Record
 from agentgit.report.wording import (
     inflected,
@@ -13,7 +14,7 @@ from agentgit.report.wording import (
     why_stale,
 )
 from agentgit.service.check import Repeat
-from agentgit.service.digest import Digest
+from agentgit.service.digest import ACTS, Digest, Overturned
 from agentgit.service.report import STALE, Freshness
 
 MARKER = "<!-- agentgit digest -->"  # by which a CI job finds its earlier comment
@@ -26,6 +27,11 @@ _HEADINGS = {
 }
 _STALE_HEADING = "Reasons that this change makes stale"
 _REPEATS_HEADING = "Dead ends that this change brings back"
+_ACT_HEADINGS = {
+    "retired": "Earlier records that this change retires",
+    "superseded": "Earlier records that this change supersedes",
+    "confirmed": "Earlier records that this change confirms",
+}
 _OUTBOX_HEADING = "Records in the outbox"
 _WHAT_TO_DO = {
     _OUTBOX_HEADING: "Merging makes these the team's own. Read one: `git agent show ID`.",
@@ -61,6 +67,9 @@ def _sections(digest: Digest, with_details: bool) -> Sections:
         _REPEATS_HEADING: [_repeat_entry(repeat) for repeat in digest.repeats],
         _STALE_HEADING: [_stale_entry(r.record, r.freshness) for r in digest.stale],
     }
+    for act in ACTS:
+        overturned = [each for each in digest.overturned if each.act == act]
+        sections[_ACT_HEADINGS[act]] = [_overturned_entry(each) for each in overturned]
     for kind, heading in _HEADINGS.items():
         statuses = digest.of_kind(kind)
         sections[heading] = [_entry(s.record, s.freshness, with_details) for s in statuses]
@@ -109,6 +118,21 @@ def _repeat_entry(repeat: Repeat) -> str:
     return f"{_entry(repeat.record, None, False)}\n  - Back at: {_code_span(repeat.place)}"
 
 
+def _overturned_entry(overturned: Overturned) -> str:
+    act, record, by = overturned
+    lines = [_entry(record, None, with_details=False)]
+    origin = f", foreign: {_code_span(by.foreign)}" if by.foreign else ""
+    note = f"  - {act.capitalize()} by {_escaped(by.agent)} ({_code_span(by.short_id)}{origin})"
+    if act == "retired":
+        note += f": {_escaped(by.detail) or 'no reason was given'}"
+    elif act == "superseded":
+        note += f": **{_escaped(by.summary)}**"
+    lines.append(note)
+    if by.foreign:
+        lines.append("  - That takes effect only once the team accepts the record")
+    return "\n".join(lines)
+
+
 def _outbox_entry(record: Record) -> str:
     """Its links are shown, since they may end a record of the team's."""
     lines = [f"{_headline(record, None)}: {_escaped(record.kind.replace('_', ' '))}"]
@@ -149,11 +173,7 @@ def _escaped_word(word: str) -> str:
 
 
 def _code_span(text: str) -> str:
-    line = " ".join(_words(text)) or "?"
-    if "`" not in line:
-        return f"`{line}`"
-    fence = max(re.findall("`+", line), key=len) + "`"
-    return f"{fence} {line} {fence}"
+    return code_span(" ".join(_words(text)) or "?")
 
 
 def _words(text: str) -> list[str]:

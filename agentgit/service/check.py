@@ -16,30 +16,33 @@ __all__ = ["Repeat", "Touched", "check_change", "check_dead_ends", "warning"]
 
 def check_change(caller: Caller, commits: str | None = None, staged: bool = False) -> list[Touched]:
     """The change is `A..B`, one commit, what is staged, or else everything uncommitted."""
-    return touched(*_open_change(caller, commits, staged))
+    index = open_index(caller)
+    return touched(index, *ends_of_change(index, commits, staged))
 
 
 def check_dead_ends(
     caller: Caller, commits: str | None = None, staged: bool = False
 ) -> list[Repeat]:
     """The dead ends that stood before such a change, and whose code it brings back."""
+    learn_first(caller)
+    index = open_index(caller)
+    return repeats_in_change(index, *ends_of_change(index, commits, staged))
+
+
+def learn_first(caller: Caller) -> None:
+    """Learn from history, however long it takes. In CI the clone is new, and would pass unread."""
     workspace = caller.open_workspace()
     if learns_unasked(workspace) and not workspace.read_only:
-        # However long it takes: in CI the clone is new, and a pass for want of it would mislead.
         learn(Index(workspace), caller.progress)
-    return repeats_in_change(*_open_change(caller, commits, staged))
 
 
-def _open_change(
-    caller: Caller, commits: str | None, staged: bool
-) -> tuple[Index, Revision, Revision]:
-    """The index, and the code before and after the change."""
+def ends_of_change(index: Index, commits: str | None, staged: bool) -> tuple[Revision, Revision]:
+    """For the service alone: the code before and after the change."""
     if commits and staged:
         raise AgentGitError("a range and --staged are two different changes; give one")
-    index = open_index(caller)
     repo = index.workspace.repo
     if commits:
-        return index, *ends_of(repo, commits)
+        return ends_of(repo, commits)
     repo.worktree()
     head = repo.resolve("HEAD")
-    return index, Revision(head), Revision(head, STAGED if staged else WORKTREE)
+    return Revision(head), Revision(head, STAGED if staged else WORKTREE)

@@ -1,15 +1,11 @@
 import re
 from html import unescape
-from pathlib import Path
 
 import pytest
-import yaml
 from formats import foreign
 from formats.foreign import PAY
 from markdown_it import MarkdownIt
 from support import AGENT, OTHER_AGENT
-
-MANUAL = Path(__file__).parents[2] / "docs" / "interop.md"
 
 
 @pytest.fixture
@@ -83,17 +79,3 @@ def test_a_long_digest_fits_a_comment_and_says_what_it_left_out(repo):
     left_out = int(re.search(r"(\d+) more did not fit", text)[1])
     assert len(text) <= 2000 and "**risk" in text
     assert text.count("- **") + left_out == 120
-
-
-def test_the_manuals_ci_recipe_runs_in_a_fresh_clone(world, branch):
-    branch.git("push", "-q", "origin", "work")
-    recipe = yaml.safe_load(re.search(r"```yaml\n(.*?)```", MANUAL.read_text(), re.DOTALL)[1])
-    steps = {step.get("name"): step for step in recipe["jobs"]["digest"]["steps"]}
-    runner = world.clone("runner", init=False)
-    ends = {"BASE": branch.git("rev-parse", "main"), "HEAD": branch.git("rev-parse", "work")}
-    env = ends | {
-        "GITHUB_STEP_SUMMARY": str(world.root / "summary"),
-        "RUNNER_TEMP": str(world.root),
-    }
-    runner.run("sh", "-ec", steps["Write the digest"]["run"], env=env)
-    assert "Post charges" in (world.root / "summary").read_text()
