@@ -21,6 +21,8 @@ from agentgit.tracking.tracer import Tracer
 
 
 class ChangedLine(NamedTuple):
+    """Where a record's lines were replaced or removed."""
+
     path: RepoPath
     number: int  # after the change, counted from 1
 
@@ -29,7 +31,6 @@ class Touched(NamedTuple):
     record: Record
     path: RepoPath
     freshness: Freshness  # after the change
-    changed_line: int = 1  # where its lines were replaced, which is of use when none is left
 
     def as_json(self) -> Json:
         return {
@@ -55,8 +56,7 @@ def touched(
             verdict = status.freshness
             if status.ended or not verdict or verdict.state == FRESH or verdict.root_cause:
                 continue
-            path, line = suspects[status.record.id]
-            causes.append(Touched(status.record, path, verdict, line))
+            causes.append(Touched(status.record, suspects[status.record.id].path, verdict))
         return causes + _depending_on(view, causes, kinds)
 
 

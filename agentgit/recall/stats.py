@@ -12,6 +12,7 @@ from agentgit.index.stats_queries import (
     lowest_anchored_ids,
     most_explained_files,
 )
+from agentgit.model.derived import REVERT
 from agentgit.model.ids import RepoPath
 from agentgit.model.record import Json, Record
 from agentgit.status.endings import endings_of
@@ -94,10 +95,15 @@ def _standing_sample(view: RevisionView, wanted: Filter, size: int) -> list[Reco
     while True:
         ids = lowest_anchored_ids(view.index, wanted, depth)
         endings = endings_of(view, in_given_order(view.index, ids))
-        standing = [each.record for each in endings if not each.ended]
+        standing = [e.record for e in endings if not e.ended and not _is_revert(e.record)]
         if len(standing) >= size or len(ids) < depth:
             return standing[:size]
         depth *= 4
+
+
+def _is_revert(record: Record) -> bool:
+    """Its code is always gone, which says nothing of how well the records keep up."""
+    return record.derived is not None and record.derived.source == REVERT
 
 
 def _count_states(view: RevisionView, records: list[Record], progress: Progress) -> StateCounts:

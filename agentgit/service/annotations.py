@@ -2,15 +2,17 @@
 
 from typing import NamedTuple
 
-from agentgit.blame.touched_reasons import Touched, touched
+from agentgit.blame.touched_reasons import ChangedLine, Touched, on_changed_lines, touched
 from agentgit.lessons.find_repeats import repeats_in_change
 from agentgit.lessons.repeat import Repeat
 from agentgit.lessons.switch import warns_of_repeats
 from agentgit.lessons.warning_text import quoted, warning
 from agentgit.model.ids import RecordId, RepoPath
+from agentgit.model.kinds import REASON_KINDS
 from agentgit.service.caller import Caller
 from agentgit.service.check import ends_of_change, learn_first
 from agentgit.service.exportable_index import open_outgoing_index
+from agentgit.status.view import RevisionView
 from agentgit.tracking.placement import STALE
 
 __all__ = ["RULES", "Annotation", "Rule", "annotations"]
@@ -71,8 +73,9 @@ def annotations(
     found: list[Annotation] = []
     if only_dead_ends or warns_of_repeats(index.workspace):
         found += map(_of_repeat, repeats_in_change(index, old, new))
-    if not only_dead_ends:
-        found += _of_reasons(touched(index, old, new))
+    if not only_dead_ends and (reasons := touched(index, old, new)):
+        with RevisionView(index, new) as view:
+            found += _of_reasons(reasons, on_changed_lines(view, old, REASON_KINDS))
     return found
 
 
@@ -81,13 +84,14 @@ def _of_repeat(repeat: Repeat) -> Annotation:
     return Annotation(_REPEAT, repeat.record.id, repeat.path, repeat.line, repeat.line, message)
 
 
-def _of_reasons(reasons: list[Touched]) -> list[Annotation]:
+def _of_reasons(reasons: list[Touched], changed: dict[RecordId, ChangedLine]) -> list[Annotation]:
     """One that has no code of its own stands beside the reason that it depends on."""
     found: dict[RecordId | None, Annotation] = {}
     for reason in reasons:
         record, freshness = reason.record, reason.freshness
         path = reason.path
-        lines = dict(freshness.places).get(path) or (reason.changed_line,)
+        where_it_was = changed[record.id].number if record.id in changed else 1
+        lines = dict(freshness.places).get(path) or (where_it_was,)
         if not path:
             cause = found.get(freshness.root_cause) or next(iter(found.values()))
             path, lines = cause.path, (cause.first, cause.last)

@@ -55,6 +55,14 @@ def test_blame_leaves_most_of_the_width_to_the_code_and_loses_none(desk, screen)
     assert "".join(row[gutter:].removeprefix("  ") for row in rows) == LONG_LINE
 
 
+def test_a_revert_does_not_count_as_a_stale_record(desk):
+    desk.note("finding", "Totals are sums", "--at", "cart.py:1-2")
+    desk.commit({"tried.py": PAY.replace("order", "basket")})
+    desk.git("revert", "--no-edit", "HEAD")
+    stats = desk.json("stats")
+    assert (stats["kinds"]["dead_end"], stats["stale_share"]) == (1, 0)
+
+
 def test_colour_follows_git(desk, screen):
     desk.git("config", "color.ui", "always")
     assert "\x1b[2m" in screen("status")

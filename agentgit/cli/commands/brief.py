@@ -27,9 +27,8 @@ def run(call: Call) -> None:
         emit(brief.as_json())
     elif for_a_person(call.caller):
         # Imported late: rich is slow to load, and piped output needs none of it.
-        from agentgit.cli.screen.brief import brief_parts
-        from agentgit.cli.screen.canvas import draw
+        from agentgit.cli.screen.brief import draw_brief
 
-        draw(call.caller, brief_parts(brief))
+        draw_brief(call.caller, brief)
     else:
         say(*brief.text.split("\n"))

@@ -72,7 +72,7 @@ def _rows(found: list[Touched]) -> list[Row]:
     if not found:
         return ["The change touches no decision or assumption"]
     rows: list[Row] = []
-    for record, path, freshness, _ in found:
+    for record, path, freshness in found:
         indent = "    " if freshness.root_cause else ""
         where = places_text(freshness) or path
         rows.append(one_line(record, indent))

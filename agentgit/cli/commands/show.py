@@ -30,10 +30,9 @@ def run(call: Call) -> None:
         return
     if for_a_person(call.caller):
         # Imported late: rich is slow to load, and piped output needs none of it.
-        from agentgit.cli.screen.canvas import draw
-        from agentgit.cli.screen.show import details_parts
+        from agentgit.cli.screen.show import draw_details
 
-        draw(call.caller, details_parts(found))
+        draw_details(call.caller, found)
         return
     rows: list[Row] = []
     for details in found:

@@ -26,10 +26,9 @@ def run(call: Call) -> None:
         emit(stats.as_json())
     elif for_a_person(call.caller):
         # Imported late: rich is slow to load, and piped output needs none of it.
-        from agentgit.cli.screen.canvas import draw
-        from agentgit.cli.screen.stats import stats_parts
+        from agentgit.cli.screen.stats import draw_stats
 
-        draw(call.caller, stats_parts(stats))
+        draw_stats(call.caller, stats)
     else:
         show(call.caller, _rows(stats))
 

@@ -23,10 +23,9 @@ def run(call: Call) -> None:
         emit(status.as_json())
     elif for_a_person(call.caller):
         # Imported late: rich is slow to load, and piped output needs none of it.
-        from agentgit.cli.screen.canvas import draw
-        from agentgit.cli.screen.status import status_parts
+        from agentgit.cli.screen.status import draw_status
 
-        draw(call.caller, status_parts(_lines(status)), paged=False)
+        draw_status(call.caller, _lines(status))
     else:
         say(*(f"{label + ':':12} {text}" for label, text in _lines(status)))
 

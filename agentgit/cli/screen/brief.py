@@ -2,16 +2,21 @@
 
 import textwrap
 
-from agentgit.cli.screen.canvas import Parts, prose, section, text
+from agentgit.cli.screen.canvas import Parts, draw, prose, section, text
 from agentgit.cli.screen.cards import INDENT, debrief_excerpt, headline, labelled_fields, spaced
 from agentgit.service.brief import Brief, brief_reasoning, severity_of
+from agentgit.service.caller import Caller
 from agentgit.service.statuses import Status
 
 _LONGEST_REASON = 280
 _LONGEST_TASK_DETAIL = 2000
 
 
-def brief_parts(brief: Brief) -> Parts:
+def draw_brief(caller: Caller, brief: Brief) -> None:
+    draw(caller, _parts(brief))
+
+
+def _parts(brief: Brief) -> Parts:
     parts: Parts = []
     if task := brief.task:
         notes = [(task.status.replace("_", " "), "cyan")]

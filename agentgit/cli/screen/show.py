@@ -3,14 +3,19 @@
 from agentgit.cli.details_wording import doubts_about, standing_facts
 from agentgit.cli.record_line import kind_style
 from agentgit.cli.record_view import header_facts, state_piece
-from agentgit.cli.screen.canvas import Hanging, Parts, facts, prose, section, text
+from agentgit.cli.screen.canvas import Hanging, Parts, draw, facts, prose, section, text
 from agentgit.cli.screen.cards import headline, reasoning, spaced
 from agentgit.model.ids import short_id
 from agentgit.model.record import DebriefRecord
+from agentgit.service.caller import Caller
 from agentgit.service.show import RecordDetails
 
 
-def details_parts(found: list[RecordDetails]) -> Parts:
+def draw_details(caller: Caller, found: list[RecordDetails]) -> None:
+    draw(caller, _parts(found))
+
+
+def _parts(found: list[RecordDetails]) -> Parts:
     return spaced([_one_record(details) for details in found])
 
 

@@ -8,14 +8,19 @@ from rich.padding import Padding
 from rich.table import Column, Table
 
 from agentgit.cli.output import plural
-from agentgit.cli.screen.canvas import Parts, facts, section, text
+from agentgit.cli.screen.canvas import Parts, draw, facts, section, text
+from agentgit.service.caller import Caller
 from agentgit.service.overview import Stats
 
 _BAR_WIDTH = 24
 _SHORTEST_BAR = 1 / (8 * _BAR_WIDTH) * 1.01  # of the longest; an eighth of a cell still shows
 
 
-def stats_parts(stats: Stats) -> Parts:
+def draw_stats(caller: Caller, stats: Stats) -> None:
+    draw(caller, _parts(stats))
+
+
+def _parts(stats: Stats) -> Parts:
     figures = {"Records": text((f"{stats.records:,}", "bold"))}
     figures["Sessions"] = text((f"{stats.sessions:,}", "bold"))
     if stats.dead_end_rate is not None:

@@ -5,13 +5,18 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
-from agentgit.cli.screen.canvas import Parts, facts, text
+from agentgit.cli.screen.canvas import Parts, draw, facts, text
+from agentgit.service.caller import Caller
 
 _FAULTS = ("Client hook", "Last push", "Conflicts", "Skipped")
 _COMMAND = re.compile(r"`[^`]+`")
 
 
-def status_parts(lines: Sequence[tuple[str, str]]) -> Parts:
+def draw_status(caller: Caller, lines: Sequence[tuple[str, str]]) -> None:
+    draw(caller, _parts(lines), paged=False)
+
+
+def _parts(lines: Sequence[tuple[str, str]]) -> Parts:
     """`lines` are labels with their texts. A label may come more than once."""
     by_label: dict[str, list[Text]] = {}
     for label, words in lines:
