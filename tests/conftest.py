@@ -17,10 +17,15 @@ def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="fail a test that would be skipped")
 
 
+def pytest_configure(config):
+    config.addinivalue_line("markers", "may_skip: needs something that `make tools` cannot fetch")
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item):
     report = yield
-    if report.skipped and item.config.getoption("--no-skips"):
+    must_run = item.config.getoption("--no-skips") and not item.get_closest_marker("may_skip")
+    if report.skipped and must_run:
         report.outcome, report.longrepr = "failed", f"skipped: {report.longrepr}"
     return report
 

@@ -16,6 +16,7 @@ from agentgit.store.merge_fetched import never_fetched
 from agentgit.store.refs import fetch_refspec, record_refs
 from agentgit.store.remote_setup import connect_remote, stale_refspecs
 from agentgit.store.remote_sync import RemoteSync, last_failure
+from agentgit.trackers.connection import saved_connection, shares_text
 from agentgit.workspace.config import IGNORED_KEY
 from agentgit.workspace.workspace import Workspace
 
@@ -31,6 +32,8 @@ def check_settings(workspace: Workspace) -> list[Finding]:
     Settings(workspace.config)
     check_prompt_settings(workspace)
     warns_of_repeats(workspace)
+    saved_connection(workspace)
+    shares_text(workspace)
     ignored = [warning for warning in workspace.warnings if warning.endswith(IGNORED_KEY)]
     for warning in ignored:
         workspace.warnings.remove(warning)  # as a finding, it is shown once

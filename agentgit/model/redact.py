@@ -13,7 +13,7 @@ from agentgit.model.placeholders import is_example_token, is_placeholder
 # must not break them, so only the built-in rules apply there, and those match no id.
 _STRUCTURAL = frozenset(
     "kind time session run prev follows head base commit source task links anchors purge".split()  # noqa: SIM905
-)
+) | {"synced"}
 _PREFIXES = [
     (prefix, rule, min_length)
     for rule, min_length, prefixes in secret_patterns.PREFIXED

@@ -7,6 +7,7 @@ from agentgit.errors import AgentGitError
 from agentgit.index.index import Index
 from agentgit.model.ids import RecordId, short_id
 from agentgit.model.kinds import MAX_SUMMARY, validate
+from agentgit.model.pulled import is_pulled
 from agentgit.model.record import Json, Record, RiskRecord, TaskRecord
 from agentgit.planning.node_values import MAX_OWNER, clean_line
 from agentgit.planning.tasks import STATUS_AFTER, Task, find_task, tasks_at, tasks_named
@@ -141,7 +142,10 @@ def _check_move(task: Task, move: str, by_others: list[Record]) -> None:
 
 def entry_for_move(task: Task, move: str, note: str) -> Json:
     """Return the content of the record that makes this move."""
-    summary = f"{_VERBS[move]}: {task.record.summary}"
+    # A title from a tracker may be held, while the move is published.
+    was_retitled = any(is_pulled(edit) and "title" in edit.fields for edit in task.fields.edits)
+    titled = task.fields.record if was_retitled else task.record
+    summary = f"{_VERBS[move]}: {titled.summary}"
     if note:
         summary += f" ({note})"
     summary = " ".join(summary.split())

@@ -8,6 +8,7 @@ from agentgit.index import graph_queries, task_queries
 from agentgit.index.index import Index
 from agentgit.index.queries import records_by_id
 from agentgit.model.ids import RecordId, SessionId
+from agentgit.model.pulled import is_pulled
 from agentgit.model.record import Json, Record, TaskRecord
 from agentgit.planning.edges import Edge, edges_in_force
 from agentgit.planning.node_fields import FieldConflict, NodeFields, Version, fields_of, named
@@ -63,6 +64,9 @@ class Task:
             return []
         if all(move.move in ("done", "reset") for move in self.latest):
             return []
+        own = [move for move in self.latest if not is_pulled(move)]
+        if len(own) < 2 and len({move.move for move in self.latest}) == 1:
+            return []  # the others are a tracker's echo of it
         return self.latest
 
     def clash_text(self) -> str:

@@ -38,11 +38,11 @@ def own_login(api: Api) -> str:
 
 
 def put_comment(
-    api: Api, repository: str, number: int, name: str, text: str, by_anyone: bool = False
+    api: Api, repository: str, number: int, name: str, text: str, once: bool = False
 ) -> PostedComment:
     """Keep one comment called `name`: add it, or edit the one that this account left before.
 
-    With `by_anyone`, a teammate's comment with this very text is enough.
+    With `once`, anyone's comment of that name is enough, and stays as it is.
     """
     issues = f"{repository_path(repository)}/issues"
     marker = f"<!-- agentgit:{name} -->"
@@ -52,11 +52,13 @@ def put_comment(
     body = f"{text}\n\n{marker}"
     comments = api.pages(f"{issues}/{number}/comments")
     marked = [each for each in comments if (each["body"] or "").rstrip().endswith(marker)]
+    if marked and once:
+        return PostedComment("unchanged", marked[0]["html_url"])
     login = own_login(api) if marked else ""
     for comment in marked:
         user = comment["user"] or {}
         is_ours = user.get("login") == login if login else is_bot(user)
-        if comment["body"].strip() == body and (is_ours or by_anyone):
+        if comment["body"].strip() == body and is_ours:
             return PostedComment("unchanged", comment["html_url"])
         if is_ours:
             api.call("PATCH", f"{issues}/comments/{int(comment['id'])}", {"body": body})

@@ -4,8 +4,10 @@ The token goes only to the address that the user gave, whatever a reply points a
 """
 
 import json
+import re
 from calendar import timegm
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from email.utils import parsedate_tz
 from time import sleep, time
 from typing import Any, Self
@@ -26,6 +28,7 @@ _MAX_TRIES = 10
 _RETRY_PAUSES_S = (0.5, 2.0)
 _TIMEOUT_S = 60
 _WAIT_IF_UNTOLD_S = 60
+_LINEAR_LIMIT_ERROR = re.compile(rb'"code"\s*:\s*"RATELIMITED"')  # under 400, as a rule
 _LINEAR_LIMITS = ("requests", "complexity", "endpoint-requests")
 
 
@@ -105,6 +108,14 @@ class Api:
                 return reply
         raise AgentGitError(f"{self.host} put one request off {_MAX_TRIES} times; try again later")
 
+    @contextmanager
+    def parsing(self) -> Iterator[None]:
+        """Turns a reply that lacks the documented shape into one line."""
+        try:
+            yield
+        except (LookupError, TypeError, ValueError, AttributeError):
+            raise self.unexpected_reply() from None
+
     def wrong_token(self) -> AgentGitError:
         variable = TOKEN_VARIABLES[self.kind]
         return AgentGitError(f"{self.host} refused the token in {variable}; set it to a valid one")
@@ -154,7 +165,7 @@ def _is_rate_limited(reply: httpx2.Response) -> bool:
     if reply.status_code == 403:  # GitHub's way
         is_used_up = reply.headers.get("x-ratelimit-remaining") == "0"
         return is_used_up or "retry-after" in reply.headers or "rate limit" in reply.text
-    return reply.status_code == 429 or (reply.status_code == 400 and '"RATELIMITED"' in reply.text)
+    return reply.status_code == 429 or bool(_LINEAR_LIMIT_ERROR.search(reply.content))
 
 
 def _seconds_to_wait(headers: httpx2.Headers, now: float) -> float:

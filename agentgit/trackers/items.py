@@ -1,6 +1,7 @@
 """What the sync knows of any tracker: its issues and projects as items, and what it can do."""
 
 from collections.abc import Iterator, Mapping
+from datetime import UTC, datetime
 from typing import NamedTuple, Protocol
 
 from agentgit.errors import AgentGitError
@@ -31,14 +32,20 @@ class Item(NamedTuple):
     updated: str = ""  # by the tracker's clock, as YYYY-MM-DDTHH:MM:SS.ffffffZ
     marker: str = ""  # the start of the id of the node that it was made from
     author: str = ""  # empty where a marker needs no author to vouch for it
-    node_type: str = "task"  # what it becomes if it is imported
-    project: str = ""
+    node_type: str = "task"  # what it becomes if it is imported; empty if it must not be
+    project: str = ""  # Linear's, which a sub-issue takes from its parent
+    database_id: int = 0  # GitHub's, by which it links issues
     gone: str = ""  # archived, moved or deleted
 
     @property
     def is_reachable(self) -> bool:
         """Whether it can still be read from. An archived one can, but takes no changes."""
         return self.gone in ("", "archived")
+
+
+def sortable_time(text: str) -> str:
+    """A tracker's time as `Item.updated` holds it."""
+    return datetime.fromisoformat(text).astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
 
 
 class Draft(NamedTuple):
@@ -84,8 +91,11 @@ class Tracker(Protocol):
 
     def close_twin(self, twin: Item, original: Item) -> Item: ...
 
-    def put_comment(self, item: Item, text: str) -> None:
-        """Add agentgit's one comment, or bring it up to date."""
+    def put_comment(self, item: Item, name: str, text: str) -> None:
+        """Add a comment, unless one of that name is there."""
+
+    def now(self) -> float:
+        """The tracker's clock at its last reply, in seconds since 1970."""
 
     def wait_for_clock(self, newest: str) -> None:
         """Return once a further change would get a later time than `newest`."""
