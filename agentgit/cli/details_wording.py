@@ -14,7 +14,7 @@ def standing_facts(details: RecordDetails) -> dict[str, str]:
         facts["status"] = details.task.status.replace("_", " ")
     facts["superseded by"] = " ".join(map(short_id, status.superseded_by))
     facts["retired by"] = " ".join(map(short_id, status.retired_by))
-    if not details.record.foreign:
+    if not details.record.foreign and not details.record.derived:  # neither is ever published
         facts["published"] = _publisher(details.publication)
     return facts
 

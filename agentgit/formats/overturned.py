@@ -4,7 +4,7 @@ A retirement is anchored to no code, and often has no session, so several signs 
 """
 
 import time
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -40,7 +40,7 @@ class Overturned(NamedTuple):
 class Change:
     """A range of commits, from `old` to the revision of `view`."""
 
-    def __init__(self, view: RevisionView, old: Revision, revisions: list[str]) -> None:
+    def __init__(self, view: RevisionView, old: Revision, revisions: Sequence[str]) -> None:
         self._view = view
         self._old = old
         self._commits = set(commits_in(view.repo, revisions) or ())

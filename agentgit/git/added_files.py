@@ -3,12 +3,13 @@
 import os
 
 from agentgit.git.repo import Repo
-from agentgit.model.ids import BlobId, RepoPath
+from agentgit.git.tree_walk import TreeFile
+from agentgit.model.ids import BlobId
 
 
 def files_added(
     repo: Repo, folder: str, tip: str, since: str | None, first_parent: bool = False
-) -> list[tuple[RepoPath, BlobId]]:
+) -> list[TreeFile]:
     """Each version of a regular file in `folder` that a commit in `since..tip` brought.
 
     A `since` that names nothing excludes nothing. With `first_parent`, a merged branch counts only
@@ -22,9 +23,9 @@ def files_added(
     shape = ("-r", "--root", "-z", "--no-commit-id", "--no-renames", "--diff-merges=first-parent")
     listing = repo.git("diff-tree", "--stdin", *shape, "--raw", "--", folder, stdin=commits).out
     fields = os.fsdecode(listing).split("\0")
-    found = {}
+    found: dict[TreeFile, None] = {}
     for header, path in zip(fields[::2], fields[1::2], strict=False):
         _, mode, _, blob, _ = header.split(" ")
         if mode.startswith("100"):
-            found[RepoPath(path), BlobId(blob)] = None
+            found[path, BlobId(blob)] = None
     return list(found)

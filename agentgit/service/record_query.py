@@ -47,7 +47,7 @@ def resolve_query(index: Index, query: RecordQuery) -> Filter:
     wanted = Filter(
         kinds=[kind_name(printable(kind)) for kind in query.kinds],
         agents=query.agents,
-        sessions=[s for name in query.sessions for s in sessions_named(index, name) or [name]],
+        sessions=_whole_session_ids(index, query.sessions),
         authors=[printable(author) for author in query.authors],
         tags=[printable(tag) for tag in query.tags],
         bookkeeping=query.bookkeeping,
@@ -66,6 +66,15 @@ def resolve_query(index: Index, query: RecordQuery) -> Filter:
 
         narrow_to_task(index, wanted, query.task)
     return wanted
+
+
+def _whole_session_ids(index: Index, names: Sequence[str]) -> list[str]:
+    """A name that starts no id is kept, since no session at all would mean any session."""
+    sessions: list[str] = []
+    for name in names:
+        found: Sequence[str] = sessions_named(index, name)
+        sessions += found or [name]
+    return sessions
 
 
 def _check_kinds(index: Index, kinds: Sequence[str]) -> None:

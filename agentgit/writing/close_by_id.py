@@ -40,7 +40,7 @@ def close_run(workspace: Workspace, last: Record) -> None:
     """Store a close after `last`, under its session's name and the caller's own as author."""
     own_writer = workspace.writer
     # A writer with no session of its own goes by its run.
-    session = "" if last.session == last.run else last.session
+    session = "" if last.session == str(last.run) else last.session
     workspace.writer = Writer(own_writer.author, last.agent, last.runtime, session, last.model)
     try:
         with workspace.store_lock:

@@ -32,7 +32,7 @@ def configure(parser: Parser) -> None:
     add("--post", action="store_true", help="keep it as one comment on the pull request")
     add("--pr", type=count, default=0, metavar="N", help="the pull request; in CI, the run's own")
     add("--host", choices=["github", "gitea"], default="", help="by default, github")
-    add("--repo", default="", metavar="OWNER/NAME", help="the repository on that host")
+    add("--repo", dest="repository", default="", metavar="OWNER/NAME", help="the repository there")
     add("--url", default="", help="the address of Gitea, or of GitHub Enterprise's API")
 
 
@@ -51,7 +51,7 @@ def run(call: Call) -> int:
 
 
 def _pull_request(call: Call) -> PullRequest | None:
-    given = PullRequest(call.host, call.url, call.repo, call.pr)
+    given = PullRequest(call.host, call.url, call.repository, call.pr)
     if not call.post:
         if any(given):
             raise AgentGitError("--pr, --host, --repo and --url say where to post; add --post")

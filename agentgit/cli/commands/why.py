@@ -30,10 +30,9 @@ def run(call: Call) -> None:
         emit(story.as_json())
     elif for_a_person(call.caller):
         # Imported late: rich is slow to load, and piped output needs none of it.
-        from agentgit.cli.screen.canvas import draw
-        from agentgit.cli.screen.why import story_parts
+        from agentgit.cli.screen.why import draw_story
 
-        draw(call.caller, story_parts(story))
+        draw_story(call.caller, story)
     else:
         show(call.caller, _rows(story))
 

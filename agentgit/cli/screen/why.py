@@ -4,7 +4,7 @@ from rich.text import Text
 
 from agentgit.cli.node_line import node_line
 from agentgit.cli.record_view import spans, state_piece
-from agentgit.cli.screen.canvas import Hanging, Parts, facts, section, text
+from agentgit.cli.screen.canvas import Hanging, Parts, draw, facts, section, text
 from agentgit.cli.screen.cards import debrief_excerpt, headline, reasoning, spaced
 from agentgit.cli.story_wording import (
     MESSAGES_OF_A_RANGE,
@@ -15,10 +15,15 @@ from agentgit.cli.story_wording import (
 from agentgit.model.ids import short_session
 from agentgit.model.record import DebriefRecord, Record
 from agentgit.service.blame import LineStory, Origin
+from agentgit.service.caller import Caller
 from agentgit.service.statuses import Status
 
 
-def story_parts(story: LineStory) -> Parts:
+def draw_story(caller: Caller, story: LineStory) -> None:
+    draw(caller, _parts(story))
+
+
+def _parts(story: LineStory) -> Parts:
     parts = _range_heading(story) if story.origins else _line_heading(story)
     messages = messages_of(story)
     if not story.reasons and not messages:
@@ -55,15 +60,16 @@ def _line_heading(story: LineStory) -> Parts:
 
 def _range_heading(story: LineStory) -> Parts:
     place = text((f"{story.path}:{story.line.number}-{story.last_number}", "bold"))
-    return [place, text(), *(Hanging("  ", _origin(origin)) for origin in story.origins)]
+    return [place, text(), *map(_origin, story.origins)]
 
 
-def _origin(origin: Origin) -> Text:
+def _origin(origin: Origin) -> Hanging:
     line = origin.line
     session = f" {line.agent or 'agent'}/{short_session(line.session)}" if line.session else ""
-    lines = f"  line{'s' if len(origin.numbers) > 1 else ''} {spans(origin.numbers)}"
-    commit = _commit(line.commit, origin.subject, origin.author)
-    return commit + text((session, "cyan"), (lines, "dim"))
+    lines = f"line{'s' if len(origin.numbers) > 1 else ''} {spans(origin.numbers)}"
+    about = f"{origin.subject} ({origin.author})" if line.commit else "not yet committed"
+    commit = text((f"  {(line.commit or '0' * 8)[:8]} ", "yellow"))
+    return Hanging(commit, text(about, (session, "cyan")) + "\n" + text((lines, "dim")))
 
 
 def _commit(commit: str | None, subject: str, author: str) -> Text:
