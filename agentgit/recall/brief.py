@@ -10,6 +10,7 @@ from agentgit.index.index import Index, Progress
 from agentgit.model.ids import RecordId, RepoPath
 from agentgit.model.record import DebriefRecord, DecisionRecord, Json, Record
 from agentgit.model.token_count import tokens
+from agentgit.planning.nodes import Node
 from agentgit.planning.tasks import Task
 from agentgit.recall.brief_lines import (
     PREFACE,
@@ -72,6 +73,7 @@ class Brief(NamedTuple):
     left_out: int  # it may count some that are too old to have been checked
     sections: dict[str, list[Status]]  # the same records, under their titles
     caveat: str  # why it may be partial
+    plan: list[tuple[str, Node]]  # what the work is part of, each with the words that introduce it
 
     @property
     def is_empty(self) -> bool:
@@ -154,7 +156,9 @@ def _compose(view: RevisionView, relevant: RelevantRecords, budget: int, unasked
         text = "\n".join([preface, *lines])
     else:
         text = f"Left out: {total}. Raise --budget." if total else _NOTHING
-    return Brief(text, budget, task, sections.shown, handoff, left_out, sections.by_title(), caveat)
+    plan = relevant.plan.nodes[: len(plan_lines)]
+    by_title = sections.by_title()
+    return Brief(text, budget, task, sections.shown, handoff, left_out, by_title, caveat, plan)
 
 
 def _standing_records(view: RevisionView, relevant: RelevantRecords, most: int) -> Candidates:

@@ -55,6 +55,11 @@ def test_blame_leaves_most_of_the_width_to_the_code_and_loses_none(desk, screen)
     assert "".join(row[gutter:].removeprefix("  ") for row in rows) == LONG_LINE
 
 
+def test_the_drawn_brief_has_the_plan(desk, screen):
+    desk("graph", "add", "feature", "refunds", "--title", "Refund in one step")
+    assert re.search("About feature refunds.*Refund in one", screen("brief", "--task", "refunds"))
+
+
 def test_a_revert_does_not_count_as_a_stale_record(desk):
     desk.note("finding", "Totals are sums", "--at", "cart.py:1-2")
     desk.commit({"tried.py": PAY.replace("order", "basket")})

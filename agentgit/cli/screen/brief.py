@@ -2,7 +2,8 @@
 
 import textwrap
 
-from agentgit.cli.screen.canvas import Parts, draw, prose, section, text
+from agentgit.cli.node_line import node_line
+from agentgit.cli.screen.canvas import Hanging, Parts, draw, prose, section, text
 from agentgit.cli.screen.cards import INDENT, debrief_excerpt, headline, labelled_fields, spaced
 from agentgit.service.brief import Brief, brief_reasoning, severity_of
 from agentgit.service.caller import Caller
@@ -26,6 +27,8 @@ def _parts(brief: Brief) -> Parts:
             notes.append((task.clash_text(), "red"))
         detail = prose(task.record.detail[:_LONGEST_TASK_DETAIL], INDENT)
         parts += section("Task", headline(task.record, notes) + detail)
+    plan: Parts = [Hanging(f"  {lead_in} ", text(*node_line(node))) for lead_in, node in brief.plan]
+    parts += section("Plan", plan)
     for title, statuses in brief.sections.items():
         parts += section(title.removesuffix(":"), spaced([_card(each) for each in statuses]))
     if handoff := brief.handoff:
