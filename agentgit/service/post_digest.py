@@ -5,6 +5,7 @@ from typing import NamedTuple
 from agentgit.model.record import Json
 from agentgit.service.caller import Caller
 from agentgit.trackers.access import read_token, require_http_library
+from agentgit.trackers.connection import saved_connection
 from agentgit.trackers.pull_request import PullRequest, completed
 
 __all__ = ["MAX_POSTED", "Posted", "PullRequest", "find_pull_request", "post_digest"]
@@ -22,7 +23,11 @@ class Posted(NamedTuple):
 
 def find_pull_request(caller: Caller, given: PullRequest, dry_run: bool = False) -> PullRequest:
     """Complete `given`, and refuse now if a post could not work, before any digest is made."""
-    pull_request = completed(given, PullRequest())
+    tracker = saved_connection(caller.open_workspace())
+    connected = PullRequest()
+    if tracker and tracker.kind != "linear":
+        connected = PullRequest(tracker.kind, tracker.url, tracker.place)
+    pull_request = completed(given, connected)
     if not dry_run:
         require_http_library()
         read_token(pull_request.host)

@@ -77,6 +77,9 @@ def test_a_post_is_refused_before_anything_is_sent(desk, tmp_path):
     }
     assert "acme/shop#7 at https://git.invalid/api/v1" in desk(*post, "--dry-run", env=ci)
     assert "add --pr" in desk.refused(*post, "--host", "github", "--dry-run", env=ci)
+    for name, value in {"kind": "gitea", "url": "https://own.invalid", "place": "a/b"}.items():
+        desk.git("config", f"agent.tracker.{name}", value)
+    assert "a/b#2 at https://own.invalid/api/v1" in desk(*post, "--pr", "2", "--dry-run")
 
 
 @needs_tools
