@@ -23,7 +23,7 @@ LEARNT_THRESHOLD = 1.7  # a commit's subject says more of where a change was tha
 _LEAST_RARE_WORDS = 2  # or all that the description has
 _MOST_TEXT = 4000  # characters; what comes later in a prompt is mostly pasted
 _MOST_DESCRIPTION = 400
-_EVERYDAY_WORDS = """
+EVERYDAY_WORDS = """
     about add after again all allow also always any avoid back because before better both bug
     change check chore code commit correct could create default different doc each ensure error
     every feat feature file first fix get handle help here implement improve instead issue just
@@ -52,7 +52,7 @@ def dead_end_like(index: Index, text: str) -> DeadEndRecord | None:
 def likenesses(index: Index, text: str, least: float = THRESHOLD) -> list[Likeness]:
     """The dead ends that score `least` or more, standing or not, the most alike first."""
     words = plain_words(text[:_MOST_TEXT])
-    distinct = [word for word in dict.fromkeys(words) if word not in _EVERYDAY_WORDS]
+    distinct = [word for word in dict.fromkeys(words) if word not in EVERYDAY_WORDS]
     starts = range(0, len(distinct), MOST_TERMS)
     queries = [" ".join(distinct[start : start + MOST_TERMS]) for start in starts]
     described = {
@@ -62,8 +62,8 @@ def likenesses(index: Index, text: str, least: float = THRESHOLD) -> list[Likene
         return []
 
     their_words = [word for each in described.values() for word in each[-1]]
-    stems = stems_of([*words, *their_words, *_EVERYDAY_WORDS])
-    everyday = {stems[word] for word in _EVERYDAY_WORDS}
+    stems = stems_of([*words, *their_words, *EVERYDAY_WORDS])
+    everyday = {stems[word] for word in EVERYDAY_WORDS}
 
     def telling(some: list[str]) -> list[str]:
         return [stems[word] for word in some if stems[word] not in everyday]

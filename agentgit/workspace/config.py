@@ -27,7 +27,7 @@ _NEAR_MISS = 0.75  # difflib's ratio for one wrong letter in four
 
 
 class Section:
-    """A mapping in the config. Each getter checks the type of what it returns."""
+    """A mapping in the config or a like file. Each getter checks the type of what it returns."""
 
     def __init__(
         self,
@@ -35,17 +35,19 @@ class Section:
         lines: dict[str, int],
         warn: Callable[[str], None],
         name: str = "",
+        file: str = CONFIG_NAME,
     ) -> None:
         self.values = values
         self._warn = warn
         self._lines = lines  # of the whole file, by dotted key
         self._name = name  # its own dotted key
+        self._file = file
 
     def error(self, key: str, problem: str) -> AgentGitError:
         """An error that names the file, the line and the key. An empty key means the section."""
         name = self._dotted(key) if key else self._name
         line = self._lines.get(name) or self._lines.get(self._name, 1)
-        return AgentGitError(f"{CONFIG_NAME}:{line}: {name}: {problem}")
+        return AgentGitError(f"{self._file}:{line}: {name}: {problem}")
 
     def only(self, keys: Collection[str]) -> "Section":
         """Declare the section's keys. Any other may be a later release's, so it only warns.
@@ -65,12 +67,12 @@ class Section:
 
     def section(self, key: str) -> "Section":
         values = self._typed(key, dict, "a mapping of `key: value` lines") or {}
-        return Section(values, self._lines, self._warn, self._dotted(key))
+        return Section(values, self._lines, self._warn, self._dotted(key), self._file)
 
     def sections(self, key: str) -> list["Section"]:
         items = self._typed(key, list, "a list of `- key: value` items") or []
         numbered = {str(n): item for n, item in enumerate(items)}
-        listed = Section(numbered, self._lines, self._warn, self._dotted(key))
+        listed = Section(numbered, self._lines, self._warn, self._dotted(key), self._file)
         return [listed.section(number) for number in numbered]
 
     def text(self, key: str, default: str = "") -> str:
@@ -141,14 +143,20 @@ def load_config(
         return Section({}, {}, warn)
     if len(data) > MAX_CONFIG_BYTES:
         raise AgentGitError(f"{CONFIG_NAME} is over 1 MiB; shorten it")
-    cache_name = f"config {root}"
+    return parse_section(data, CONFIG_NAME, cache, f"config {root}", warn)
+
+
+def parse_section(
+    data: bytes, file: str, cache: Cache | None, cache_name: str, warn: Callable[[str], None]
+) -> Section:
+    """The top of a YAML file. Its errors begin with `file`."""
     if cache and (cached := cache.get(cache_name, data)):
         values, lines = cached
-        return Section(values, lines, warn)
+        return Section(values, lines, warn, file=file)
     # Imported late: yaml costs more than a whole write, which is why the parse is cached.
     from agentgit.workspace.yaml_file import parse_yaml
 
-    values, lines = parse_yaml(data, CONFIG_NAME)
+    values, lines = parse_yaml(data, file)
     if cache:
         cache.put(cache_name, data, (values, lines))
-    return Section(values, lines, warn)
+    return Section(values, lines, warn, file=file)

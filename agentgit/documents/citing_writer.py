@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 
+from agentgit.documents.document_records import statuses_of
+from agentgit.index.queries import records_by_id
 from agentgit.model.ids import RecordId
 from agentgit.model.kinds import KINDS
 from agentgit.model.markdown import cite, inline, section
 from agentgit.model.record import Record
-from agentgit.planning.document_records import Selection
 from agentgit.planning.tasks import Task
 from agentgit.status.status import Status
+from agentgit.status.view import RevisionView
 
 _LINK_LABELS = {"supersedes": "Replaces", "depends_on": "Rests on", "answers": "Answers"}
 
@@ -16,8 +18,8 @@ _LINK_LABELS = {"supersedes": "Replaces", "depends_on": "Rests on", "answers": "
 class CitingWriter:
     """Returns lines of Markdown, and remembers the records that they cite."""
 
-    def __init__(self, selection: Selection) -> None:
-        self._selection = selection
+    def __init__(self, view: RevisionView) -> None:
+        self._view = view
         self.cited: dict[RecordId, Record] = {}
 
     def cite(self, record: Record) -> str:
@@ -42,16 +44,23 @@ class CitingWriter:
             lines += _indented(self.details(status.record))
         return lines
 
-    def details(self, record: Record) -> list[str]:
-        """Return a list of what a record says beyond its summary, and of what it links to."""
+    def fields(self, record: Record, without: Sequence[str] = ()) -> list[str]:
+        """Return a list of what a record says beyond its summary."""
         lines = []
         for name, text in _facts(record).items():
-            label = name.replace("_", " ").capitalize()
-            lines.append(f"- {label}: {inline(text)}{self.cite(record)}")
+            if name not in without:
+                label = name.replace("_", " ").capitalize()
+                lines.append(f"- {label}: {inline(text)}{self.cite(record)}")
+        return lines
+
+    def details(self, record: Record) -> list[str]:
+        """Return a list of what a record says beyond its summary, and of what it links to."""
+        lines = self.fields(record)
         for relation, label in _LINK_LABELS.items():
             only_confirms = relation == "supersedes" and "confirms" in record.links
             if relation in record.links and not only_confirms:
-                linked = self._selection.with_ids(record.links[relation])
+                others = records_by_id(self._view.index, record.links[relation])
+                linked = statuses_of(self._view, others)
                 lines += [f"- {label}: {self.statement(other)}" for other in linked]
         return lines
 
@@ -81,7 +90,8 @@ class CitingWriter:
         lines = []
         for record in self.cited.values():
             who = ", ".join(filter(None, (record.agent, record.author)))
-            lines.append(f"-{cite(record)} {inline(f'{record.kind}, {who}')}, {record.time[:10]}")
+            kind = record.field_text("type") if record.kind == "node" else record.kind
+            lines.append(f"-{cite(record)} {inline(f'{kind}, {who}')}, {record.time[:10]}")
         return section("Sources", [*lines, "", "Read one with `git agent show ID`."])
 
 

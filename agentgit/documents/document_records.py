@@ -1,6 +1,6 @@
 """Chooses the records that a document is built from: all or one task's, now or as of a commit."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
 from agentgit.errors import AgentGitError
@@ -21,6 +21,16 @@ from agentgit.status.view import RevisionView
 from agentgit.tracking.revision import Revision
 
 _MAX_DEBRIEFS_CONSIDERED = 20
+
+
+def statuses_of(view: RevisionView, records: Sequence[Record]) -> list[Status]:
+    """Return each record's status. Of an ended one, a document tells only what ended it."""
+    if not records:
+        return []
+    return [
+        status._replace(freshness=None, merged=None) if status.ended else status
+        for status in status_of(view, records)
+    ]
 
 
 class Selection:
@@ -63,7 +73,7 @@ class Selection:
         graph = LinkGraph(self._index, records, ("confirms",), self._existed)
         unconfirmed = [record for record in records if not graph.later(record.id, "confirms")]
         ended = [endings.record for endings in endings_of(self.view, unconfirmed) if endings.ended]
-        return self._statuses(ended)
+        return statuses_of(self.view, ended)
 
     def unanswered(self, kind: str) -> list[Status]:
         records = self._newest((kind,))
@@ -76,10 +86,6 @@ class Selection:
         graph = LinkGraph(self._index, questions, ("answers",), self._existed)
         ids = [answer for question in questions for answer in graph.later(question.id, "answers")]
         return self._standing(records_by_id(self._index, ids))
-
-    def with_ids(self, ids: Iterable[RecordId]) -> list[Status]:
-        """Return these records, whether they stand or not."""
-        return self._statuses(records_by_id(self._index, ids))
 
     def tasks(self) -> list[Task]:
         found = tasks_at(self.view, self._newest(("task",)))
@@ -101,16 +107,7 @@ class Selection:
 
     def _standing(self, records: Sequence[Record]) -> list[Status]:
         endings = endings_of(self.view, records)
-        return self._statuses([each.record for each in endings if not each.ended])
-
-    def _statuses(self, records: Sequence[Record]) -> list[Status]:
-        """Return each record's status. Of an ended one, a document tells only what ended it."""
-        if not records:
-            return []
-        return [
-            status._replace(freshness=None, merged=None) if status.ended else status
-            for status in status_of(self.view, records)
-        ]
+        return statuses_of(self.view, [each.record for each in endings if not each.ended])
 
     def _newest(
         self, kinds: tuple[str, ...], tag: str = "", limit: int | None = None

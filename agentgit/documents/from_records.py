@@ -1,38 +1,20 @@
-"""The documents that can be built from records, and the sections of each."""
+"""The documents that are built from all the records, and the sections of each."""
 
 from collections.abc import Callable
-from typing import NamedTuple
 
+from agentgit.documents.citing_writer import CitingWriter
+from agentgit.documents.document import PRECEDENCE, Document
+from agentgit.documents.document_records import Selection
 from agentgit.errors import AgentGitError
 from agentgit.index.index import Index
-from agentgit.model.ids import RecordId, short_id
+from agentgit.model.ids import short_id
 from agentgit.model.kinds import KINDS
 from agentgit.model.markdown import fenced, inline, section
-from agentgit.model.record import DebriefRecord, Json
-from agentgit.planning.citing_writer import CitingWriter
-from agentgit.planning.document_records import Selection
+from agentgit.model.record import DebriefRecord
 from agentgit.status.debriefs import outranking_records
 from agentgit.status.status import Status
 
-_PRECEDENCE = "Where they disagree, the code outranks a record, and a record outranks this page."
 _LATEST_OUTCOMES = 10
-
-
-class Document(NamedTuple):
-    """A document in Markdown."""
-
-    name: str
-    text: str
-    records: list[RecordId]  # those that it cites
-    left_out: int  # how many records were too old to be included
-
-    def as_json(self) -> Json:
-        return {
-            "document": self.name,
-            "text": self.text,
-            "records": self.records,
-            "left_out": self.left_out,
-        }
 
 
 def build_document(
@@ -42,7 +24,7 @@ def build_document(
     if name not in _BODIES:
         raise AgentGitError(f"{name!r} is not a document; use one of {', '.join(_BODIES)}")
     selection = Selection(index, task, as_of, limit)
-    writer = CitingWriter(selection)
+    writer = CitingWriter(selection.view)
     title = f"# {name.capitalize()}"
     if selection.task:
         title += f": {inline(selection.task.record.summary)}{writer.cite(selection.task.record)}"
@@ -53,7 +35,7 @@ def build_document(
         notes.append(f"As of commit {short_id(selection.commit)}.")
     if selection.left_out:
         notes.append(f"Older records left out: {selection.left_out}.")
-    lines = [title, "", " ".join([*notes, _PRECEDENCE]), *body, *writer.sources()]
+    lines = [title, "", " ".join([*notes, PRECEDENCE]), *body, *writer.sources()]
     return Document(name, "\n".join(lines) + "\n", list(writer.cited), selection.left_out)
 
 

@@ -1,0 +1,1 @@
+"""Markdown documents built from records, and from templates over the planning graph."""

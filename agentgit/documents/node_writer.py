@@ -1,0 +1,78 @@
+"""Writes nodes as Markdown statements, each with its citation and any reason to doubt it."""
+
+from collections.abc import Sequence
+
+from agentgit.documents.cited_body import cited_body
+from agentgit.documents.citing_writer import CitingWriter
+from agentgit.documents.document_records import statuses_of
+from agentgit.model.ids import RecordId, short_id
+from agentgit.model.markdown import inline
+from agentgit.planning.graph import Graph
+from agentgit.planning.node_code import NodeCode, code_of
+from agentgit.planning.nodes import Node
+from agentgit.status.status import Status
+
+_MOST_FILES = 20
+_MOST_STALE_IDS = 5
+
+
+class NodeWriter:
+    """Call `judge` for the nodes before writing them: many at once cost less than one by one."""
+
+    def __init__(self, graph: Graph, writer: CitingWriter) -> None:
+        self._graph = graph
+        self._writer = writer
+        self._statuses: dict[RecordId, Status] = {}
+        self.code: dict[RecordId, NodeCode] = {}
+
+    def judge(self, nodes: Sequence[Node]) -> None:
+        new = list({node.id: node for node in nodes if node.id not in self._statuses}.values())
+        if not new:
+            return
+        statuses = statuses_of(self._graph.view, [node.record for node in new])
+        self._statuses |= {node.id: status for node, status in zip(new, statuses, strict=True)}
+        self.code |= code_of(self._graph, [n for n in new if n.type in ("task", "feature", "epic")])
+
+    def stale_records(self) -> set[RecordId]:
+        own = {status.record.id for status in self._statuses.values() if status.is_outdated}
+        return own | {status.record.id for code in self.code.values() for status in code.stale}
+
+    def statement(self, node: Node, show: Sequence[str] = (), bold: bool = False) -> str:
+        title = f"**{inline(node.title)}**" if bold else inline(node.title)
+        facts = f" ({', '.join(self.facts(node, show))})" if self.facts(node, show) else ""
+        doubts = f" **({inline('; '.join(self.doubts(node)))})**" if self.doubts(node) else ""
+        return f"{title}{facts}{doubts}{self._writer.cite(node.record)}"
+
+    def facts(self, node: Node, show: Sequence[str]) -> list[str]:
+        facts = {
+            "status": node.status.replace("_", " "),
+            "owner": node.owner and f"owner: {node.owner}",
+            "name": f"`{node.name or short_id(node.id)}`",
+            "ticket": node.ticket,
+        }
+        return [inline(facts[name]) for name in show if facts.get(name)]
+
+    def doubts(self, node: Node) -> list[str]:
+        doubts = self._statuses[node.id].labels()
+        if node.id in self.code and (stale := self.code[node.id].stale):
+            ids = " ".join(status.record.short_id for status in stale[:_MOST_STALE_IDS])
+            doubts.append(f"stale: the code has changed under {ids}")
+        if node.conflicts:
+            doubts.append(f"its {' and '.join(c.field for c in node.conflicts)} is in conflict")
+        is_unedited = node.updated == node.record.time
+        if is_unedited and (why := node.record.field_text("vague")):
+            doubts.append(f"vague: {why}")
+        return doubts
+
+    def details(self, node: Node, show: Sequence[str]) -> list[str]:
+        """The body, and then a list of the record's other fields and of the node's files."""
+        citation = self._writer.cite(node.record)
+        body, items = [], []
+        if "body" in show:
+            body = cited_body(node.body, citation)
+            items = self._writer.fields(node.record, without=("detail", "files"))
+        files = self.code[node.id].files if node.id in self.code else node.record.paths
+        if "files" in show and files:
+            more = f", and {len(files) - _MOST_FILES} more" if len(files) > _MOST_FILES else ""
+            items.append(f"- Files: {inline(', '.join(files[:_MOST_FILES]))}{more}{citation}")
+        return [*body, "", *items] if body and items else body + items
