@@ -5,10 +5,10 @@ import sys
 from agentgit.cli.inputs import read_object
 from agentgit.cli.output import complain, emit, on_terminal, safe, say
 from agentgit.cli.parser import Call
+from agentgit.cli.prompting import read_line
 from agentgit.errors import AgentGitError
 from agentgit.service.debrief_draft import Draft, draft_debrief
 from agentgit.service.read_only import require_writable
-from agentgit.system.busy_notice import notice_hidden
 
 
 def agreed_draft(call: Call) -> str | None:
@@ -48,8 +48,5 @@ def _interview(call: Call, draft: Draft) -> str | None:
     return text
 
 
-@notice_hidden()
 def _ask(prompt: str) -> str:
-    sys.stdout.write(prompt)
-    sys.stdout.flush()
-    return sys.stdin.buffer.readline().decode(errors="replace").strip()
+    return read_line(prompt) or ""

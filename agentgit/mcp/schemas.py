@@ -17,6 +17,10 @@ def _texts(meaning: str, **items: object) -> Json:
     return {"type": "array", "items": {"type": "string", **items}, "description": meaning}
 
 
+def _objects(meaning: str) -> Json:
+    return {"type": "array", "items": {"type": "object"}, "description": meaning}
+
+
 def _number(meaning: str, least: int, **more: object) -> Json:
     return {"type": "integer", "minimum": least, "description": meaning, **more}
 
@@ -184,4 +188,19 @@ GRAPH_EDIT = _object(
             remove={"type": "boolean"},
         ),
     },
+)
+INTERVIEW = _object(
+    "action",
+    action=_text(
+        "start needs text, and the rest need id. commit only when the person agrees",
+        enum=["start", "answer", "status", "commit", "abandon"],
+    ),
+    text=_text("For start, the idea; for abandon, why"),
+    name=_text("For start: the feature's name"),
+    id=_text("The interview's id, or its feature's name"),
+    answers={"type": "object", "description": "The person's words, by question id"},
+    nodes=_objects("Each {type, name, title, body, status, owner}. A name given again is adjusted"),
+    edges=_objects("Each {from, type, to}, by name"),
+    unlink=_objects("Edges to take out of the draft"),
+    drop=_texts("Nodes to take out of the draft"),
 )

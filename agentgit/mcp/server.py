@@ -1,4 +1,4 @@
-"""Serves the tools over stdio, on the official SDK."""
+"""Serves the tools and the prompt over stdio, on the official SDK."""
 
 from typing import Any
 
@@ -8,9 +8,11 @@ import mcp_types as types
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
+from mcp.shared.exceptions import MCPError
 
 from agentgit import __version__
 from agentgit.mcp.calls import Connection
+from agentgit.mcp.interview_tool import PROMPT_DESCRIPTION, interview_prompt
 from agentgit.mcp.tools import Tool
 from agentgit.service.known_clients import SERVER_NAME
 
@@ -41,12 +43,29 @@ def serve(folder: str | None = None) -> None:
         content = types.TextContent(type="text", text=reply.text)
         return types.CallToolResult(content=[content], is_error=reply.is_error)
 
+    async def list_prompts(*_: object) -> types.ListPromptsResult:
+        idea = types.PromptArgument(name="idea", description="What you want to build")
+        prompt = types.Prompt(name="interview", description=PROMPT_DESCRIPTION, arguments=[idea])
+        return types.ListPromptsResult(
+            prompts=[prompt] if prompt.name in connection.tools() else []
+        )
+
+    async def get_prompt(_: object, params: types.GetPromptRequestParams) -> types.GetPromptResult:
+        if params.name != "interview":
+            problem = f"there is no prompt {params.name[:80]!r}; use interview"
+            raise MCPError(types.INVALID_PARAMS, problem)
+        text = interview_prompt((params.arguments or {}).get("idea", ""))
+        content = types.TextContent(type="text", text=text)
+        return types.GetPromptResult(messages=[types.PromptMessage(role="user", content=content)])
+
     server: Server[Any] = Server(
         SERVER_NAME,
         version=__version__,
         instructions=_INSTRUCTIONS,
         on_list_tools=list_tools,
         on_call_tool=call_tool,
+        on_list_prompts=list_prompts,
+        on_get_prompt=get_prompt,
     )
 
     async def run() -> None:

@@ -9,6 +9,7 @@ from agentgit.mcp import schemas
 from agentgit.mcp.arguments import checked_arguments
 from agentgit.mcp.code_tools import check_tool, why_tool
 from agentgit.mcp.graph_tools import graph_edit_tool, graph_tool
+from agentgit.mcp.interview_tool import interview_tool
 from agentgit.mcp.replies import fitted_lines, json_line, listing, part_of, record_row, task_row
 from agentgit.model.ids import short_id
 from agentgit.model.record import DeadEndRecord, DecisionRecord, Json
@@ -274,6 +275,13 @@ TOOLS = {
         "edge is refused with the allowed ones.",
         schemas.GRAPH_EDIT,
         graph_edit_tool,
+        writes=True,
+    ),
+    "interview": Tool(
+        "Plan a feature with the person. It returns questions: ask them, then send the answers "
+        "with the nodes and edges they imply. Nothing enters the graph until commit.",
+        schemas.INTERVIEW,
+        interview_tool,
         writes=True,
     ),
 }

@@ -63,6 +63,7 @@ MCP_TOOLS = {
     "debrief": LOCAL,
     "review": LOCAL,
     "task": LOCAL,
+    "interview": LOCAL,
     "graph_edit": LOCAL,
     "sync": EXTERNAL,
 }
@@ -87,6 +88,7 @@ _ALLOWED = {
         git agent log|show|blame|why|check|search|brief|sessions|stats|lint|status|render
         git agent digest|export|doctor|help|completion
         git agent task list
+        git agent interview list|status
         git agent graph show|list|walk|validate
         git agent hooks status
         git agent permissions status|explain
@@ -101,6 +103,7 @@ _ALLOWED = {
         git reset|restore|revert|rm|stash|switch|tag|worktree
         git branch --unset-upstream|--set-upstream-to|--edit-description
         git diff|log|show --output
+        git agent interview
         git agent journal|debrief|confirm|retire|task|forget|hold|release|import|report|graph
         git agent recover|init|hooks|connect|disconnect|fetch|session|learn|dismiss
         git agent doctor --fix

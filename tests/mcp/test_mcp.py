@@ -44,7 +44,7 @@ def test_a_record_written_over_stdio_reaches_a_second_clone(world, repo):
     tools = anyio.run(converse)
     assert [name for name in tools if tools[name].open_world_hint] == ["sync"]
     writers = {name for name in tools if not tools[name].read_only_hint}
-    assert writers == {"journal", "debrief", "review", "sync", "task", "graph_edit"}
+    assert writers == {"journal", "debrief", "review", "sync", "task", "graph_edit", "interview"}
     (record,) = world.clone("second").json("blame", "app.py")["records"]
     assert (record["kind"], record["agent"], record["session"]) == (
         "dead_end",
