@@ -126,7 +126,11 @@ def _move_as_json(move: Record) -> Json:
 def all_tasks(view: RevisionView, ready: bool = False, statuses: Sequence[str] = ()) -> list[Task]:
     """Return the tasks, oldest first. Dropped ones are listed only if `statuses` asks for them."""
     wanted = statuses or [status for status in STATUSES if status != "dropped"]
-    tasks = tasks_at(view, task_queries.task_records(view.index))
+    if ready:
+        records = task_queries.tasks_that_may_be_ready(view.index, STATUS_AFTER)
+    else:
+        records = task_queries.task_records(view.index)
+    tasks = tasks_at(view, records)
     return [task for task in tasks if task.status in wanted and (task.ready or not ready)]
 
 

@@ -1,5 +1,6 @@
-"""The graph in several clones."""
+"""The graph in several clones. `GRAPH_SEEDS=50 pytest` tries more random histories."""
 
+import os
 import random
 
 import pytest
@@ -9,7 +10,7 @@ from agentgit.errors import AgentGitError
 from agentgit.planning.graph import open_graph
 from agentgit.planning.graph_batch import Batch
 
-STEPS = 40
+STEPS = 60
 
 
 def sync(*desks):
@@ -88,7 +89,7 @@ def values_of(node, field):
     return {version["value"] for versions in rivals for version in versions} or {node[field]}
 
 
-@pytest.mark.parametrize("seed", [1, 2])
+@pytest.mark.parametrize("seed", range(int(os.environ.get("GRAPH_SEEDS", "1"))))
 def test_any_order_of_changes_and_syncs_gives_one_graph_and_loses_no_edit(world, pair, seed):
     chance = random.Random(seed)
     desks = [*pair, Desk(world.clone("third"))]
