@@ -6,7 +6,16 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from agentgit.errors import AgentGitError
-from agentgit.formats import agent_memory, agent_trace, git_ai, jsonl, notes, tempyr, transcripts
+from agentgit.formats import (
+    agent_memory,
+    agent_trace,
+    git_ai,
+    jsonl,
+    notes,
+    tempyr,
+    tempyr_graph,
+    transcripts,
+)
 from agentgit.formats import entire_checkpoints as entire
 from agentgit.formats.import_items import Converted, Item, NothingToImportError, Source
 from agentgit.formats.import_writer import COLLIDES, ImportWriter
@@ -67,6 +76,8 @@ def detect_format(path: str) -> str:
     """Returns the format of a file or folder, by its name or its first JSON object."""
     if os.path.basename(os.path.abspath(path)) == agent_trace.DEFAULT_FOLDER:
         return "agent-trace"
+    if tempyr_graph.is_graph(path):
+        return "tempyr"
     if path.lower().endswith(".md") or (os.path.isdir(path) and _is_debrief_folder(path)):
         return "agent-memory"
     if not os.path.isfile(path) and not os.path.isdir(path):  # a pipe can be read only once
@@ -107,6 +118,12 @@ def run_import(
     """Yields each item's outcome, in order, once its records are stored."""
     if not dry_run:
         index.workspace.require_writable()
+    if format_name == "tempyr" and (graphs := _tempyr_graphs(index.workspace, locations)):
+        yield from map(ItemOutcome._make, tempyr_graph.import_graph(index, graphs, dry_run))
+        journals = [each for each in locations if each not in graphs or _has_json(each)]
+        if not journals and (locations or not tempyr.has_journals(index.workspace)):
+            return
+        locations = journals
     if format_name == transcripts.FORMAT:  # it alone keeps files of its own beside the records
         source = transcripts.read(index.workspace, locations, dry_run)
     else:
@@ -133,6 +150,17 @@ def run_import(
     progress(done, done)
     if not done:
         index.workspace.warn("the source is empty; check that it is the one you meant")
+
+
+def _has_json(path: str) -> bool:
+    return os.path.isdir(path) and bool(json_files(path))
+
+
+def _tempyr_graphs(workspace: Workspace, locations: Sequence[str]) -> list[str]:
+    """Returns those of `locations` that hold nodes; with none given, the project's own folder."""
+    if not locations and workspace.repo.root:
+        locations = [os.path.relpath(os.path.join(workspace.repo.root, tempyr_graph.FOLDER))]
+    return [each for each in locations if tempyr_graph.is_graph(each)]
 
 
 def _convert(item: Item, imported_before: dict[str, str]) -> _PendingItem:

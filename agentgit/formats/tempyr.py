@@ -42,8 +42,7 @@ def read(workspace: Workspace, files: Sequence[str]) -> Source:
         return read_files(files, partial(_item, workspace))
     repo = workspace.repo
     refs = repo.refs(_ARCHIVE)
-    open_folder = os.path.join(repo.common_dir, "tempyr", "journals", "open")
-    open_files = sorted(glob.glob(os.path.join(glob.escape(open_folder), "*.jsonl")))
+    open_files = _open_files(workspace)
     if not refs and not open_files:
         raise AgentGitError(
             "there is no Tempyr journal here; get them with "
@@ -51,6 +50,15 @@ def read(workspace: Workspace, files: Sequence[str]) -> Source:
         )
     archived = Source(_ENTRIES_IN_A_SESSION * len(refs), _archived_items(workspace, refs))
     return join_sources([archived, read_files(open_files, partial(_item, workspace))])
+
+
+def has_journals(workspace: Workspace) -> bool:
+    return bool(workspace.repo.refs(_ARCHIVE) or _open_files(workspace))
+
+
+def _open_files(workspace: Workspace) -> list[str]:
+    folder = os.path.join(workspace.repo.common_dir, "tempyr", "journals", "open")
+    return sorted(glob.glob(os.path.join(glob.escape(folder), "*.jsonl")))
 
 
 def _archived_items(workspace: Workspace, refs: Mapping[str, str]) -> Iterator[Item]:

@@ -2,7 +2,7 @@
 
   jsonl FILE...           what `git agent export` wrote; - for stdin
   agent-memory DIR...     debriefs, byte for byte
-  tempyr [FILE...]        journals; by default, those archived and those still open
+  tempyr [PATH...]        the graph and journals; by default, graph/ and every journal
   git-ai [REF...]         who wrote each line; by default, refs/notes/ai
   entire [REF...]         summaries and lines; by default, refs/entire/checkpoints/*
                           and the branch entire/checkpoints/v1
