@@ -6,6 +6,7 @@ import shlex
 from typing import TextIO
 
 from agentgit.service.git_hook_common import Finding, Report
+from agentgit.system.busy_notice import notice_hidden
 from agentgit.system.terminal import paint, safe
 
 _STYLES = {"FIXED": "bold green", "WARN": "bold yellow", "ERROR": "bold red"}
@@ -13,6 +14,7 @@ _ESCAPE_SEQUENCE = r"\x1b\[[0-9;]*[A-Za-z]"
 _MAX_OUTPUT_LINES = 200
 
 
+@notice_hidden()
 def print_report(report: Report, stream: TextIO) -> None:
     in_colour = not report.is_for_agent and report.terminal.uses_colour(stream)
     in_ascii = report.is_for_agent or not stream.isatty()
