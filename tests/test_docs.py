@@ -50,7 +50,9 @@ def test_the_format_vectors():
 def test_every_command_flag_and_link_exists(page):
     text = page.read_text()
     for name, rest in re.findall(r"git agent ([a-z][a-z-]+)([^`\n|;&]*)", text):
-        assert name in (*command_names(), "help"), name
+        if name == "help":
+            continue
+        assert name in command_names(), name
         parser = build_parser(name, load_command(name))
         parsers = (parser, *parser.subcommands().values())
         flags = {flag for each in parsers for a in each.arguments() for flag in a.option_strings}
