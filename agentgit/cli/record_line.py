@@ -23,7 +23,7 @@ def one_line(record: Record, indent: str = "") -> list[Piece]:
     return [
         (f"{indent}{record.short_id} ", "yellow"),
         (f"{record.time[:10]} ", "dim"),
-        (f"{record.kind:10} ", kind_style(record.kind)),
+        (f"{record.shown_kind:10} ", kind_style(record.kind)),
         (f"[foreign: {record.foreign}] " if record.foreign else "", "red"),
         (record.summary, ""),
         (f"  ({byline(record)})", "dim"),

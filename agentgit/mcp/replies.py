@@ -58,6 +58,8 @@ def record_brief(record: Record) -> Json:
     """Return what a record says, in brief."""
     row: Json = {"id": record.short_id, "kind": record.kind[:40], "date": record.time[:10]}
     own_fields = [field.name for field in KINDS.get(record.kind, ())]
+    if record.kind == "node":
+        own_fields = ["type", "name"]
     for name in ("agent", "summary", *own_fields):
         if value := record.field_text(name):
             row[name] = clipped(value, _FIELD_TOKENS)

@@ -104,7 +104,7 @@ SEARCH = _object(
     query=_text("Words, or a question; without it, the newest records"),
     range=_text("Only the records behind these commits, as A..B"),
     stats=_flag("Count the records, in place of listing them"),
-    kinds=_texts("Only these kinds", enum=[*KINDS, "debrief", "task"]),
+    kinds=_texts("Only these kinds", enum=[*KINDS, "debrief", "task", "node"]),
     paths=_PATHS,
     limit=_number("The most records; 10 by default", 1, maximum=100),
     budget=_BUDGET,

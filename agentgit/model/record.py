@@ -74,6 +74,11 @@ class Record:
     def short_id(self) -> str:
         return short_id(self.id)
 
+    @property
+    def shown_kind(self) -> str:
+        """Its kind as people are told it. A node of the planning graph goes by its type."""
+        return (self.kind == "node" and self.field_text("type")[:40]) or self.kind
+
     @cached_property
     def derived(self) -> Derivation | None:
         """What it was learnt from; None for a record that someone wrote."""

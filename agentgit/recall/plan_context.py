@@ -11,7 +11,7 @@ from agentgit.planning.nodes import Node
 from agentgit.recall.brief_lines import quoted_text
 
 # The edges whose targets get a line of their own, the most telling first.
-_LEAD_INS = {"constrained_by": "Constraint", "uses": "Uses", "exposes": "Exposes"}
+_LEAD_INS = {"constrained_by": "Constrained by", "uses": "Uses", "exposes": "Exposes"}
 _JOURNAL_TYPES = ("decision", "risk", "open_question")
 _SETTLED = ("answered", "deferred", "moot", "mitigated", "accepted", "removed")
 _TITLE_TOKENS = 40

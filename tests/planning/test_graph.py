@@ -133,7 +133,10 @@ def test_tasks_are_nodes_and_wait_on_what_blocks_them(desk):
     assert node(desk, refunds)["status"] == "done"
     desk("graph", "edit", refunds, "--status", "todo")
     assert desk.ids("task", "list", "--ready", "--owner", "bo") == [refunds]
-    assert desk.json("task", "start", refunds)["clash"] == []
+    started = desk.json("task", "start", refunds)
+    assert started["clash"] == []
+    # Release 0.1 knows no reset, so it must see the start come after the finish.
+    assert started["moves"][0]["id"] in desk.json("show", started["written"])["links"]["after"]
     kinds = [record["kind"] for record in desk.rows("log", "--task", refunds[:8])]
     assert kinds == ["plan", "plan", "outcome", "edit", "task"]
     desk("graph", "edit", "PAY-1", "--status", "dropped")

@@ -18,7 +18,7 @@ def headline(record: Record, notes: Sequence[Piece] = (), label: Piece = ("  ", 
     """The summary, and under it where the record came from, with `notes` such as its state."""
     about = [
         (record.short_id, "yellow"),
-        (record.kind.replace("_", " "), kind_style(record.kind)),
+        (record.shown_kind.replace("_", " "), kind_style(record.kind)),
         (record.time[:10], "dim"),
         (byline(record), "dim"),
         *notes,
