@@ -135,7 +135,7 @@ def journal_nodes(view: RevisionView, records: Sequence[Record]) -> list[Node]:
 
 def _follow_confirmations(view: RevisionView, records: Sequence[Record]) -> dict[RecordId, Endings]:
     """Return the endings of each record, or of the confirmation that has taken its place."""
-    found = {}
+    found: dict[RecordId, Endings] = {}
     pending = {record.id: record for record in records}
     while pending:
         level = dict(zip(pending, endings_of(view, list(pending.values())), strict=True))
