@@ -69,6 +69,12 @@ def record_refs(repo: Repo) -> RecordRefs:
     return refs
 
 
+def remotes_with_records(repo: Repo) -> set[str]:
+    """The remotes on which records have been seen, trusted or not."""
+    seen = {_remote_of(ref) for ref in repo.refs(TRACKING, PRIVATE, FOREIGN)}
+    return seen.intersection(repo.remotes())
+
+
 def is_foreign_ref(repo: Repo, ref: str) -> bool:
     """Whether a ref shows a remote that is not trusted.
 

@@ -13,7 +13,7 @@ from agentgit.model.record import DebriefRecord, Json, Record, TombstoneRecord
 from agentgit.model.times import now
 from agentgit.store.durable_write import write_files
 from agentgit.store.purge import purge_here, purge_remote
-from agentgit.store.refs import JOURNALS
+from agentgit.store.refs import JOURNALS, remotes_with_records
 from agentgit.store.remote_sync import RemoteSync
 from agentgit.store.tombstones import Tombstones, known_tombstones
 from agentgit.workspace.workspace import Workspace
@@ -118,8 +118,7 @@ def _out_of_reach(index: Index, ids: list[RecordId], remote: str | None) -> list
     if remote:
         places.append("other clones, until they fetch and run `git agent doctor --fix`")
         places.append(f"{remote}'s unreferenced objects, forks and backups; ask its host")
-    fetched_from = index.refs.remotes().intersection(index.workspace.repo.remotes())
-    for other in sorted(fetched_from - {remote}):
+    for other in sorted(remotes_with_records(index.workspace.repo) - {remote}):
         places.append(f"the remote {other}; run this again with --remote {other}")
     # A successor may repeat the text whether or not its branch is merged, so raw links serve.
     for links in replacements(index, ids, ("supersedes",)).values():

@@ -104,6 +104,7 @@ def test_the_first_question_starts_a_build_that_ends_with_the_words(large):
 def test_a_large_fetch_starts_one_unless_maintenance_is_off(pair, monkeypatch):
     monkeypatch.setattr(background, "_LARGE", 2)
     writer, reader = pair
+    (reader.clone.path / ".git/agentgit/index.sqlite").unlink()  # `init` made one, to learn
     for allowed in ("false", "true"):
         writer.plant({"summary": f"One {allowed}"}, {"summary": f"Two {allowed}"})
         writer("push")
