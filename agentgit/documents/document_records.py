@@ -27,9 +27,11 @@ def statuses_of(view: RevisionView, records: Sequence[Record]) -> list[Status]:
     """Return each record's status. Of an ended one, a document tells only what ended it."""
     if not records:
         return []
+    # It costs git calls, and the graph's nodes belong to no branch.
+    ask_merged = any(record.head or record.kind == "debrief" for record in records)
     return [
         status._replace(freshness=None, merged=None) if status.ended else status
-        for status in status_of(view, records)
+        for status in status_of(view, records, ask_merged)
     ]
 
 

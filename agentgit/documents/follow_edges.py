@@ -22,7 +22,9 @@ def follow(graph: Graph, start: Node, query: Query) -> list[Node]:
 
 
 def _one_hop(graph: Graph, nodes: list[Node], edge: str) -> list[Node]:
-    graph.edges_of(node.id for node in nodes)  # one query for all, which the graph remembers
+    # Two queries for all, which the graph remembers.
+    edges = graph.edges_of(node.id for node in nodes)
+    graph.with_ids(each.target for own in edges.values() for each in own if each.type == edge)
     reached = (each.node for node in nodes for each in graph.neighbours(node, edge))
     return list({node.id: node for node in reached}.values())
 

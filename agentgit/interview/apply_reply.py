@@ -41,14 +41,18 @@ def apply_reply(draft: Draft, graph: Graph, reply: Reply, as_nodes: bool = False
     for number, edge in enumerate(reply.edges):
         with _errors_at(f"edges[{number}]"):
             draft.link(_checked_edge(Plan(draft, graph), edge))
-    added = [node for name, node in draft.nodes.items() if name not in names_before]
+    added = draft.nodes.keys() - names_before
     for exchange in exchanges:
         draft.answers.append(exchange)
         _act_on(Plan(draft, graph), exchange, given, as_nodes)
     _check_size(draft)
 
     # A node that was only renamed, to settle a duplicate, is not looked at again.
-    new = [n for n in draft.nodes.values() if n in added or (n.type, n.title) not in titles_before]
+    new = [
+        node
+        for node in draft.nodes.values()
+        if node.name in added or (node.type, node.title) not in titles_before
+    ]
     mark_duplicates(draft, graph, new)
     for node in new:
         if node.type in _TYPES_WITH_A_PAST:
