@@ -33,7 +33,7 @@ def records_about(view: RevisionView, paths: Sequence[RepoPath]) -> PathRecords:
     if tip := view.commit:
         question = ("former names", *committed)
         names = committed + view.known.of_revision.ask(
-            question, lambda: _former_names(view, tip, committed)
+            question, lambda: [name for name, _ in renames(view, tip, committed)]
         )
     names = list(dict.fromkeys(names))
     return PathRecords(names, set(_moved_into(view, asked, names)))
@@ -54,20 +54,28 @@ def _names_before_uncommitted_renames(view: RevisionView, paths: list[RepoPath])
     return former
 
 
-def _former_names(view: RevisionView, tip: CommitId, paths: list[RepoPath]) -> list[RepoPath]:
-    """Goes back one rename at a time. An earlier file of the same name is another file."""
+def renames(
+    view: RevisionView, tip: CommitId, paths: list[RepoPath]
+) -> list[tuple[RepoPath, RepoPath]]:
+    """Each former name of the files at or under `paths`, with that file's latest name.
+
+    Goes back one rename at a time. An earlier file of the same name is another file.
+    """
     added = commits_adding(view.repo, tip, paths)
     created_in = {path: commits[0] for path, commits in added.items()}
-    former: list[RepoPath] = []
+    former: list[tuple[RepoPath, RepoPath]] = []
+    latest: dict[RepoPath, RepoPath] = {}
     for _ in range(MAX_RENAMES_OF_A_FILE):
         renamed_in: dict[RepoPath, CommitId] = {}
+        later, latest = latest, {}
         for commit, edits in edits_by_commit(view.repo, set(created_in.values())).items():
             for edit in edits:
                 if edit.old_path != edit.path and created_in.get(edit.path) == commit:
                     renamed_in[edit.old_path] = commit
+                    latest[edit.old_path] = later.get(edit.path, edit.path)
         if not renamed_in:
             break
-        former += sorted(renamed_in)
+        former += sorted(latest.items())
         created_in = {}
         for path, commits in commits_adding(view.repo, tip, list(renamed_in)).items():
             if earlier := _first_older(view, commits, renamed_in.get(path)):
