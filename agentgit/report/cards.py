@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from agentgit.model.ids import RecordId, RepoPath, short_id
 from agentgit.model.kinds import KINDS
 from agentgit.model.record import DeadEndRecord, DebriefRecord, Record, RiskRecord
-from agentgit.report.addresses import file_address, record_address, record_element_id
-from agentgit.report.markup import Content, Html, tag
+from agentgit.report.addresses import file_address, node_address, record_address, record_element_id
+from agentgit.report.markup import Content, Html, tag, time_tag
+from agentgit.report.stale_commit import commit_in_full
 from agentgit.report.wording import (
     inflected,
     kind_fields,
@@ -16,7 +17,7 @@ from agentgit.report.wording import (
     shortened,
     why_stale,
 )
-from agentgit.service.report import FRESH, STALE, UNMERGED_SUCCESSOR, Report
+from agentgit.service.report import FRESH, STALE, UNMERGED_SUCCESSOR, Node, Report, utc_text
 
 _FIELDS_IN_MARGIN = ("Rationale", "Failure mode", "Next to try")
 _BACKLINK_LABELS = {
@@ -43,18 +44,11 @@ def status_word(report: Report, record: Record) -> str:
     return freshness.state
 
 
-def date(record: Record, with_clock: bool = False) -> Html:
-    shown = record.time[:10]
-    if with_clock:
-        shown += f" {record.time[11:16]}"
-    return tag("time", shown, datetime=record.time[:19] + "Z")
-
-
 def list_item(report: Report, record: Record) -> Html:
     return tag(
         "li",
         tag("div.heading", _badges(report, record), _link(report, record, "stop")),
-        tag("div.about", _places(report, record), tag("span", record.agent), date(record)),
+        tag("div.about", _places(report, record), _byline(record)),
         _caution(report, record) if record.id in report.stale else None,
     )
 
@@ -72,10 +66,20 @@ def margin_note(report: Report, record: Record, lines: Sequence[int]) -> Html:
         _link(report, record, "stop.summary"),
         tag("p", shortened(" ".join(gist) or record.detail, 240)),
         _caution(report, record),
-        tag("div.about", tag("span", record.agent), date(record)),
+        tag("div.about", _byline(record)),
+        id=record_element_id(record),
         data_lines=" ".join(map(str, lines)),
         aria_label=_kind_label(record),
     )
+
+
+def outline_item(report: Report, record: Record, lines: Sequence[int]) -> Html:
+    """Draws a link to the record's note on the same page."""
+    parts = [
+        tag("span.where", line_range(lines) if lines else None),
+        tag("span", _badges(report, record), " ", _summary(record, 140)),
+    ]
+    return tag("li", tag("a", parts, href=f"#{record_element_id(record)}"))
 
 
 def full_card(report: Report, record: Record) -> Html:
@@ -83,16 +87,26 @@ def full_card(report: Report, record: Record) -> Html:
     if source := record.fields.get("imported_from"):
         about.append(tag("span", f"imported from {source}"))
     about.append(tag("code", record.short_id))
+    if record.id in report.nodes:
+        about.append(tag("a.more", "In the plan", href=node_address(record.id)))
     return tag(
         "article.card",
-        tag("div.heading", _badges(report, record), date(record, with_clock=True)),
+        tag("div.heading", _badges(report, record), time_tag(record.time, with_clock=True)),
         tag("h3", _link(report, record, "stop")),
         tag("div.prose", record.body if isinstance(record, DebriefRecord) else record.detail),
         tag("dl", _facts(report, record)),
-        _caution(report, record),
+        _caution(report, record, in_full=True),
         tag("div.about", about),
         id=record_element_id(record),
     )
+
+
+def node_link(report: Report, node: Node, classes: str = "") -> Html:
+    """A node that the report leaves out is only named."""
+    title = shortened(node.title, 500).strip() or node.label
+    if node.id not in report.nodes:
+        return tag("span", title)
+    return tag(f"a.{classes}", title, href=node_address(node.id))
 
 
 def _facts(report: Report, record: Record) -> Iterator[Content]:
@@ -119,9 +133,16 @@ def _badges(report: Report, record: Record) -> Content:
     return badges
 
 
+def _byline(record: Record) -> Content:
+    return tag("span", record.agent), time_tag(record.time)
+
+
+def _summary(record: Record, max_length: int) -> str:
+    return shortened(record.summary, max_length).strip() or record.short_id
+
+
 def _link(report: Report, record: Record, classes: str = "") -> Html:
-    summary = shortened(record.summary, 500).strip() or record.short_id
-    return tag(f"a.{classes}", summary, href=record_address(report, record))
+    return tag(f"a.{classes}", _summary(record, 500), href=record_address(report, record))
 
 
 def _reference(report: Report, record_id: RecordId) -> Html:
@@ -134,13 +155,13 @@ def _places(report: Report, record: Record) -> Iterator[Html]:
     freshness = report.freshness_of(record)
     if freshness and freshness.places:
         for path, lines in freshness.places:
-            yield _place(report, path, lines)
+            yield place_link(report, path, lines)
     else:
         for path in record.paths:
-            yield _place(report, path, ())
+            yield place_link(report, path, ())
 
 
-def _place(report: Report, path: RepoPath, lines: Sequence[int]) -> Html:
+def place_link(report: Report, path: RepoPath, lines: Sequence[int]) -> Html:
     file = report.files.get(path)
     if not file or not file.blame:
         return tag("span.place", place_name(path, lines))
@@ -148,12 +169,20 @@ def _place(report: Report, path: RepoPath, lines: Sequence[int]) -> Html:
     return tag("a.place", place_name(path, lines), href=file_address(path) + fragment)
 
 
-def _caution(report: Report, record: Record) -> Html | None:
-    """Returns the paragraph that says why a record is stale or unmeasured."""
+def _caution(report: Report, record: Record, in_full: bool = False) -> Content:
+    """Says why a record is stale or unmeasured, and which commit made it so."""
     freshness = report.freshness_of(record)
     if not freshness or isinstance(record, DeadEndRecord):
         return None
     if freshness.state == FRESH or not freshness.reason:
         return None
     lead = "Stale" if freshness.state == STALE else "Unmeasured"
-    return tag(f"p.caution.{freshness.state}", f"{lead}: {why_stale(freshness)}")
+    cause = report.causes.get(record.id)
+    if not cause:
+        return tag(f"p.caution.{freshness.state}", f"{lead}: {why_stale(freshness)}")
+    if in_full:
+        return tag("p.caution.stale", f"{lead}: {freshness.reason}"), commit_in_full(cause)
+    address = record_address(report, record)
+    subject = tag("a", shortened(cause.commit.subject, 100) or cause.commit.id[:8], href=address)
+    day = time_tag(utc_text(cause.commit.time))
+    return tag("p.caution.stale", f"{lead}: {freshness.reason} · ", subject, " · ", day)

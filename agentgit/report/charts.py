@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from agentgit.report.markup import Content, Html, tag
+from agentgit.report.addresses import folder_address
+from agentgit.report.markup import Content, Html, breakable, tag
 from agentgit.report.wording import counted, label, shortened
-from agentgit.service.report import FRESH, PEOPLE, STALE, UNMEASURED, Report
+from agentgit.service.report import FRESH, PEOPLE, STALE, UNMEASURED, Report, ReportFolder
 
 _MAX_ROWS = 8
 _MAX_COLUMNS = 60
+_NOTABLE_PART = 0.01  # of all agents' lines: a folder with fewer is not in the overview
 _COLOURS = 5  # the last is shared by all the other agents
 
 
@@ -42,7 +44,7 @@ def legend(segments: Sequence[Segment]) -> Html:
     items = []
     for name, colour, amount in segments:
         if amount:
-            figures = [tag("b", f"{amount:,}"), f" {amount / total:.0%}"]
+            figures = [tag("b", f"{amount:,}"), f" {percent(amount, total)}"]
             items.append(tag("li", tag(f"i.{colour}"), name, " ", figures))
     return tag("ul.legend", items)
 
@@ -65,26 +67,44 @@ def writer_segments(report: Report, writers: Counter[str]) -> list[Segment]:
     return segments
 
 
+def percent(part: int, whole: int) -> str:
+    """Never rounds some to none, or most to all."""
+    rounded = f"{part / whole:.0%}" if whole else "0%"
+    if 0 < part < whole:
+        return {"0%": "<1%", "100%": ">99%"}.get(rounded, rounded)
+    return rounded
+
+
 def agent_share(writers: Counter[str]) -> str:
-    if not writers.total():
-        return "0%"
-    return f"{1 - writers[PEOPLE] / writers.total():.0%}"
+    return percent(writers.total() - writers[PEOPLE], writers.total())
+
+
+def ranked_folders(report: Report) -> list[ReportFolder]:
+    """The whole folders that have a page, with the largest share by agents first."""
+    shown = [
+        f for f in report.folders.values() if f.is_shown and f.is_whole and not f.only_leads_on
+    ]
+    return sorted(shown, key=lambda f: (-f.agent_lines / f.writers.total(), -f.agent_lines))
 
 
 def authorship(report: Report) -> Content:
-    """Draws who wrote the lines: in all, and in each of the largest folders."""
+    """Draws who wrote the lines: in all, and in the folders that agents wrote most of."""
     if not report.files:
         return tag("p.empty", "No file is committed yet.")
-    by_folder: dict[str, Counter[str]] = {}
-    for path, file in report.files.items():
-        top_folders = path.split("/")[:-1][:2]
-        folder = "/".join(top_folders or ["."]) + "/"
-        by_folder.setdefault(folder, Counter()).update(file.writers)
+    folders = ranked_folders(report)
+    least = _NOTABLE_PART * (report.writers.total() - report.writers[PEOPLE])
     rows = []
-    for folder, writers in _largest(by_folder).items():
-        figure = f"{agent_share(writers)} by agents"
-        rows.append(_row(folder, writer_segments(report, writers), figure))
-    return _breakdown(writer_segments(report, report.writers), rows)
+    for folder in [each for each in folders if each.agent_lines > least][:_MAX_ROWS]:
+        link = tag("a.path", breakable(folder.path), "/", href=folder_address(folder.path))
+        figure = f"{agent_share(folder.writers)} of {counted(folder.writers.total(), 'line')}"
+        rows.append(_row(link, writer_segments(report, folder.writers), figure))
+    return [
+        _breakdown(writer_segments(report, report.writers), rows),
+        tag(
+            "p.aside", "A line counts as a person's unless an agent's session is on record for it."
+        ),
+        tag("a.more", "See all folders", href="files.html#folders") if folders else None,
+    ]
 
 
 def staleness(report: Report) -> Content:
@@ -152,7 +172,7 @@ def _state_segments(states: Counter[str]) -> list[Segment]:
     return [Segment(state, state, states[state]) for state in (FRESH, STALE, UNMEASURED)]
 
 
-def _row(name: str, segments: list[Segment], figure: str) -> Html:
+def _row(name: Content, segments: list[Segment], figure: str) -> Html:
     heading = tag("th", name, scope="row")
     return tag("tr", heading, tag("td", bar(segments)), tag("td.number", figure))
 

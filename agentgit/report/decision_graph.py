@@ -52,6 +52,8 @@ def graph_page(report: Report) -> Content:
         f"{counted(len(threads), 'thread')} of linked records, earlier on the left. "
         "A dashed line leads from a dead end to the decision that its session made next."
     )
+    if not threads:
+        lead = "No record is linked to another yet."
     if len(linked) > _MAX_NODES:
         lead += f" The newest {_MAX_NODES:,} of {len(linked):,} records are drawn."
     return [page_title("Decisions", lead), drawings, _unlinked_decisions(report, linked)]

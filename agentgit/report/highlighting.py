@@ -2,12 +2,14 @@
 
 from functools import cache
 
+import pygments
 from pygments.lexers import get_lexer_for_filename
 from pygments.token import Token
 from pygments.util import ClassNotFound
 
 from agentgit.report.markup import Html, render, tag
 
+HIGHLIGHTER = f"Pygments {pygments.__version__}"
 # Lexers are regular expressions, and some are slow on very long lines.
 _MAX_TEXT = 500_000
 _MAX_LINE = 2000

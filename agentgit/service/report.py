@@ -8,10 +8,16 @@ from agentgit.formats.report_data import (
     UNMERGED_SUCCESSOR,
     Report,
     ReportFile,
+    ReportFolder,
     ReportSession,
     gather_report,
+    utc_text,
     writer_of,
 )
+from agentgit.formats.report_nodes import ReportNode
+from agentgit.formats.stale_causes import ADDED, GAP, REMOVED, FileDiff, StaleCause
+from agentgit.planning.graph import Neighbour
+from agentgit.planning.nodes import Node
 from agentgit.service.caller import Caller
 from agentgit.service.exportable_index import open_outgoing_index
 from agentgit.service.progress import labelled_progress
@@ -21,18 +27,28 @@ from agentgit.tracking.placement import FRESH, STALE, UNMEASURED
 from agentgit.tracking.revision import Revision
 
 __all__ = [
+    "ADDED",
     "FRESH",
+    "GAP",
     "PEOPLE",
+    "REMOVED",
     "STALE",
     "UNMEASURED",
     "UNMERGED_SUCCESSOR",
     "Blame",
+    "FileDiff",
     "Freshness",
     "Line",
+    "Neighbour",
+    "Node",
     "Report",
     "ReportFile",
+    "ReportFolder",
+    "ReportNode",
     "ReportSession",
+    "StaleCause",
     "make_report",
+    "utc_text",
     "writer_of",
 ]
 

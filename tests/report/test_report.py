@@ -1,16 +1,16 @@
 """The report, opened from disk in a real Chromium."""
 
 import re
-import shutil
 
 import pytest
 from formats import foreign
 from formats.foreign import PAY
-from playwright.sync_api import expect, sync_playwright
-from support import AGENT, World
+from playwright.sync_api import expect
+from support import AGENT, OTHER_AGENT, World
 
 from agentgit.model.encoding import encode
 from agentgit.model.ids import record_id
+from agentgit.report.addresses import file_address
 
 MARKUP = "</title></script></svg>\"'><img src=x onerror=alert(1)><script>alert(2)</script>&amp;"
 ODD_FILE = "<img src=x onerror=alert(3)>'\".html"
@@ -45,31 +45,6 @@ def site(tmp_path_factory):
     foreign.put_records(repo, stranger | {"id": record_id(encode(stranger))}, odd_types)
     repo.agent("report", "-o", "../site")
     return world.root / "site"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("needs Chromium; run `make tools`")
-    with sync_playwright() as playwright:
-        launched = playwright.chromium.launch(executable_path=chromium)
-        yield launched
-        launched.close()
-
-
-@pytest.fixture
-def page(browser, site):
-    """No test may raise an error or a dialog, or ask for anything outside the folder."""
-    page, trouble = browser.new_page(offline=True), []
-    expect.set_options(timeout=30_000)
-    page.on("pageerror", trouble.append)
-    page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
-    page.on("console", lambda message: trouble.append(message.text))
-    page.on("request", lambda r: r.url.startswith(site.as_uri()) or trouble.append(r.url))
-    page.goto((site / "index.html").as_uri())
-    yield page
-    page.close()
-    assert not trouble
 
 
 def open_file(page, site, name):
@@ -187,12 +162,12 @@ def test_a_new_report_replaces_only_an_old_one(repo):
     out = repo.path.parent / "out"
     mistake = repo.journal("A mistake", "--at", "app.py:1-2")
     repo.write("app.py", "uncommitted = 'draft'\n")
-    assert repo.json("report", "-o", out, "--dry-run")["pages"] == 7 and not out.exists()
+    assert repo.json("report", "-o", out, "--dry-run")["pages"] == 8 and not out.exists()
     repo.agent("report", "-o", out)
     assert "draft" not in "".join(file.read_text() for file in out.iterdir())
     (out / "CNAME").write_text("kept")
     repo.agent("forget", mistake)
-    assert repo.json("report", "-o", out)["pages"] == 5
+    assert repo.json("report", "-o", out)["pages"] == 6
     assert "mistake" not in "".join(file.read_text() for file in out.iterdir())
     assert (out / "CNAME").read_text() == "kept"
     assert "new or empty folder" in repo.refused("report", "-o", ".")
@@ -205,3 +180,25 @@ def test_limits_and_an_empty_repository(world):
     foreign.put_records(repo, *({"summary": f"Number {n}"} for n in range(5)))
     assert repo.json("report", "-o", "../out", "--max-records", "2")["left_out"] == 3
     assert "3 older records did not fit" in (world.root / "out" / "index.html").read_text()
+
+
+def test_a_second_run_rewrites_only_what_changed(repo):
+    out = repo.path.parent / "out"
+    repo.commit({"pay.py": PAY, "tax.py": "rate_of_tax = 20\n"}, env=AGENT)
+
+    def rewritten():
+        before = {file: file.stat().st_ino for file in out.glob("*")}
+        repo.agent("report", "-o", out)
+        return {file.name for file in out.iterdir() if file.stat().st_ino != before.get(file)}
+
+    rewritten()
+    assert rewritten() == set()
+    repo.commit({"tax.py": "rate_of_tax = 21\n"}, env=AGENT)
+    (out / file_address("pay.py")).write_text("damaged")
+    assert {file_address("pay.py"), file_address("tax.py")} <= rewritten()
+    repo.journal("Post each charge", "--at", "pay.py:2-3", env=OTHER_AGENT)
+    changed = rewritten()
+    assert file_address("pay.py") in changed and file_address("tax.py") not in changed
+    repo.agent("report", "-o", "../anew")
+    for file in out.iterdir():
+        assert file.read_bytes() == (out.parent / "anew" / file.name).read_bytes()
