@@ -99,6 +99,8 @@ def build(demo: Demo) -> None:
     demo.commit("Start on payments", CHARGE)
 
     demo.work_as("claude", "retry-charges")
+    demo.git("agent", "graph", "add", "task", "retry", "--title", "Retry charges that time out")
+    demo.git("agent", "task", "start", "retry")
     demo.journal("plan", "Stop losing orders when the gateway times out")
     question = demo.journal("question", "Is it safe to send a charge twice?")
     demo.journal(
@@ -153,7 +155,7 @@ def build(demo: Demo) -> None:
 def photograph(site: Path, picture: Path) -> None:
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 1200, "height": 890})
+        page = browser.new_page(viewport={"width": 1200, "height": 930})
         page.goto((site / "files.html").as_uri())
         page.get_by_role("link", name=FILE).click()
         page.wait_for_selector(".note")
