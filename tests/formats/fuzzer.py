@@ -13,6 +13,7 @@ import resource
 import subprocess
 import sys
 from collections import Counter
+from datetime import UTC, datetime, timedelta
 
 import foreign
 
@@ -115,6 +116,21 @@ def sources(rng, rounds, commits):
         for n in range(rounds // 4)
     }
     yield "entire", put_ref(f"refs/heads/{foreign.BRANCH}", checkpoints)
+    sessions = [damaged(rng, transcript_line(f"t{n}")) for n in range(rounds // 4)]
+    yield "transcripts", put_files("transcripts", sessions)
+
+
+def transcript_line(session):
+    """An edit that wrote pay.py, a day before it was committed."""
+    result = {"type": "create", "filePath": os.path.abspath("pay.py"), "content": foreign.PAY}
+    return {
+        "type": "user",
+        "sessionId": session,
+        "cwd": os.getcwd(),
+        "timestamp": (datetime.now(UTC) - timedelta(days=1)).isoformat(),
+        "message": {"content": [{"type": "tool_result", "tool_use_id": "e"}]},
+        "toolUseResult": result | {"structuredPatch": []},
+    }
 
 
 def main(seed, rounds):
