@@ -1,6 +1,7 @@
 """Builds a document about one node of the planning graph, as a template lays it out."""
 
 import re
+from typing import NamedTuple
 
 from agentgit.documents.cited_body import cited_body
 from agentgit.documents.citing_writer import CitingWriter
@@ -35,25 +36,36 @@ def build_from_template(
             f"{name} is for the type {types}, and {root.label} has the type {root.type}; "
             f"see `git agent graph list --type {template.root_types[0]}`"
         )
-    return _Builder(graph, root, limit).build(name, template)
+    return _Builder(graph, template, root, limit).build(name)
+
+
+class _Item(NamedTuple):
+    """A node in a section, with the labelled nodes that are listed under it."""
+
+    node: Node
+    under: list[tuple[str, Node]]
 
 
 class _Builder:
-    def __init__(self, graph: Graph, root: Node, limit: int) -> None:
+    def __init__(self, graph: Graph, template: Template, root: Node, limit: int) -> None:
         self._graph = graph
+        self._template = template
         self._root = root
         self._limit = limit
         self._left_out = 0
         self._writer = CitingWriter(graph.view)
-        self._nodes = NodeWriter(graph, self._writer)
+        self._items = [self._find_items(each) for each in template.sections]
+        nodes = []
+        for item in (item for items in self._items for item in items):
+            nodes += [item.node, *(other for _, other in item.under)]
+        self._nodes = NodeWriter(graph, self._writer, root, nodes)
 
-    def build(self, name: str, template: Template) -> Document:
-        root = self._root
-        self._nodes.judge([root])
+    def build(self, name: str) -> Document:
+        root, template = self._root, self._template
         citation = self._writer.cite(root.record)
         body = []
-        for each in template.sections:
-            body += section(inline(each.heading), self._lines(each), inline(each.otherwise))
+        for each, items in zip(template.sections, self._items, strict=True):
+            body += section(inline(each.heading), self._lines(each, items), inline(each.otherwise))
         facts = ", ".join(self._nodes.facts(root, ("name", "status", "owner", "ticket")))
         lines = [f"# {inline(template.title or name)}: {inline(root.title)}{citation}", ""]
         lines.append(f"{inline(root.type.replace('_', ' ').capitalize())} {facts}.{citation}")
@@ -74,9 +86,9 @@ class _Builder:
             notes.append(f"Nodes left out: {self._left_out}.")
         return notes
 
-    def _lines(self, wanted: TemplateSection) -> list[str]:
+    def _lines(self, wanted: TemplateSection, items: list[_Item]) -> list[str]:
         if wanted.source == "follow":
-            return self._followed(wanted)
+            return self._followed(wanted, items)
         if wanted.source == "related":
             return self._writer.items(self._related(wanted))
         if wanted.source == "code":
@@ -106,22 +118,21 @@ class _Builder:
         first, _, rest = text.strip().partition("\n")
         return rest if first == f"# {self._root.title}" else text  # an imported body begins so
 
-    def _followed(self, wanted: TemplateSection) -> list[str]:
-        nodes = self._first(follow(self._graph, self._root, wanted.query), wanted.limit)
-        self._graph.edges_of(node.id for node in nodes if wanted.under)
-        under = {
-            node.id: [
-                (label, other)
-                for label, query in wanted.under
-                for other in self._first(follow(self._graph, node, query))
-            ]
-            for node in nodes
-        }
-        self._nodes.judge([*nodes, *(other for pairs in under.values() for _, other in pairs)])
+    def _find_items(self, wanted: TemplateSection) -> list[_Item]:
+        graph = self._graph
+        nodes = self._first(follow(graph, self._root, wanted.query), wanted.limit)
+        graph.edges_of(node.id for node in nodes if wanted.under)  # one query for all
+        items = [_Item(node, []) for node in nodes]
+        for node, under in items:
+            for label, query in wanted.under:
+                under += [(label, other) for other in self._first(follow(graph, node, query))]
+        return items
+
+    def _followed(self, wanted: TemplateSection, items: list[_Item]) -> list[str]:
         lines = []
-        for node in nodes:
+        for node, under in items:
             details = self._nodes.details(node, wanted.show)
-            for label, other in under[node.id]:
+            for label, other in under:
                 details.append(f"- {inline(label)}: {self._nodes.statement(other, ['status'])}")
             lines.append(f"- {self._nodes.statement(node, wanted.show, 'body' in wanted.show)}")
             if details and not details[0].startswith("- "):

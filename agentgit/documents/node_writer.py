@@ -8,30 +8,28 @@ from agentgit.documents.document_records import statuses_of
 from agentgit.model.ids import RecordId, short_id
 from agentgit.model.markdown import inline
 from agentgit.planning.graph import Graph
-from agentgit.planning.node_code import NodeCode, code_of
+from agentgit.planning.node_code import code_of
 from agentgit.planning.nodes import Node
-from agentgit.status.status import Status
 
 _MOST_FILES = 20
 _MOST_STALE_IDS = 5
 
 
 class NodeWriter:
-    """Call `judge` for the nodes before writing them: many at once cost less than one by one."""
+    """It is given all of a document's nodes, since many cost less to judge at once."""
 
-    def __init__(self, graph: Graph, writer: CitingWriter) -> None:
-        self._graph = graph
+    def __init__(
+        self, graph: Graph, writer: CitingWriter, root: Node, others: Sequence[Node]
+    ) -> None:
         self._writer = writer
-        self._statuses: dict[RecordId, Status] = {}
-        self.code: dict[RecordId, NodeCode] = {}
-
-    def judge(self, nodes: Sequence[Node]) -> None:
-        new = list({node.id: node for node in nodes if node.id not in self._statuses}.values())
-        if not new:
-            return
-        statuses = statuses_of(self._graph.view, [node.record for node in new])
-        self._statuses |= {node.id: status for node, status in zip(new, statuses, strict=True)}
-        self.code |= code_of(self._graph, [n for n in new if n.type in ("task", "feature", "epic")])
+        nodes = {node.id: node for node in [root, *others]}
+        statuses = statuses_of(graph.view, [node.record for node in nodes.values()])
+        self._statuses = dict(zip(nodes, statuses, strict=True))
+        # Not what the root is part of: most of that code belongs to other work.
+        types = ("task", "feature") if root.type == "epic" else ("task",)
+        self.code = code_of(
+            graph, [n for n in nodes.values() if n.id == root.id or n.type in types]
+        )
 
     def stale_records(self) -> set[RecordId]:
         own = {status.record.id for status in self._statuses.values() if status.is_outdated}

@@ -58,7 +58,7 @@ def test_a_statement_whose_code_has_changed_is_stale(plan):
     assert "marked stale: 1." in text and "Files: pay.py" in text
     marked = [line for line in plan("render", "prd", "retries").splitlines() if decision in line]
     assert any("Store the key" in line for line in marked)
-    assert not any("Write the loop" in line for line in marked)
+    assert not any("Write the loop" in line or "Sound billing" in line for line in marked)
     plan("confirm", decision)
     assert "stale" not in plan("render", "tdd", "retries")
 
