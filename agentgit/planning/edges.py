@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from agentgit.index.queries import records_by_id
 from agentgit.model.ids import RecordId
+from agentgit.model.pulled import without_overtaken
 from agentgit.model.record import Record
 from agentgit.model.times import today
 from agentgit.planning.node_fields import latest_versions
@@ -63,7 +64,9 @@ def versions_by_edge(records: Iterable[Record]) -> dict[EdgeKey, list[Record]]:
 
 def standing_edge(key: EdgeKey, versions: Sequence[Record]) -> Edge | None:
     """Return what an edge's versions come to. Linking outranks an unlinking that did not see it."""
-    latest = versions if len(versions) == 1 else latest_versions(versions)
+    latest = versions
+    if len(versions) > 1:
+        latest = without_overtaken(latest_versions(versions), versions, "removed")
     linking = [version for version in latest if version.fields.get("removed") is not True]
     if not linking:
         return None

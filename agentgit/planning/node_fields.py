@@ -11,6 +11,7 @@ from agentgit.index import graph_queries
 from agentgit.index.queries import records_by_id
 from agentgit.index.status_queries import linking_to
 from agentgit.model.ids import RecordId
+from agentgit.model.pulled import without_overtaken
 from agentgit.model.record import NODE_KINDS, Json, Record, make_record
 from agentgit.status.view import RevisionView
 
@@ -59,7 +60,7 @@ class NodeFields:
 
     def _apply_edits(self, field: str) -> None:
         setting = [edit for edit in self.edits if isinstance(edit.fields.get(field), str)]
-        if latest := latest_versions(setting):
+        if latest := without_overtaken(latest_versions(setting), setting, field):
             self.latest[field] = latest
             self.values[field] = latest[-1].fields[field]
             versions = [Version(edit.fields[field], edit) for edit in latest]

@@ -8,7 +8,7 @@ from agentgit.index import graph_queries, task_queries
 from agentgit.index.index import Index
 from agentgit.index.queries import records_by_id
 from agentgit.model.ids import RecordId, SessionId
-from agentgit.model.pulled import is_pulled
+from agentgit.model.pulled import is_pulled, without_overtaken
 from agentgit.model.record import Json, Record, TaskRecord
 from agentgit.planning.edges import Edge, edges_in_force
 from agentgit.planning.node_fields import FieldConflict, NodeFields, Version, fields_of, named
@@ -99,7 +99,7 @@ class Task:
 def _latest(moves: list[Record]) -> list[Record]:
     """Return the moves that no move came after. A reset yields to any other among them."""
     seen = {earlier for move in moves for earlier in move.links.get("after", ())}
-    latest = [move for move in moves if move.id not in seen]
+    latest = without_overtaken([move for move in moves if move.id not in seen], moves, "move")
     return [move for move in latest if move.move != "reset"] or latest
 
 

@@ -12,6 +12,7 @@ from agentgit.index.lint_queries import (
 )
 from agentgit.index.queries import records_by_id
 from agentgit.model.ids import RecordId, short_id, short_session
+from agentgit.model.pulled import is_pulled
 from agentgit.model.record import Json
 from agentgit.planning.tasks import all_tasks, journal_of
 from agentgit.status.conflicts import all_conflicts
@@ -94,7 +95,7 @@ def _open_sessions(view: RevisionView) -> Iterator[Problem]:
     own_run = Session(view.index.workspace).run
     for entry in last_entries_of_open_runs(view.index, except_run=own_run):
         is_a_persons = entry.agent == Writer(entry.author).agent
-        if is_a_persons:
+        if is_a_persons or is_pulled(entry):
             continue
         session = f"{entry.agent}/{entry.session}"
         short_name = f"{entry.agent}/{short_session(entry.session)}"

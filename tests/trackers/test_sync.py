@@ -78,6 +78,25 @@ def test_pulled_text_is_redacted_and_held_and_statuses_are_not(pair, world, gith
     assert_at_rest(theirs, github)
 
 
+def test_a_change_that_was_pulled_before_its_record_came_is_no_conflict(pair, github, connect):
+    ours, theirs = map(connect, pair)
+    add_nodes(ours, "task pay", "task api")
+    synced(ours)
+    exchange(ours, theirs)
+    ours("graph", "edit", "pay", "--title", "First", "--status", "done")
+    ours("graph", "link", "pay", "blocked_by", "api")
+    synced(ours)
+    assert synced(theirs) == ["pull pay title status blockers"]
+    ours("graph", "edit", "pay", "--title", "Second", "--status", "todo")
+    theirs("graph", "unlink", "pay", "blocked_by", "api")
+    exchange(ours, theirs)
+    pay = node(theirs, "pay")
+    assert (pay["title"], pay["status"]) == ("Second", "todo")
+    assert pay["conflicts"] == pay["edges"] == []
+    assert synced(theirs) == ["push pay title blockers status"]
+    assert "session github" not in theirs("lint")
+
+
 def test_a_team_may_share_text_and_an_issue_imported_twice_is_one_task(pair, github, connect):
     github.open("Refunds")
     for desk in pair:
