@@ -90,7 +90,7 @@ _ALLOWED = {
         git agent task list
         git agent interview list|status
         git agent graph show|list|walk|validate
-        git agent hooks status
+        git agent hooks|tracker status
         git agent permissions status|explain
         gh pr|issue|run|release list|view
         gh pr diff|checks|status
@@ -118,7 +118,7 @@ _ALLOWED = {
     """,
     EXTERNAL: """
         git push
-        git agent push|sync|accept
+        git agent push|sync|accept|tracker
         git agent digest --post
         gh pr|issue create|edit|comment|close|reopen
         gh pr merge|review|ready

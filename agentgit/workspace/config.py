@@ -10,7 +10,7 @@ from agentgit.system.cache import Cache
 CONFIG_NAME = ".agentgit.yaml"
 MAX_CONFIG_BYTES = 1 << 20
 IGNORED_KEY = "unknown key, so it is ignored; upgrade agentgit if it is a newer setting"
-SECTIONS = ("records", "hooks", "redact", "search", "clients", "lessons")
+SECTIONS = ("records", "hooks", "redact", "search", "clients", "lessons", "trackers")
 # To pass over a key here could skip a check or store a secret.
 _STRICT_SECTIONS = ("hooks", "redact")
 # Found anywhere else, these have slipped in or out of a section by their indentation.
