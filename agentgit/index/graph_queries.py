@@ -47,15 +47,15 @@ def changes_between(
     index: Index, session: SessionId, after: str, before: str | None
 ) -> list[Record]:
     """Return a session's `change` records between two times."""
-    condition = "r.slug = ? AND +r.kind = 'change' AND +r.time > ? AND +r.time < coalesce(?, '9')"
+    condition = "r.slug = ? AND +r.kind = 'change' AND r.time > ? AND r.time < coalesce(?, '9')"
     return records_where(index, condition, [session_slug(session), sortable(after), before])
 
 
 def commit_straight_after(index: Index, record: Record) -> list[Record]:
-    """Return the next record of the same run, if it credits the lines of a commit."""
-    condition = f"""r.run = ? AND +r.kind = 'change' AND +r.time > ?
-        AND {field("prev")} = ? AND {field("commit")} IS NOT NULL"""
-    return records_where(index, condition, [record.run, sortable(record.time), record.id])
+    """Return the next record of the same session, if it credits the lines of a commit."""
+    values = [session_slug(record.session), sortable(record.time)]
+    following = records_where(index, "r.slug = ? AND r.time > ? ORDER BY r.time LIMIT 1", values)
+    return [each for each in following if each.kind == "change" and each.commit]
 
 
 def all_edge_records(index: Index) -> list[Record]:

@@ -13,7 +13,7 @@
 """
 
 # Raise it with any change here: an index of another version is rebuilt.
-VERSION = 4
+VERSION = 5
 OURS = ""  # it is in this clone's refs
 DERIVED = ":derived"  # it was learnt from history. No remote's name can hold a colon
 PAGE_BYTES = 8192  # records of a kilobyte leave a sixth of a smaller page empty
@@ -35,7 +35,7 @@ CREATE VIEW records AS SELECT * FROM entries e
     WHERE NOT EXISTS (SELECT 1 FROM links WHERE target = e.id AND rel = 'forgets');
 CREATE INDEX by_time ON entries(time);
 CREATE INDEX by_kind ON entries(kind, time);
-CREATE INDEX by_slug ON entries(slug);
+CREATE INDEX by_slug ON entries(slug, time);
 CREATE INDEX by_run ON entries(run);
 CREATE INDEX by_task ON entries(task) WHERE task != '';
 CREATE INDEX by_origin ON entries(origin, kind) WHERE origin != '';

@@ -87,6 +87,6 @@ def entries_without_task(
     index: Index, session: SessionId, after: str, before: str | None
 ) -> list[Record]:
     """Return a session's journal entries, between two times, that name no task."""
-    condition = f"""r.slug = ? AND +r.task = '' AND +r.time > ? AND +r.time < coalesce(?, '9')
+    condition = f"""r.slug = ? AND +r.task = '' AND r.time > ? AND r.time < coalesce(?, '9')
         AND +r.kind NOT IN {_NOT_JOURNAL_ENTRIES!r}"""
     return records_where(index, condition, [session_slug(session), sortable(after), before])

@@ -20,11 +20,15 @@ def load_schema(workspace: Workspace) -> Schema:
     cache_name = f"schema {root}"
     if cached := workspace.cache.get(cache_name, files):
         return Schema(map(NodeType._make, cached[0]), map(EdgeRule._make, cached[1]))
-    # Imported late: yaml takes longer to load than a question takes to answer.
+    # Imported late: it is needed only when a schema file has changed.
     from agentgit.planning.schema_parsing import parse_schema
 
-    types, rules = parse_schema(files)
-    workspace.cache.put(cache_name, files, ([*map(tuple, types)], [*map(tuple, rules)]))
+    warnings: list[str] = []
+    types, rules = parse_schema(files, warnings.append)
+    for warning in warnings:
+        workspace.warn(warning)
+    if not warnings:  # they must be given again next time
+        workspace.cache.put(cache_name, files, ([*map(tuple, types)], [*map(tuple, rules)]))
     return Schema(types, rules)
 
 

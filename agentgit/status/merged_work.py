@@ -37,6 +37,8 @@ class MergedWork:
         """Ask git about many records' commits at once, which is much faster than one by one."""
         commits = []
         for record in records:
+            if not record.head:  # as with the plan's records, which count on every branch
+                continue
             commits.append(record.head)
             commits += [change.commit for change in self._changes_near(record)]
         self._locate(commits)
