@@ -84,8 +84,6 @@ class Task:
 
     def as_json(self) -> Json:
         return self.record.as_json() | {
-            "name": self.name or None,
-            "owner": self.owner or None,
             "ticket": self.ticket or None,
             "status": self.status,
             "ready": self.ready,
@@ -187,7 +185,7 @@ def tasks_named(view: RevisionView, name: str) -> list[Record]:
     A retired task gives up its name, ticket and title, so that a new task can take them.
     """
     name = name.strip()
-    by_name = [record for record in named(view, name) if isinstance(record, TaskRecord)]
+    by_name = [record for record in named(view, name) if record.kind == "task"]
     found = _unretired(view, by_name) or _unretired(view, _with_ticket_or_title(view, name))
     if found or not name:
         return found
