@@ -12,7 +12,6 @@ from agentgit.documents.node_writer import NodeWriter
 from agentgit.documents.template import Template, TemplateSection
 from agentgit.errors import AgentGitError
 from agentgit.index.queries import matching_prefix
-from agentgit.lessons.related_records import related_records
 from agentgit.model.ids import short_id
 from agentgit.model.markdown import inline, section
 from agentgit.model.markdown_parts import part_named, parts_of
@@ -147,6 +146,9 @@ class _Builder:
 
     def _related(self, wanted: TemplateSection) -> list[Status]:
         """Records that share the root's words, and that the document has not cited yet."""
+        # Imported late: it loads all of search, and most templates have no such section.
+        from agentgit.lessons.related_records import related_records
+
         view = self._graph.view
         kinds = ["node" if kind == "insight" else kind for kind in wanted.kinds]
         records = [
