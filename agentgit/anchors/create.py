@@ -235,6 +235,8 @@ def _named_place(workspace: Workspace, place: str) -> TypedPlace:
 
 def _content(workspace: Workspace, path: RepoPath, typed: str) -> bytes | str:
     """The file's bytes, or why it has none."""
+    if path in workspace.unsaved:
+        return workspace.unsaved[path]
     root = workspace.repo.root
     if root:
         file = os.path.join(root, path)

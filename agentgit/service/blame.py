@@ -6,7 +6,6 @@ from agentgit.blame.line_story import LineStory, Origin, line_story
 from agentgit.blame.writer_shares import WriterShares, writer_shares
 from agentgit.errors import AgentGitError
 from agentgit.index.index import Index
-from agentgit.model.ids import RepoPath
 from agentgit.service.before_query import open_index
 from agentgit.service.caller import Caller
 from agentgit.status.view import RevisionView
@@ -35,8 +34,10 @@ def blame_file(
         raise AgentGitError(f"--contents stands in for the working file; leave out {revision}")
     index = open_index(caller)
     inside = index.workspace.repo.relative(path)
-    unsaved = None if contents is None else {inside: contents}
-    with _view(caller, index, revision, unsaved) as view:
+    if contents is not None:
+        index.workspace.repo.worktree()  # a bare repository has no working file to stand in for
+        index.workspace.unsaved[inside] = contents
+    with _view(caller, index, revision) as view:
         trace = view.tracer.trace(inside)
         if trace and trace.is_binary:
             caller.warn(f"{inside} is binary, so it has no lines")
@@ -62,16 +63,10 @@ def is_revision(caller: Caller, name: str) -> bool:
     return caller.open_workspace().repo.resolve(name) is not None
 
 
-def _view(
-    caller: Caller, index: Index, revision: str | None, unsaved: dict[RepoPath, bytes] | None = None
-) -> RevisionView:
+def _view(caller: Caller, index: Index, revision: str | None) -> RevisionView:
     repo = index.workspace.repo
-    if unsaved:
-        view = RevisionView(index, Revision.as_if_saved(repo, unsaved))
-    elif revision is not None or repo.root is None:
-        view = RevisionView(index, Revision.named(repo, revision))
-    else:
-        view = RevisionView(index)
+    is_named = revision is not None or repo.root is None
+    view = RevisionView(index, Revision.named(repo, revision) if is_named else None)
     if show := caller.progress:
         view.tracer.progress = lambda done, total: show(done, total, "Placing records")
     return view

@@ -40,6 +40,7 @@ class Caller:
         self.progress = progress
         self.warnings: list[str] = []  # what the user should hear, though the work went on
         self.colour: ColourMode | None = None  # git's setting, as the last call found it
+        self.unsaved: dict[str, bytes] = {}  # by file name: text to read in place of the disk's
         self._discovery: Discovery | None = None
 
     def warn(self, message: str) -> None:
@@ -61,6 +62,8 @@ class Caller:
         discovery, self._discovery = self._discovery, None
         workspace = Workspace(discovery or self.folder)
         workspace.warnings = self.warnings
+        for file, content in self.unsaved.items():
+            workspace.unsaved[workspace.repo.relative(file)] = content
         self.colour = colour_mode(workspace.repo)
         if self.writer:
             workspace.writer = Writer(workspace.writer.author, *self.writer)

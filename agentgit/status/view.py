@@ -36,6 +36,8 @@ class RevisionView:
         self.index = index
         self.repo = index.workspace.repo
         head, branch = self.repo.head()
+        if revision is None and index.workspace.unsaved:
+            revision = Revision.as_if_saved(self.repo, index.workspace.unsaved)
         self.revision = revision or Revision(head, WORKTREE if self.repo.root else None)
         self.commit = self.revision.commit
         self.branch = branch if self.commit == head else None

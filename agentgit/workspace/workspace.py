@@ -9,6 +9,7 @@ from agentgit.errors import AgentGitError
 from agentgit.git.links import follow_links
 from agentgit.git.remote_urls import chosen_push_remote
 from agentgit.git.repo import Discovery, Repo
+from agentgit.model.ids import RepoPath
 from agentgit.model.redact import Redactor
 from agentgit.system import background, cache
 from agentgit.system.background import Job
@@ -43,6 +44,8 @@ class Workspace:
         self.writer: Writer = current_writer(self.repo)
         # Things that the user should hear, though the work went on. The caller shows them.
         self.warnings: list[str] = []
+        # An editor's buffers. Statuses and new anchors take them for the working files.
+        self.unsaved: dict[RepoPath, bytes] = {}
         # Guards `refs/agent/*` and session state. It is never held across the network.
         self.store_lock = Lock(self.shared_file("store.lock"))
 
