@@ -10,7 +10,7 @@ import pytest
 import agentgit
 
 PACKAGE = Path(agentgit.__file__).parent
-FRONT_ENDS = {"cli", "mcp", "agents", "githooks", "report", "api", "__main__"}
+FRONT_ENDS = {"cli", "mcp", "lsp", "agents", "githooks", "report", "api", "__main__"}
 FEATURES = "blame recall lessons planning trackers writing formats guard permissions clients doctor"
 LAYERS = [
     FRONT_ENDS,
@@ -100,7 +100,7 @@ def test_front_ends_go_through_the_service():
             for other in module.own_imports():
                 if other.room not in OPEN_TO_FRONT_ENDS or other.name == "service/before_query":
                     faults.append(f"{module.name} imports {other.name}")
-            for found in re.findall(r"\.(open_workspace|workspace|repo)\b", module.text):
+            for found in re.findall(r"(?<!pygls)\.(open_workspace|workspace|repo)\b", module.text):
                 faults.append(f"{module.name} uses .{found}")
     assert not faults, "\n".join(sorted(set(faults)))
 

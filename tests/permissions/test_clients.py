@@ -125,7 +125,7 @@ def test_every_command_of_ours_has_a_place():
         for name in public_commands()
         if strictest(checker.check_command(f"git agent {name}")).decision != "allow"
     }
-    assert unlisted <= {"mcp", "uninit", "permissions"}
+    assert unlisted <= {"lsp", "mcp", "uninit", "permissions"}
     assert {name: level > profiles.READ for name, level in profiles.MCP_TOOLS.items()} == {
         name: tool.writes for name, tool in TOOLS.items()
     }

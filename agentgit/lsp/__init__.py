@@ -1,0 +1,1 @@
+"""The language server, which shows authors and reasons in an editor."""

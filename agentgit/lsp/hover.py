@@ -1,0 +1,108 @@
+"""The hover: who wrote a line, and why.
+
+Whatever a record or a commit says goes inside a code fence. Escaping would not do, since editors
+make links of bare addresses, and some show the backslashes.
+"""
+
+import time
+from typing import NamedTuple
+
+from lsprotocol import types
+
+from agentgit.lsp.document import Document, Snapshot, lines_of
+from agentgit.lsp.wording import kind_of, label, paragraphs
+from agentgit.model.ids import short_session
+from agentgit.model.kinds import KINDS
+from agentgit.model.markdown import fenced
+from agentgit.model.record import Record
+from agentgit.service.blame import Line, Reason
+
+_MOST_REASONS = 4
+_LINES_OF_A_REASON = 10
+_LINES_OF_A_MESSAGE = 6
+
+
+class _Section(NamedTuple):
+    heading: str  # our own words and ids alone
+    quoted: list[str]
+
+
+def hover(document: Document, position: int, as_markdown: bool) -> types.Hover | None:
+    """From the last snapshot, so that it never waits for the refresh after a keystroke."""
+    snapshot = document.snapshot
+    lines = lines_of(document.text)
+    if not snapshot or position >= len(lines) or not lines[position].strip():
+        return None
+    (earlier,) = document.earlier_lines(snapshot, range(position, position + 1))
+    reasons = [] if earlier.position is None else snapshot.reasons_on(earlier.position)
+    sections = [_reason(reason) for reason in reasons[:_MOST_REASONS]]
+    if len(reasons) > _MOST_REASONS:
+        sections.append(_Section(f"{len(reasons) - _MOST_REASONS} more in git agent blame", []))
+    if earlier.is_edited or earlier.position is None:
+        note = "; its reasons are as they stood before" if reasons else ""
+        sections.append(_Section(f"Edited just now{note}", []))
+    elif line := snapshot.blamed_line(earlier.position):
+        sections.append(_authorship(snapshot, line))
+        sections += [_overview(each.record) for each in snapshot.annotations.overview_of(line)]
+    if not sections:
+        return None
+    span = document.range_of(lines, range(position, position + 1))
+    return types.Hover(_markup(sections, as_markdown), span)
+
+
+def _reason(reason: Reason) -> _Section:
+    record = reason.record
+    heading = f"{kind_of(record).capitalize()} {record.short_id}"
+    if not reason.lines:
+        heading += ", about the whole file"
+    if reason.status.is_outdated:
+        heading += " (stale)"
+    said = [record.summary]
+    for field in KINDS.get(record.kind, ()):
+        if text := record.field_text(field.name):
+            said.append(f"{field.name.replace('_', ' ').capitalize()}: {text}")
+    rows = paragraphs("\n".join([*said, record.detail]), _LINES_OF_A_REASON)
+    rows += [f"[{label(doubt)}]" for doubt in reason.status.labels()]
+    return _Section(heading, [*rows, label(f"-- {_source(record)}, {record.time[:10]}")])
+
+
+def _overview(record: Record) -> _Section:
+    heading = f"The session's {kind_of(record)} {record.short_id}, not about this line alone"
+    return _Section(heading, paragraphs(record.summary, _LINES_OF_A_MESSAGE))
+
+
+def _source(record: Record) -> str:
+    if record.derived:
+        return f"learnt from {record.derived.describe()}"
+    return f"{record.agent}/{short_session(record.session)}" if record.session else record.agent
+
+
+def _authorship(snapshot: Snapshot, line: Line) -> _Section:
+    annotations = snapshot.annotations
+    rows = []
+    if line.session:
+        rows.append(label(f"Written by {line.agent or 'an agent'}/{short_session(line.session)}"))
+    elif line.co_author:
+        rows.append(label(f"A trailer names {line.co_author}, which is weaker evidence"))
+    commit = annotations.blame.commit_of(line)
+    if not commit or not line.commit:
+        return _Section("Not committed yet", rows)
+    day = time.strftime("%Y-%m-%d", time.localtime(commit.time))
+    said = paragraphs(commit.subject, 2)
+    if message := annotations.messages.get(line.commit):
+        said += paragraphs(message.detail, _LINES_OF_A_MESSAGE)
+    return _Section(
+        f"Commit {line.commit[:8]}", [*said, label(f"-- {commit.author}, {day}"), *rows]
+    )
+
+
+def _markup(sections: list[_Section], as_markdown: bool) -> types.MarkupContent:
+    blocks = []
+    for heading, quoted in sections:
+        if as_markdown:
+            rows = [f"**{heading}**", *(fenced("\n".join(quoted)) if quoted else [])]
+        else:
+            rows = [heading, *(f"  {row}" for row in quoted)]
+        blocks.append("\n".join(rows))
+    kind = types.MarkupKind.Markdown if as_markdown else types.MarkupKind.PlainText
+    return types.MarkupContent(kind, "\n\n".join(blocks))
