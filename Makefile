@@ -4,7 +4,7 @@ BIN := $(CURDIR)/$(VENV)/bin
 READY := $(VENV)/ready
 export PATH := $(BIN):$(CURDIR)/.tools/bin:$(PATH)
 
-.PHONY: demo test oldest hooks lint bench e2e tools lock
+.PHONY: demo test oldest hooks lint bench e2e vsix tools lock
 
 demo: ## Install into .tools/demo, and run the whole loop between two clones
 	$(PYTHON) -m venv .tools/demo
@@ -24,7 +24,7 @@ OLDEST_TESTS = tests/test_dependencies.py tests/shell/test_parse.py \
 oldest: .tools/uv/bin/uv ## Test with each dependency at its lower bound
 	$< venv --quiet --clear --python $(PYTHON) .tools/oldest
 	$< pip install --quiet --python .tools/oldest --resolution lowest-direct \
-		-e '.[mcp,semantic,trackers]' $$(grep '^pytest==' requirements.lock)
+		-e '.[lsp,mcp,semantic,trackers]' $$(grep '^pytest==' requirements.lock)
 	.tools/oldest/bin/pytest -q --no-skips $(OLDEST_TESTS)
 
 .tools/uv/bin/uv:
@@ -44,6 +44,10 @@ bench: $(READY) ## Time agentgit beside its baselines; ARGS=--help lists the cho
 
 e2e: $(READY) ## Drive the real coding clients against a scripted model
 	cd scripts && $(BIN)/python -m e2e $(ARGS)
+
+vsix: ## Pack the VS Code extension as dist/agentgit.vsix; needs Node.js
+	mkdir -p dist
+	cd editors/vscode && npm ci --ignore-scripts --no-audit --no-fund && npm run package
 
 tools: $(READY) ## Install the other programs that some tests use
 	for script in scripts/tools/*.sh; do sh "$$script" || exit; done
