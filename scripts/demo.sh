@@ -55,8 +55,17 @@ git add checkout.py
 git agent check --staged --dead-ends
 git rm -qf checkout.py
 
-step "The agent changes pay.py on a branch, says why, and pushes as usual"
+step "On a branch, the agent gives up one approach, takes another, says why, and pushes as usual"
 git switch -qc retry
+cat >pay.py <<'PYTHON'
+def charge(gateway, order):
+    job = RETRY_QUEUE.put(gateway.charge, order.card, order.total)
+    job.wait(timeout=30)
+    return job.result
+PYTHON
+as_agent git agent journal dead_end "Queueing charges double-bills" --at pay.py \
+	--approach "a retry queue" --failure-mode "a worker restart replays the charge" \
+	--detail "The queue delivers at least once, and had no idempotency key to offer."
 cat >pay.py <<'PYTHON'
 def charge(gateway, order):
     for attempt in range(5):
@@ -65,9 +74,6 @@ def charge(gateway, order):
         except GatewayBusy:
             time.sleep(2**attempt)
 PYTHON
-as_agent git agent journal dead_end "Queueing charges double-bills" --at pay.py \
-	--approach "a retry queue" --failure-mode "a worker restart replays the charge" \
-	--detail "The queue delivers at least once, and had no idempotency key to offer."
 as_agent git agent journal decision "Retry in place, keyed by order" --at pay.py:2-6 \
 	--chosen "exponential backoff" --rationale "the key makes a repeat harmless" --reversible \
 	--detail "The gateway sheds load for up to 20 seconds at noon; five tries cover that."
