@@ -17,21 +17,33 @@ from agentgit.model.redact import Redactor
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-PAY = "def charge(gateway, order):\n    for attempt in range(5):\n        gateway.charge(order)\n"
+PAY = "def charge(gateway, order):\n    return gateway.charge(order)\n"
 
 
 def blocks(page, language):
     return re.findall(rf"(?ms)^```{language}\n(.*?)^```$", (ROOT / "docs" / page).read_text())
 
 
+def without_ids_and_days(text):
+    return re.sub(r"\b([0-9a-f]{8,10}|\d{4}-\d\d-\d\d)\b", "...", text)
+
+
+def heading_anchors(page):
+    """As GitHub makes them."""
+    headings = re.findall(r"(?m)^#+ (.*)", page.read_text())
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 def test_the_guide(world):
     repo = world.start({"pay.py": PAY}, init=False)
     printed = repo.run("sh", "-ec", "".join(blocks("guide.md", "sh"))).stdout.decode()
-    assert "Confirmed " in printed
+    for shown in blocks("guide.md", "text"):
+        for line in shown.splitlines():
+            assert without_ids_and_days(line) in without_ids_and_days(printed)
     (program,) = blocks("guide.md", "python")
     repo.run(sys.executable, "-c", program)
     kinds = {record["kind"] for record in world.origin.rows("log")}
-    assert kinds == {"finding", "dead_end", "decision", "debrief", "risk", "plan", "question"}
+    assert kinds == {"dead_end", "decision", "question", "debrief", "task", "risk", "plan"}
 
 
 def test_the_format_vectors():
@@ -58,5 +70,12 @@ def test_every_command_flag_and_link_exists(page):
         flags = {flag for each in parsers for a in each.arguments() for flag in a.option_strings}
         unquoted = re.sub(r"'[^']*'|\"[^\"]*\"|#.*", "", rest)
         assert set(re.findall(r"(?<=[ \[])--[a-z][a-z-]*", unquoted)) <= flags, name + rest
-    for target in re.findall(r"\]\((?!https?:)([^)#]+)", text):
-        assert (page.parent / target).exists(), target
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        assert not anchor or anchor in heading_anchors(target), f"{path}#{anchor}"
+
+
+def test_the_readme_lists_every_page():
+    linked = set(re.findall(r"\]\(docs/([^)#]+\.md)\)", (ROOT / "README.md").read_text()))
+    assert linked == {page.name for page in (ROOT / "docs").glob("*.md")}
