@@ -11,7 +11,10 @@ import agentgit
 
 PACKAGE = Path(agentgit.__file__).parent
 FRONT_ENDS = {"cli", "mcp", "lsp", "agents", "githooks", "report", "api", "__main__"}
-FEATURES = "blame recall lessons planning trackers writing formats guard permissions clients doctor"
+FEATURES = """
+    blame recall lessons planning interview documents trackers writing formats
+    guard permissions clients doctor
+"""
 LAYERS = [
     FRONT_ENDS,
     {"service"},
