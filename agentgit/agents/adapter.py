@@ -3,6 +3,7 @@
 import os
 
 from agentgit.agents.payload import Payload
+from agentgit.model import codex_patch
 from agentgit.model.client_events import (
     AfterCommand,
     AfterEdit,
@@ -19,12 +20,16 @@ from agentgit.model.client_events import (
     Reply,
     SessionStarted,
     Stopping,
+    SubagentStarted,
 )
 from agentgit.model.file_edit import FileEdit, Replacement
 from agentgit.model.ids import SessionId
 from agentgit.model.json_hash import json_hash
 from agentgit.model.record import Json
 from agentgit.service import known_clients as known
+
+_ACTIONS = {Effect.ADD_CONTEXT: "context", Effect.HOLD_BACK: "deny", Effect.SEND_BACK: "continue"}
+_CUT_SHORT = "[Cut to fit. `git agent brief` has the rest.]"
 
 
 class Adapter:
@@ -36,12 +41,21 @@ class Adapter:
 
     client: known.Client
     file_fields: tuple[str, ...] = ("file_path", "path")  # where a tool's input names its file
+    content_fields: tuple[str, ...] = ("content",)
+    old_fields: tuple[str, ...] = ("old_string",)
+    new_fields: tuple[str, ...] = ("new_string",)
+    max_reply_bytes: int | None = None  # past which the client would cut a reply
+    may_lack_start = False
 
     def __init__(self, payload: Payload) -> None:
         self.payload = payload
         self.event_name = payload.text("hook_event_name")
         self.tool_input = payload.section("tool_input")
         self.tool_response = payload.section("tool_response")
+        self.action = self.client.tools.get(payload.text("tool_name"))
+        self.patch = ""  # several clients can edit by a patch, which may name several files
+        if self.action == known.EDIT:
+            self.patch = codex_patch.patch_in(payload.fields.get("tool_input"))
 
     def session(self) -> ClientSession | None:
         """Returns the session that sent the payload, or None if it names none."""
@@ -52,9 +66,10 @@ class Adapter:
             client=self.client.name,
             runtime=self.client.runtime,
             id=SessionId(session_id),
-            subagent=self.payload.text("agent_id"),
+            subagent=self.subagent(),
             model=self.model(),
             folder=os.path.abspath(self.folder()),
+            may_lack_start=self.may_lack_start,
         )
 
     def event(self) -> ClientEvent | None:
@@ -62,6 +77,8 @@ class Adapter:
         match self.client.events.get(self.event_name):
             case known.START:
                 return SessionStarted()
+            case known.SUBAGENT:
+                return SubagentStarted()
             case known.PROMPT:
                 return PromptSubmitted(self.prompt())
             case known.MODEL_CALL:
@@ -76,11 +93,12 @@ class Adapter:
 
     def render(self, reply: Reply) -> Json:
         """Returns the reply as the client expects it on the hook's standard output."""
+        text = _cut_to(self.max_reply_bytes, reply.text)
         if reply.effect is Effect.HOLD_BACK:
-            return self.hold_back(reply.text)
+            return self.hold_back(text)
         if reply.effect is Effect.SEND_BACK:
-            return self.send_back(reply.text)
-        return self.add_context(reply.text)
+            return self.send_back(text)
+        return self.add_context(text)
 
     def _tool_event(self, moment: str) -> ClientEvent | None:
         tool = self.payload.text("tool_name")
@@ -93,7 +111,7 @@ class Adapter:
         command_folder = os.path.join(folder, self.command_folder())
         call_id = json_hash(self.payload.text("tool_use_id") or [command, self.files()])
         edits = tuple(edit.under(folder) for edit in self.edits())
-        match moment, self.client.tools.get(tool):
+        match moment, self.action:
             case known.AFTER, known.READ:
                 return AfterRead(files)
             case known.BEFORE, known.EDIT:
@@ -116,11 +134,18 @@ class Adapter:
     def session_id(self) -> str:
         return self.payload.text("session_id")
 
+    def subagent(self) -> str:
+        return self.payload.text("agent_id")
+
     def model(self) -> str:
         return self.payload.text("model")
 
     def folder(self) -> str:
         return self.payload.text("cwd")
+
+    def other_folders(self) -> list[str]:
+        """Returns the other projects in which the session starts and stops."""
+        return []
 
     def prompt(self) -> str:
         return self.payload.text("prompt")
@@ -134,6 +159,8 @@ class Adapter:
     # The tool call. A path may be relative to `folder`.
 
     def files(self) -> list[str]:
+        if self.patch:
+            return codex_patch.patched_files(self.patch)
         name = self.tool_input.text(*self.file_fields)
         return [name] if name else []
 
@@ -149,6 +176,8 @@ class Adapter:
         return False  # a failure has an event of its own
 
     def edits(self) -> list[FileEdit]:
+        if self.patch:
+            return codex_patch.file_edits(self.patch)
         file = self.tool_input.text(*self.file_fields)
         if not file:
             return []
@@ -156,21 +185,23 @@ class Adapter:
             return [FileEdit(file, content)]
         replacements = tuple(
             Replacement(
-                part.text("old_string"),
-                part.text("new_string"),
-                everywhere=part.flag("replace_all") or part.flag("allow_multiple"),
+                part.text(*self.old_fields),
+                part.text(*self.new_fields),
+                everywhere=any(map(part.flag, ("replace_all", "replaceAll", "allow_multiple"))),
             )
             for part in (self.tool_input, *map(Payload, self.tool_input.items("edits")))
-            if part.text("old_string", "new_string")
+            if part.text(*self.old_fields, *self.new_fields)
         )
         return [FileEdit(file, replacements=replacements)] if replacements else []
 
     def new_content(self) -> str:
-        return self.tool_input.text("content")
+        return self.tool_input.text(*self.content_fields)
 
     def old_lines(self) -> list[str]:
+        if self.patch:
+            return codex_patch.old_lines(self.patch)
         edits = [self.tool_input, *map(Payload, self.tool_input.items("edits"))]
-        return [line for edit in edits for line in edit.text("old_string").splitlines()]
+        return [line for edit in edits for line in edit.text(*self.old_fields).splitlines()]
 
     def original(self) -> bytes | None:
         return None
@@ -191,3 +222,19 @@ class Adapter:
 
     def _event_output(self, **fields: str) -> Json:
         return {"hookSpecificOutput": {"hookEventName": self.event_name, **fields}}
+
+
+def neutral_reply(reply: Reply) -> Json:
+    """Returns the reply in agentgit's own form, for a client that has none."""
+    return {"action": _ACTIONS[reply.effect], "text": reply.text}
+
+
+def _cut_to(max_bytes: int | None, text: str) -> str:
+    """Drops whole lines, but not the last, which says what to do next."""
+    data = text.encode(errors="replace")
+    if max_bytes is None or len(data) <= max_bytes:
+        return text
+    last_line = data.rpartition(b"\n")[2][-max_bytes // 2 :]
+    ending = b"\n".join([b"", _CUT_SHORT.encode(), last_line])
+    opening = data[: max_bytes - len(ending)].rpartition(b"\n")[0]
+    return (opening + ending).decode(errors="ignore")

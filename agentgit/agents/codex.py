@@ -1,27 +1,25 @@
 """The adapter for Codex."""
 
 from agentgit.agents.adapter import Adapter
-from agentgit.model import codex_patch
-from agentgit.model.file_edit import FileEdit
-from agentgit.service.known_clients import CLIENTS
+from agentgit.agents.transcript_tail import last_entry_with
+from agentgit.service.known_clients import CLIENTS, SHELL
 
 
 class CodexAdapter(Adapter):
-    """Codex edits by sending a patch, which may name several files, as a tool's `command`."""
+    """Codex tells its hooks neither where a command runs nor how it ended."""
 
     client = CLIENTS["codex"]
-
-    def files(self) -> list[str]:
-        return super().files() or codex_patch.patched_files(self.tool_input.text("command"))
-
-    def old_lines(self) -> list[str]:
-        return codex_patch.old_lines(self.tool_input.text("command"))
-
-    def edits(self) -> list[FileEdit]:
-        return codex_patch.file_edits(self.tool_input.text("command"))
+    max_reply_bytes = 9_000  # it cuts at about 2,500 tokens, of four bytes each
 
     def command_failed(self) -> bool | None:
-        return None  # its hooks get a command's output without the exit code
+        return None
 
     def command_folder(self) -> str:
-        return self.tool_input.text("workdir")
+        """The transcript has the call as the model made it, with its `workdir`."""
+        told = self.tool_input.text("workdir")
+        if told or self.action != SHELL:
+            return told
+        # In that line the id follows the arguments, a string; in a result's line it does not.
+        mark = f'}}","call_id":"{self.payload.text("tool_use_id")}"'
+        call = last_entry_with(self.payload.text("transcript_path"), mark).section("payload")
+        return call.decoded("arguments").text("workdir")

@@ -1,23 +1,38 @@
 """The entry point of `git-agent client-hook CLIENT`, which runs around each of an agent's edits."""
 
+import importlib
 import json
 import sys
+from typing import Protocol
 
-from agentgit.agents.claude import ClaudeAdapter
-from agentgit.agents.codex import CodexAdapter
-from agentgit.agents.cursor import CursorAdapter
-from agentgit.agents.gemini import GeminiAdapter
 from agentgit.agents.payload import Payload
 from agentgit.errors import AgentGitError
+from agentgit.model.client_events import ClientEvent, ClientSession, Reply, SessionStarted, Stopping
 from agentgit.model.record import Json
 from agentgit.service.caller import Caller
 from agentgit.service.client_hooks import handle_event
+from agentgit.service.known_clients import has_own_hooks, sender_of
 
+# Each is a class in the module of the client's name. A hook has time to load only its own.
 ADAPTERS = {
-    adapter.client.name: adapter
-    for adapter in (ClaudeAdapter, CodexAdapter, GeminiAdapter, CursorAdapter)
+    "claude": "ClaudeAdapter",
+    "codex": "CodexAdapter",
+    "gemini": "GeminiAdapter",
+    "cursor": "CursorAdapter",
+    "opencode": "OpenCodeAdapter",
+    "copilot": "CopilotAdapter",
+    "generic": "GenericAdapter",
 }
 _MAX_PAYLOAD_BYTES = 64 << 20
+
+
+class AnyAdapter(Protocol):
+    """What a hook needs of an adapter. `adapter.Adapter` says what each method does."""
+
+    def session(self) -> ClientSession | None: ...
+    def other_folders(self) -> list[str]: ...
+    def event(self) -> ClientEvent | None: ...
+    def render(self, reply: Reply) -> Json: ...
 
 
 def main(argv: list[str]) -> int:
@@ -36,13 +51,29 @@ def main(argv: list[str]) -> int:
 
 def answer(client: str, payload: Json) -> Json | None:
     """Returns the hook's output, or None if there is nothing to tell the model."""
-    adapter = ADAPTERS[client](Payload(payload))
+    sender = sender_of(payload, client)
+    adapter = adapter_for(sender, payload)
     session = adapter.session()
     event = adapter.event()
     if session is None or event is None:
         return None
-    reply = handle_event(Caller(session.folder), session, event)
-    return adapter.render(reply) if reply else None
+    if sender != client and has_own_hooks(sender, session.folder):  # they get this event too
+        return None
+    folders = [session.folder]
+    if isinstance(event, SessionStarted | Stopping):
+        folders += adapter.other_folders()
+    answers = [handle_event(Caller(each), session._replace(folder=each), event) for each in folders]
+    replies = [reply for reply in answers if reply]
+    if not replies:
+        return None
+    text = "\n\n".join(dict.fromkeys(reply.text for reply in replies))
+    return adapter.render(Reply(replies[0].effect, text))
+
+
+def adapter_for(client: str, payload: Json) -> AnyAdapter:
+    module = importlib.import_module(f"agentgit.agents.{client}")
+    adapter: AnyAdapter = getattr(module, ADAPTERS[client])(Payload(payload))
+    return adapter
 
 
 def _client_named(argv: list[str]) -> str:

@@ -1,5 +1,7 @@
 """Reads the JSON that a client sends to a hook, in which any field may be missing or malformed."""
 
+import json
+
 from agentgit.model.record import Json
 
 
@@ -26,6 +28,13 @@ class Payload:
 
     def section(self, name: str) -> "Payload":
         return Payload(self.fields.get(name))
+
+    def decoded(self, name: str) -> "Payload":
+        """Returns the object in a field that holds JSON inside a string."""
+        try:
+            return Payload(json.loads(self.text(name)))
+        except (ValueError, RecursionError):
+            return Payload(None)
 
     def file_bytes(self, name: str) -> bytes | None:
         """Returns the file that a field quotes, unless the client failed to decode it as UTF-8."""

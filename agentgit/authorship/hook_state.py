@@ -58,9 +58,12 @@ class HookState:
                 remove(self.file(name, file_name))
             os.rmdir(self.file(name))
 
-    def begin_watching(self) -> None:
-        """Makes the folder. From then on, git's hooks leave the session's authorship to these."""
-        self.mark("started")
+    def begin_watching(self) -> bool:
+        """Makes the folder. From then on, git's hooks leave the session's authorship to these.
+
+        Returns True only the first time.
+        """
+        return self.mark("started")
 
     def share_model(self) -> None:
         """Saves the writer's model, or gives it the saved one: not every payload names it."""

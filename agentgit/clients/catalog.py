@@ -7,6 +7,7 @@ from agentgit.model.record import Json
 
 # The moments in a session at which a client runs a hook.
 START = "start"
+SUBAGENT = "subagent"  # one starts
 PROMPT = "prompt"
 MODEL_CALL = "model call"
 COMPACT = "compact"
@@ -20,6 +21,7 @@ READ = "read"
 EDIT = "edit"
 SHELL = "shell"
 
+HOOK_COMMAND = "git-agent client-hook"
 SERVER_NAME = "agentgit"
 _SERVER: Json = {"command": "git", "args": ["agent", "mcp"]}
 
@@ -38,6 +40,7 @@ class Client(NamedTuple):
     mcp_prefix: str  # what it puts before the names of agentgit's MCP tools
     approval: str  # what the person must do after `connect`
     note: str = ""  # a limit that the person should know of
+    other_files: tuple[str, ...] = ()  # that show it is in use, besides `.NAME` and `NAME.md`
 
     # The form of its settings.
     servers_key: str = "mcpServers"
@@ -46,17 +49,20 @@ class Client(NamedTuple):
     has_hook_groups: bool = True  # whether hooks are listed under a matcher, or each holds its own
     has_hook_names: bool = False
     has_hooks_version: bool = False
+    plugin: str = ""  # where it has no command hooks: our file that `hooks_file` is a copy of
 
 
 _COMMON_EVENTS = {
     "SessionStart": START,
+    "SubagentStart": SUBAGENT,
     "UserPromptSubmit": PROMPT,
     "PreToolUse": BEFORE,
     "PostToolUse": AFTER,
     "Stop": STOP,
 }
 # Settings that an earlier release wrote lack these, and work without them.
-OPTIONAL_EVENTS = ("UserPromptSubmit",)
+OPTIONAL_EVENTS = ("UserPromptSubmit", "SubagentStart")
+OPTIONAL_TOOLS = ("Monitor", "PowerShell", "StrReplace", "ApplyPatch")
 
 CLIENTS = {
     "claude": Client(
@@ -74,6 +80,8 @@ CLIENTS = {
             "MultiEdit": EDIT,
             "Write": EDIT,
             "NotebookEdit": EDIT,
+            "Monitor": SHELL,
+            "PowerShell": SHELL,
         },
         mcp_prefix=f"mcp__{SERVER_NAME}__",
         approval="start it again, and approve the agentgit MCP server when it asks",
@@ -140,12 +148,68 @@ CLIENTS = {
             "postToolUseFailure": FAILED,
             "stop": STOP,
         },
-        tools={"Read": READ, "Write": EDIT, "Delete": EDIT, "Shell": SHELL},
+        tools={
+            "Read": READ,
+            "Write": EDIT,
+            "Delete": EDIT,
+            "Shell": SHELL,
+            "StrReplace": EDIT,
+            "ApplyPatch": EDIT,
+        },
         mcp_prefix="MCP:",
         approval="trust this workspace, and enable the agentgit MCP server in its settings",
         note="Cursor support is written from its documentation and has not been run against it",
         # It does not start a server in the project's folder.
         server_entry={"command": "git", "args": ["-C", "${workspaceFolder}", "agent", "mcp"]},
+        has_hook_groups=False,
+        has_hooks_version=True,
+    ),
+    "opencode": Client(
+        name="opencode",
+        title="OpenCode",
+        runtime="opencode",
+        programs=("opencode",),
+        hooks_file=".opencode/plugins/agentgit.js",
+        mcp_file="opencode.json",
+        events={
+            "session.created": START,
+            "subagent.created": SUBAGENT,  # the plugin's name for a session that has a parent
+            "chat.message": PROMPT,
+            "session.compacted": COMPACT,
+            "tool.execute.before": BEFORE,
+            "tool.execute.after": AFTER,
+            "session.idle": STOP,
+        },
+        tools={"read": READ, "edit": EDIT, "write": EDIT, "apply_patch": EDIT, "bash": SHELL},
+        mcp_prefix=f"{SERVER_NAME}_",
+        approval="start it again",
+        other_files=("opencode.json", "opencode.jsonc"),
+        servers_key="mcp",
+        server_entry={"type": "local", "command": [_SERVER["command"], *_SERVER["args"]]},
+        plugin="opencode_plugin.js",
+    ),
+    "copilot": Client(
+        name="copilot",
+        title="GitHub Copilot CLI",
+        runtime="copilot-cli",
+        programs=("copilot",),
+        hooks_file=".github/hooks/agentgit.json",
+        mcp_file=".github/mcp.json",
+        # Only under Claude Code's names do its payloads say which event they are.
+        events={
+            "SessionStart": START,
+            "subagentStart": SUBAGENT,
+            "userPromptTransformed": PROMPT,  # it drops the reply to `userPromptSubmitted`
+            "PreCompact": COMPACT,
+            "PreToolUse": BEFORE,
+            "PostToolUse": AFTER,
+            "PostToolUseFailure": FAILED,
+            "Stop": STOP,
+        },
+        tools={"Read": READ, "Edit": EDIT, "Write": EDIT, "Bash": SHELL},
+        mcp_prefix=f"{SERVER_NAME}-",
+        approval="start it again, and trust this folder",
+        other_files=(".github/copilot", ".github/hooks/agentgit.json"),
         has_hook_groups=False,
         has_hooks_version=True,
     ),

@@ -7,7 +7,12 @@ from typing import NamedTuple
 
 from agentgit.clients.catalog import CLIENTS, Client
 from agentgit.clients.client_entries import add_entries, has_entries, remove_entries
-from agentgit.clients.instructions import add_instructions, remove_instructions
+from agentgit.clients.instructions import (
+    add_gemini_instructions,
+    add_instructions,
+    remove_gemini_instructions,
+    remove_instructions,
+)
 from agentgit.clients.mcp_sdk import SDK_MISSING, SDK_REMEDY, has_mcp_sdk
 from agentgit.clients.project_files import Changes, ProjectFiles, write_all
 from agentgit.errors import AgentGitError
@@ -20,7 +25,7 @@ PARTIAL = "partial"  # some entries are missing or outdated, and `connect` would
 ABSENT = "not connected"
 UNREADABLE = "unreadable"
 
-NO_PROMPT_HOOK = "has no hook that compares a prompt with the dead ends"
+LACKS_NEWER_HOOKS = "lacks some hooks of this release"
 
 
 class UnmetNeed(NamedTuple):
@@ -36,6 +41,8 @@ def connect(workspace: Workspace, names: Collection[str], dry_run: bool = False)
     for name in names:
         add_entries(files, CLIENTS[name])
     add_instructions(files)
+    if "gemini" in names:
+        add_gemini_instructions(files)
     changes = files.changes()
     write_all(workspace, changes, dry_run)
     return changes
@@ -46,6 +53,8 @@ def disconnect(workspace: Workspace, names: Collection[str], dry_run: bool = Fal
     files = ProjectFiles(workspace.repo)
     for name in names:
         remove_entries(files, CLIENTS[name])
+    if "gemini" in names:
+        remove_gemini_instructions(files)
     other_states = {state for name, state in client_states(workspace).items() if name not in names}
     if other_states.isdisjoint((CONNECTED, PARTIAL)):
         remove_instructions(files)
@@ -59,8 +68,8 @@ def client_states(workspace: Workspace) -> dict[str, str]:
     return {name: _state(workspace.repo, client) for name, client in CLIENTS.items()}
 
 
-def lacking_prompt_hook(workspace: Workspace, states: dict[str, str]) -> list[str]:
-    """Returns the connected clients to whose settings `connect` would add a hook for prompts."""
+def lacking_newer_hooks(workspace: Workspace, states: dict[str, str]) -> list[str]:
+    """Returns the connected clients to whose settings `connect` would add newer hooks."""
     lacking = []
     for name, state in states.items():
         if state == CONNECTED:
@@ -76,7 +85,7 @@ def detect(workspace: Workspace) -> list[str]:
     root = workspace.repo.worktree()
     found = []
     for name, client in CLIENTS.items():
-        own_files = (f".{name}", f"{name.upper()}.md")
+        own_files = (f".{name}", f"{name.upper()}.md", *client.other_files)
         has_files = any(os.path.exists(os.path.join(root, file)) for file in own_files)
         if has_files or any(_is_on_path(workspace, program) for program in client.programs):
             found.append(name)

@@ -2,11 +2,13 @@
 
 import re
 
+from agentgit.clients.catalog import CLIENTS
 from agentgit.clients.project_files import ProjectFiles
 from agentgit.clients.settings_file import TextFile
 from agentgit.errors import AgentGitError
 
 _FILE = "AGENTS.md"
+_GEMINI_FILE = "GEMINI.md"
 _BEGIN = "<!-- agentgit:begin -->"
 _END = "<!-- agentgit:end -->"
 _INSTRUCTIONS = f"""\
@@ -31,7 +33,29 @@ _BLANK_LINE = "(?:(?<=\n)\r?\n)"
 
 def add_instructions(files: ProjectFiles) -> None:
     """Appends the block, or brings it up to date where it is."""
-    file = _open(files)
+    _add_block(_open(files, _FILE))
+
+
+def remove_instructions(files: ProjectFiles) -> None:
+    _remove_block(_open(files, _FILE))
+
+
+def add_gemini_instructions(files: ProjectFiles) -> None:
+    """Gemini CLI reads GEMINI.md, and AGENTS.md only if it is told to."""
+    file = _open(files, _GEMINI_FILE)
+    named = files.settings(CLIENTS["gemini"].hooks_file).get("context", "fileName")
+    is_imported = f"@{_FILE}" in file.text or f"@./{_FILE}" in file.text
+    if _FILE not in str(named) and not is_imported:
+        _add_block(file)
+
+
+def remove_gemini_instructions(files: ProjectFiles) -> None:
+    file = _open(files, _GEMINI_FILE)
+    if file is not files.text(_FILE):  # it may be a link
+        _remove_block(file)
+
+
+def _add_block(file: TextFile) -> None:
     if _BEGIN in file.text:
         file.text = re.sub(_BLOCK, lambda _: _INSTRUCTIONS, file.text)
     elif file.text:
@@ -40,13 +64,12 @@ def add_instructions(files: ProjectFiles) -> None:
         file.text = _INSTRUCTIONS
 
 
-def remove_instructions(files: ProjectFiles) -> None:
-    file = _open(files)
+def _remove_block(file: TextFile) -> None:
     file.text = re.sub(f"{_BLANK_LINE}?{_BLOCK}", "", file.text)
 
 
-def _open(files: ProjectFiles) -> TextFile:
-    file = files.text(_FILE)
+def _open(files: ProjectFiles, name: str) -> TextFile:
+    file = files.text(name)
     if re.findall(f"{_BEGIN}|{_END}", file.text) not in ([], [_BEGIN, _END]):
         raise AgentGitError(f"{file.name} must hold one {_BEGIN} and then one {_END}; mend it")
     return file

@@ -5,12 +5,12 @@ from functools import partial
 
 from agentgit.clients.connect import (
     CONNECTED,
-    NO_PROMPT_HOOK,
+    LACKS_NEWER_HOOKS,
     PARTIAL,
     UNREADABLE,
     client_states,
     connect,
-    lacking_prompt_hook,
+    lacking_newer_hooks,
     unmet_needs,
 )
 from agentgit.clients.hook_failures import last_hook_failure
@@ -31,9 +31,9 @@ def check_clients(workspace: Workspace) -> Iterator[Finding]:
             yield Finding(ERROR, f"{name} is only partly connected", remedy, reconnect)
         elif state == UNREADABLE:
             yield Finding(WARNING, f"{name}'s settings cannot be read", f"{remedy} to see why")
-    for name in lacking_prompt_hook(workspace, states):
-        remedy = f"`git agent connect {name}` would add it"
-        yield Finding(WARNING, f"{name} {NO_PROMPT_HOOK}", remedy)
+    for name in lacking_newer_hooks(workspace, states):
+        remedy = f"`git agent connect {name}` would add them"
+        yield Finding(WARNING, f"{name} {LACKS_NEWER_HOOKS}", remedy)
     if any(state in (CONNECTED, PARTIAL) for state in states.values()):
         for problem, remedy in unmet_needs(workspace):
             yield Finding(WARNING, problem, remedy)

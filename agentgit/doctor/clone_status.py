@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from agentgit.clients.catalog import CLIENTS
-from agentgit.clients.connect import ABSENT, NO_PROMPT_HOOK, client_states, lacking_prompt_hook
+from agentgit.clients.connect import ABSENT, LACKS_NEWER_HOOKS, client_states, lacking_newer_hooks
 from agentgit.clients.hook_failures import last_hook_failure
 from agentgit.errors import AgentGitError
 from agentgit.guard.install import HookState, hook_states
@@ -55,8 +55,8 @@ def status_of_clone(index: Index) -> CloneStatus:
     clients = client_states(workspace)
     in_use = [CLIENTS[name] for name, state in clients.items() if state != ABSENT]
     notes = [client.note for client in in_use if client.note]
-    for name in lacking_prompt_hook(workspace, clients):
-        notes.append(f"{name} {NO_PROMPT_HOOK}; `git agent connect {name}` would add it")
+    for name in lacking_newer_hooks(workspace, clients):
+        notes.append(f"{name} {LACKS_NEWER_HOOKS}; `git agent connect {name}` would add them")
     return CloneStatus(
         session=_session_status(workspace),
         records=records,

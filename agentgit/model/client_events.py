@@ -17,10 +17,15 @@ class ClientSession(NamedTuple):
     subagent: str  # empty for the main agent
     model: str  # empty if this event does not say
     folder: str  # where the agent works, as an absolute path
+    may_lack_start: bool = False  # its client does not always report the start of a session
 
 
 class SessionStarted:
     """A session began or was resumed. Some clients also send this after a compaction."""
+
+
+class SubagentStarted:
+    """A subagent began, which has not seen the brief."""
 
 
 class PromptSubmitted(NamedTuple):
@@ -99,6 +104,7 @@ class Stopping(NamedTuple):
 
 ClientEvent = (
     SessionStarted
+    | SubagentStarted
     | PromptSubmitted
     | ModelCalled
     | Compacted

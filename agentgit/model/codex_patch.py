@@ -7,6 +7,15 @@ _ADD = "*** Add File: "
 _DELETE = "*** Delete File: "
 _MOVE = "*** Move to: "
 _FILE_HEADERS = (_UPDATE, _ADD, _DELETE, _MOVE)
+_PATCH_FIELDS = ("command", "patch", "patchText", "input")
+
+
+def patch_in(tool_input: object) -> str:
+    """Returns the patch that an editing tool was given, bare or in any client's field for it."""
+    candidates = [tool_input]
+    if isinstance(tool_input, dict):
+        candidates = [tool_input.get(name) for name in _PATCH_FIELDS]
+    return next((text for text in candidates if isinstance(text, str) and patched_files(text)), "")
 
 
 def patched_files(patch: str) -> list[str]:

@@ -65,6 +65,8 @@ def _policys_objection(call: ToolCall, client: str, root: str) -> Objection | No
         return None
     if call.hook_can_ask:
         return Objection(client, ASK, reason)
+    if client == "opencode":
+        return Objection(client, DENY, f"{reason} Ask the user to do it.")
     if client != "cursor" and _client_will_ask(policy, call.command):  # Cursor has no ask rules
         return None
     advice = "The user can be asked only about a command that starts as the rule does."

@@ -10,7 +10,7 @@ from agentgit.clients.client_entries import update_hooks_version
 from agentgit.clients.project_files import ProjectFiles
 from agentgit.clients.settings_file import SettingsFile, TextFile
 from agentgit.errors import AgentGitError
-from agentgit.permissions.rule_formats import codex, cursor
+from agentgit.permissions.rule_formats import codex, copilot, cursor, opencode
 from agentgit.permissions.rule_formats.common import Entries, file_of, keys_of
 from agentgit.permissions.rule_formats.registry import ALL_SLOTS
 from agentgit.permissions.state import State
@@ -32,8 +32,8 @@ class RuleFiles(ProjectFiles):
         files = {file_of(slot) for slot in slots}
         if cursor.RULES_FILE in files:
             _give_cursor_both_lists(self.settings(cursor.RULES_FILE), new)
-        if cursor.HOOKS_FILE in files:
-            update_hooks_version(self.settings(cursor.HOOKS_FILE))
+        for name in sorted(files & {cursor.HOOKS_FILE, copilot.HOOKS_FILE}):
+            update_hooks_version(self.settings(name))
 
     def _merge_slot(
         self, slot: str, old: State, wanted_entries: list[Any], new: State, restore: bool
@@ -54,6 +54,8 @@ class RuleFiles(ProjectFiles):
         if slot == codex.SANDBOX_SLOT and kept and added:
             self.kept_sandbox_mode = str(kept[0])
             added = {}
+        if slot == opencode.PLUGIN_SLOT and kept:  # the user has edited it
+            added = {}
 
         ours_now = added.keys() | (ours.keys() & present.keys())
         new.written[slot] = [entry for key, entry in wanted.items() if key in ours_now]
@@ -63,12 +65,14 @@ class RuleFiles(ProjectFiles):
             self._write(slot, [*kept, *added.values()], new.found_empty[slot])
 
     def _file(self, slot: str) -> TextFile:
-        if slot == codex.RULES_SLOT:
+        if slot in (codex.RULES_SLOT, opencode.PLUGIN_SLOT):
             return self.text(file_of(slot))
         return self.settings(file_of(slot))
 
     def _read(self, slot: str) -> list[Any]:
         file = self._file(slot)
+        if slot == opencode.PLUGIN_SLOT:
+            return [file.text.removesuffix("\n")] if file.text else []
         if not isinstance(file, SettingsFile):
             return file.text.removesuffix("\n").split("\n") if file.text else []
         keys = keys_of(slot)

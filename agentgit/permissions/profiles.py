@@ -48,6 +48,11 @@ PROFILE_FILES = (
     ".cursor/hooks.json",
     ".gemini/policies/*",
     ".gemini/settings.json",
+    ".github/copilot/settings.json",
+    ".github/copilot/settings.local.json",
+    ".github/hooks/agentgit.json",
+    ".opencode/plugins/agentgit.js",
+    ".opencode/plugins/agentgit-permissions.js",
 )
 
 MCP_TOOLS = {

@@ -27,6 +27,7 @@ from agentgit.model.client_events import (
     Reply,
     SessionStarted,
     Stopping,
+    SubagentStarted,
 )
 from agentgit.recall.file_warnings import PlannedEdit, warning_after_read, warning_before_edit
 from agentgit.service.caller import Caller
@@ -49,13 +50,17 @@ def handle_event(caller: Caller, session: ClientSession, event: ClientEvent) -> 
         return None
 
     if workspace.read_only:  # nothing can be remembered, so nothing else could be said only once
-        if isinstance(event, SessionStarted):
+        if isinstance(event, SessionStarted | SubagentStarted):
             with run.step():
                 _handle_session_event(run, event)
         return run.reply
 
     with run.step():
         run.state.share_model()
+    if session.may_lack_start and _takes_context(event):
+        with run.step():
+            if run.state.begin_watching():
+                _handle_session_event(run, SessionStarted())
     if _takes_context(event) and run.state.has(_BRIEF_IS_LOST):
         with run.step():
             run.state.unmark(_BRIEF_IS_LOST)
@@ -92,7 +97,7 @@ def _end_turn_in_other_checkouts(run: HookRun) -> None:
 
 def _handle(run: HookRun, event: ClientEvent) -> None:
     match event:
-        case SessionStarted() | Stopping():
+        case SessionStarted() | SubagentStarted() | Stopping():
             _handle_session_event(run, event)
         case PromptSubmitted():
             _at_prompt(run, event)
@@ -161,14 +166,16 @@ def _handle_shell_event(run: HookRun, event: BeforeCommand | AfterCommand) -> No
         client_shell_hooks.after_command(run, event)
 
 
-def _handle_session_event(run: HookRun, event: SessionStarted | Compacted | Stopping) -> None:
+def _handle_session_event(
+    run: HookRun, event: SessionStarted | SubagentStarted | Compacted | Stopping
+) -> None:
     # Imported late: it loads the index and the store, which the hooks around an edit do without.
     from agentgit.service import client_session_hooks
 
     match event:
         case SessionStarted():
             client_session_hooks.start(run)
-        case Compacted():
+        case Compacted() | SubagentStarted():
             client_session_hooks.give_brief(run)
         case Stopping():
             client_session_hooks.stop(run, event)

@@ -14,9 +14,11 @@ from agentgit.clients.catalog import (
     SHELL,
     START,
     STOP,
+    SUBAGENT,
     Client,
     client_name,
 )
+from agentgit.clients.senders import has_own_hooks, sender_of
 
 __all__ = [
     "AFTER",
@@ -32,6 +34,9 @@ __all__ = [
     "SHELL",
     "START",
     "STOP",
+    "SUBAGENT",
     "Client",
     "client_name",
+    "has_own_hooks",
+    "sender_of",
 ]

@@ -16,4 +16,4 @@ def check_tool_call(caller: Caller, client: str, payload: bytes) -> Objection | 
     call = parse_tool_call(client, payload)
     if call is None:
         return None
-    return objection_to(call, client, caller.folder or os.getcwd())
+    return objection_to(call, call.client, caller.folder or os.getcwd())

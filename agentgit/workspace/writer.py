@@ -23,6 +23,8 @@ CLIENT_SESSIONS = {
     "CLAUDE_CODE_SESSION_ID": ClientNames("claude", "claude-code"),
     "CODEX_SESSION_ID": ClientNames("codex", "codex-cli"),
     "GEMINI_SESSION_ID": ClientNames("gemini", "gemini-cli"),
+    "COPILOT_AGENT_SESSION_ID": ClientNames("copilot", "copilot-cli"),
+    "OPENCODE_SESSION_ID": ClientNames("opencode", "opencode"),  # set by agentgit's plugin
 }
 # By a variable that only marks a shell as the client's.
 CLIENT_SHELLS = {

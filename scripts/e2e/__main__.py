@@ -14,6 +14,7 @@ from pathlib import Path
 
 from e2e.drivers import DRIVERS, Driver
 from e2e.lesson_story import LessonStory
+from e2e.mixed_team_story import MixedTeamStory
 from e2e.model import Model
 from e2e.story import Story
 
@@ -69,6 +70,7 @@ def main() -> int:
         stories = (
             Story(DRIVERS[name], program, model, scratch / name),
             LessonStory(DRIVERS[name], program, model, scratch / f"{name}-lessons"),
+            MixedTeamStory(DRIVERS[name], program, model, scratch / f"{name}-mixed"),
         )
         for claim, holds in chain.from_iterable(story.checks() for story in stories):
             print(f"  {'ok    ' if holds else 'FAILED'} {claim}", flush=True)

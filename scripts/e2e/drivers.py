@@ -134,5 +134,75 @@ class Gemini:
         return Turn(label, f"mcp_agentgit_{tool}", arguments)
 
 
-Driver = Claude | Codex | Gemini
-DRIVERS = {driver.name: driver for driver in (Claude(), Codex(), Gemini())}
+class OpenCode:
+    name = "opencode"
+    package = "opencode-ai@1.19.5"
+    model = "claude-sonnet-4-5"
+    full_context = 990_000
+
+    def prepare(self, home: Path, project: Path, url: str) -> dict[str, str]:
+        provider = {"options": {"baseURL": f"{url}/v1", "apiKey": KEY}}
+        settings = {"provider": {"anthropic": provider}, "enabled_providers": ["anthropic"]}
+        quiet = ("MODELS_FETCH", "AUTOUPDATE", "DEFAULT_PLUGINS", "LSP_DOWNLOAD")
+        return {f"OPENCODE_DISABLE_{name}": "1" for name in quiet} | {
+            "OPENCODE_CONFIG_CONTENT": json.dumps(settings),
+            "npm_config_offline": "true",  # it would wait for a package that plugins may import
+        }
+
+    def arguments(self, prompt: str) -> list[str]:
+        return ["run", "--model", f"anthropic/{self.model}", *prompt.split()]
+
+    def read(self, label: str, file: Path) -> Turn:
+        return Turn(label, "read", {"filePath": str(file)})
+
+    def edit(self, label: str, file: Path, old: str, new: str) -> Turn:
+        return Turn(label, "edit", {"filePath": str(file), "oldString": old, "newString": new})
+
+    def create(self, label: str, file: Path, text: str) -> Turn:
+        return Turn(label, "write", {"filePath": str(file), "content": text})
+
+    def shell(self, label: str, command: str) -> Turn:
+        return Turn(label, "bash", {"command": command, "description": "Run it"})
+
+    def mcp(self, label: str, tool: str, arguments: dict) -> Turn:
+        return Turn(label, f"agentgit_{tool}", arguments)
+
+
+class Copilot:
+    name = "copilot"
+    package = "@github/copilot@1.0.102"
+    model = "claude-sonnet-4.5"
+    full_context = 990_000
+
+    def prepare(self, home: Path, project: Path, url: str) -> dict[str, str]:
+        (home / ".copilot").mkdir(exist_ok=True)
+        (home / ".copilot/config.json").write_text(json.dumps({"trustedFolders": [str(project)]}))
+        return {
+            "COPILOT_OFFLINE": "true",
+            "COPILOT_AUTO_UPDATE": "false",
+            "COPILOT_PROVIDER_TYPE": "anthropic",
+            "COPILOT_PROVIDER_BASE_URL": url,
+            "COPILOT_PROVIDER_API_KEY": KEY,
+        }
+
+    def arguments(self, prompt: str) -> list[str]:
+        return ["-p", prompt, "--model", self.model, "--allow-all-tools"]
+
+    def read(self, label: str, file: Path) -> Turn:
+        return Turn(label, "view", {"path": str(file)})
+
+    def edit(self, label: str, file: Path, old: str, new: str) -> Turn:
+        return Turn(label, "edit", {"path": str(file), "old_str": old, "new_str": new})
+
+    def create(self, label: str, file: Path, text: str) -> Turn:
+        return Turn(label, "create", {"path": str(file), "file_text": text})
+
+    def shell(self, label: str, command: str) -> Turn:
+        return Turn(label, "bash", {"command": command, "description": "Run it"})
+
+    def mcp(self, label: str, tool: str, arguments: dict) -> Turn:
+        return Turn(label, f"agentgit-{tool}", arguments)
+
+
+Driver = Claude | Codex | Gemini | OpenCode | Copilot
+DRIVERS = {each.name: each for each in (Claude(), Codex(), Gemini(), OpenCode(), Copilot())}

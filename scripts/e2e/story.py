@@ -56,6 +56,8 @@ class Story:
         ):
             (scratch / "bin" / Path(found).name).symlink_to(found)
         self.env = {"HOME": str(self.home), "PATH": f"{scratch}/bin:/usr/bin:/bin"}
+        # Copilot unpacks itself into the cache, which is slow enough to do only once.
+        self.env["XDG_CACHE_HOME"] = str(scratch.parent / "cache")
         self.env |= {"LANG": "C.UTF-8", "SHELL": "/bin/bash", "GIT_CONFIG_NOSYSTEM": "1"}
         (self.home / ".gitconfig").write_text("[user]\nname = Test\nemail = test@example.com\n")
         (self.home / ".profile").write_text(f"PATH={self.env['PATH']}\n")

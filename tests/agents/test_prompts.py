@@ -78,6 +78,7 @@ def test_the_first_edit_is_held_back_once_a_session(repo, agent, client):
     verdict, reason = {
         "gemini": ("decision", "reason"),
         "cursor": ("permission", "agent_message"),
+        "opencode": ("action", "text"),
     }.get(client, ("permissionDecision", "permissionDecisionReason"))
     assert inner[verdict] == "deny"
     assert "Queues lose orders" in inner[reason]
@@ -150,7 +151,8 @@ def test_a_stop_publishes_and_asks_once(world, repo, agent, client):
     assert bot.stop(stop_hook_active=True) is None
     assert world.origin.git("rev-parse", "refs/agent/journals")
     answer = bot.stop()
-    assert "recorded nothing" in answer["followup_message" if client == "cursor" else "reason"]
+    field = {"cursor": "followup_message", "opencode": "text"}.get(client, "reason")
+    assert "recorded nothing" in answer[field]
     bot.edit("app.py", "Good morning", "Good evening")
     assert bot.stop() is None
 

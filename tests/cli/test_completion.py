@@ -22,7 +22,7 @@ GIT_COMPLETION = "/usr/share/bash-completion/completions/git"
         ("journal risk x --severity bl", ["blocker"]),
         ("log --kind q", ["question"]),
         ("completion z", ["zsh"]),
-        ("connect claude c", ["claude", "codex", "cursor"]),
+        ("connect claude c", ["claude", "codex", "cursor", "copilot"]),
         ("permissions apply --client g", ["gemini"]),
         ("permissions apply --deny rm --dry-run l", ["local-changes"]),
         ("import git", ["git-ai"]),

@@ -80,7 +80,7 @@ def compiled(client, profile, **rules):
     return lambda command: MATCHERS[client](entries, command)
 
 
-@pytest.mark.parametrize("client", RULE_FORMATS)
+@pytest.mark.parametrize("client", MATCHERS)
 def test_own_rules_stop_the_usual_spellings_with_no_hook(client):
     decide = compiled(client, "external-changes", ask=["git tag"], deny=["rm -rf"])
     for command in (
@@ -99,7 +99,7 @@ def test_own_rules_stop_the_usual_spellings_with_no_hook(client):
     assert compiled(client, "read-only")("sed -i s/a/b/ f") == "deny"
 
 
-@pytest.mark.parametrize("client", RULE_FORMATS)
+@pytest.mark.parametrize("client", MATCHERS)
 @pytest.mark.parametrize("profile", PROFILES[:3])
 def test_no_client_contradicts_the_definition(client, profile):
     here, decide = os.getcwd(), compiled(client, profile)

@@ -15,7 +15,7 @@ _EDIT_TOOLS = ["Edit", "Write", "NotebookEdit"]
 def _compile(policy: Policy) -> CompiledRules:
     rules = _rules_by_decision(policy)
     entries: Entries = {slot: rules[decision] for decision, slot in _RULE_SLOTS.items()}
-    tools = ["Bash", *_EDIT_TOOLS]
+    tools = ["Bash", "Monitor", "PowerShell", *_EDIT_TOOLS]
     if policy.file_rules_for("Read"):
         tools.append("Read")
     entries[_HOOK_SLOT] = common.hook_entries(policy, "claude", tools, common.HOOK_SECONDS)

@@ -7,6 +7,7 @@ A slot is a list in one of a client's files. It is named `FILE#KEY.KEY` in a set
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from agentgit.clients.client_entries import failing_if_silent
 from agentgit.model.record import Json
 from agentgit.permissions.policy import ASK, Policy
 from agentgit.permissions.profiles import FULL
@@ -14,6 +15,7 @@ from agentgit.permissions.profiles import FULL
 Entries = dict[str, list[Any]]  # by slot
 
 HOOK_SECONDS = 10
+HOOK_ONLY = "only the hook applies the profile: it approves nothing, and needs agentgit installed"
 
 
 class CompiledRules(NamedTuple):
@@ -44,9 +46,9 @@ def needs_hook(policy: Policy) -> bool:
 
 
 def hook_command(client: str) -> str:
-    """Returns a command that succeeds quietly where agentgit is missing, too old or broken."""
-    otherwise = "echo '{}'" if client == "cursor" else "cat >/dev/null"
-    return f"git-agent permissions enforce {client} 2>/dev/null || {otherwise}"
+    """Returns a command that blocks nothing where agentgit is missing, too old or broken."""
+    command = f"git-agent permissions enforce {client} 2>/dev/null || cat >/dev/null"
+    return failing_if_silent(command) if client == "cursor" else command
 
 
 def hook_entries(policy: Policy, client: str, tools: list[str], timeout: int) -> list[Json]:

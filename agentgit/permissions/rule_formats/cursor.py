@@ -27,7 +27,9 @@ def _compile(policy: Policy) -> CompiledRules:
     if common.needs_hook(policy):
         hook = {"command": common.hook_command("cursor"), "timeout": common.HOOK_SECONDS}
         entries[_SHELL_HOOK_SLOT].append(hook)
-        entries[_FILE_HOOK_SLOT].append(hook | {"matcher": "Read|Write|Delete"})
+        entries[_FILE_HOOK_SLOT].append(
+            hook | {"matcher": "Read|Write|Delete|StrReplace|ApplyPatch"}
+        )
     limits = ["its rules are written from its documentation, and have not been run"]
     if rules[ASK]:
         limits.append("it has no ask rules: the hook asks about commands, and denies such files")
