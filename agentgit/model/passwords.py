@@ -9,6 +9,7 @@ from agentgit.model.secret_patterns import PASSWORD_NAMES, PASSWORD_PROGRAMS
 Span = tuple[int, int]
 
 _NAMED = (
+    r"(?=(?i:[psi]))"  # how every name starts, which rules most places out in one step
     r"(?P<name>(?i:pass(?:word|wd|phrase|code)|pwd|secret(?:[_-]?key)?|identified by)"
     r"|(?i:(?<![a-z])(?:pass|pw))(?! :)|(?<=[a-z])Pass|(?<=DB)PASS|SSHPASS)"
     r"(?i:\d|_confirm(?:ation)?)?"

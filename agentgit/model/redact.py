@@ -19,6 +19,11 @@ _PREFIXES = [
     for rule, min_length, prefixes in secret_patterns.PREFIXED
     for prefix in prefixes.split()
 ]
+_PATTERNS_BY_WORD = [
+    (word, rule in secret_patterns.RULES_WITH_SPACES, rule, pattern)
+    for rule, words, pattern in secret_patterns.PATTERNS
+    for word in words
+]
 _SHORTEST = 8  # no built-in rule matches less, context included
 MASK = r"\[REDACTED:[\w.-]{1,60}\]"
 _NAMED_RULE = "named-secret"
@@ -183,7 +188,10 @@ def _find_built_in(text: str) -> list[Secret]:
 
 def _find_as_written(text: str) -> list[Secret]:
     lowered = text.lower()
-    found = [*_find_by_pattern(text, lowered), *_find_by_prefix(text)]
+    long_words = " ".join([w for w in text.split() if len(w) >= secret_patterns.LONG_WORD])
+    found = [*_find_by_pattern(text, lowered, long_words.lower())]
+    if long_words:
+        found += _find_by_prefix(text, long_words)
     return [*found, *_find_passwords(text, lowered), *_find_by_name(text, lowered)]
 
 
@@ -205,12 +213,16 @@ def _is_in_a_mask(text: str, position: int) -> bool:
     return bool(re.search(r"\[REDACTED:[\w.-]*$", text[max(0, position - 70) : position]))
 
 
-def _find_by_pattern(text: str, lowered: str) -> Iterator[Secret]:
-    for rule, words, pattern in secret_patterns.PATTERNS:
-        if any(word in lowered for word in words):
-            for match in re.finditer(pattern, text, re.ASCII):
-                if not _is_stand_in(rule, match[1]):
-                    yield Secret(rule, *match.span(1))
+def _find_by_pattern(text: str, lowered: str, long_words: str) -> Iterator[Secret]:
+    may_match = [
+        (rule, pattern)
+        for word, has_spaces, rule, pattern in _PATTERNS_BY_WORD
+        if word in (lowered if has_spaces else long_words)
+    ]
+    for rule, pattern in dict.fromkeys(may_match):
+        for match in re.finditer(pattern, text, re.ASCII):
+            if not _is_stand_in(rule, match[1]):
+                yield Secret(rule, *match.span(1))
 
 
 def _is_stand_in(rule: str, secret: str) -> bool:
@@ -219,9 +231,9 @@ def _is_stand_in(rule: str, secret: str) -> bool:
     return is_placeholder(secret) if rule == "password" else is_example_token(secret)
 
 
-def _find_by_prefix(text: str) -> Iterator[Secret]:
+def _find_by_prefix(text: str, long_words: str) -> Iterator[Secret]:
     for prefix, rule, min_length in _PREFIXES:
-        if prefix not in text:
+        if prefix not in long_words:
             continue
         pattern = rf"(?<![A-Za-z0-9]){re.escape(prefix)}([\w.+/=-]{{{min_length},}}+)"
         for match in re.finditer(pattern, text, re.ASCII):

@@ -120,6 +120,11 @@ PATTERNS = (
     ),
 )
 
+# The rules of `PATTERNS` that can match a space. Any other match, and any token with one of the
+# prefixes above, lies within one long word. Prose has few of those, so they are looked at first.
+RULES_WITH_SPACES = ("private-key", "aws-secret-key", "bearer-token", "authorization", "password")
+LONG_WORD = 16
+
 # Without one of these in it, a text needs no search for a password, or no decoding.
 PASSWORD_NAMES = ("pass", "pw", "secret", "identified by")
 PASSWORD_PROGRAMS = ("mysql", "mariadb", "sshpass", " login", "mongo", "redis-", "sqlcmd", "ldap")

@@ -9,7 +9,7 @@ from support import token
 
 from agentgit.errors import AgentGitError
 from agentgit.model.redact import Redactor
-from agentgit.model.secret_patterns import PREFIXED
+from agentgit.model.secret_patterns import LONG_WORD, PATTERNS, PREFIXED, RULES_WITH_SPACES
 
 VALUE, HEX = token("", 32), random.Random(1).randbytes(20).hex()
 ARMOUR = "-----{} RSA PRIVATE " + "KEY-----"
@@ -116,3 +116,12 @@ def test_the_measurement_tells_a_catch_from_a_miss():
     expected = {"known": [True] * 5, "unknown": [False] * 5}
     rates = catch_rates([known, unknown], 5)
     assert rates == {"known by shape": expected, "the same, after an escape": expected}
+
+
+def test_no_rule_is_lost_by_looking_at_long_words_first():
+    for _, least, prefixes in PREFIXED:
+        assert least + min(map(len, prefixes.split())) >= LONG_WORD
+    for rule, _, pattern in PATTERNS:
+        if rule not in RULES_WITH_SPACES:
+            assert re._parser.parse(pattern).getwidth()[0] >= LONG_WORD, rule
+            assert " " not in pattern and r"\s" not in pattern, rule
