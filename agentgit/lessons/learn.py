@@ -21,6 +21,7 @@ from agentgit.lessons.reverts import RevertReader
 from agentgit.model.derived import MESSAGE, REVERT, Derivation
 from agentgit.model.ids import CommitId, RecordId, RepoPath
 from agentgit.model.record import Record
+from agentgit.system.threads import in_threads
 
 _PERIOD = 500  # commits
 _READ_WHOLE = 200  # of older commits, only the files of dead ends are searched for their return
@@ -145,11 +146,9 @@ class Learning:
         reader = RevertReader(self._workspace)
         watches = self._watches
         records = []
-        patches = read_patches(self._repo, [message.commit for message in undoing])
-        patched, hunks = next(patches, (None, []))
-        for done, message in enumerate(undoing, 1):
-            has_patch = patched == message.commit
-            if revert := reader.read(message, hunks if has_patch else None, watches.by_revert):
+        for done, comparison in enumerate(reader.compare_all(undoing), 1):
+            message = comparison.message
+            if revert := reader.read(comparison, watches.by_revert):
                 records.append(revert.record)
                 self._tried[message.commit] = revert.record.fields["commits"]
                 watches.add(message.commit, message.time, revert)
@@ -157,8 +156,6 @@ class Learning:
                 for undone in reader.reverts_undone(message, watches.by_revert):
                     event = Event(message.commit, message.time, is_return=True, is_revert=False)
                     watches.by_revert[undone].events.append(event)
-            if has_patch:
-                patched, hunks = next(patches, (None, []))
             report(done, len(undoing))
         self._unseen += reader.unseen
         self._store(records)
@@ -177,21 +174,27 @@ class Learning:
         if not self._repo.is_partial:
             readings += self._in_watched_files([commit for commit in later if commit not in whole])
         total = sum(len(commits) for commits, _ in readings)
-        patches = (
-            p for commits, paths in readings for p in read_patches(self._repo, commits, paths)
-        )
-        for done, (commit, hunks) in enumerate(patches):
-            for revert, is_return in watches.affected_by(hunks) if hunks else ():
+        done = 0
+        for reading, found in zip(readings, in_threads(self._find_returns, readings), strict=True):
+            for commit, revert, is_return in found:
                 if position[commit] > position.get(revert, -1):
                     is_revert = commit in watches.by_revert
                     event = Event(commit, self._times[commit], is_return, is_revert)
                     watches.by_revert[revert].events.append(event)
-            if done % _READ_WHOLE == 0:
+            if reading.commits:
+                done += len(reading.commits)
                 report(done, total)
-        if total:
-            report(total, total)
         for watch in watches.by_revert.values():
             watch.events.sort(key=lambda event: position.get(event.commit, -1))
+
+    def _find_returns(self, reading: _Reading) -> list[tuple[CommitId, CommitId, bool]]:
+        """Each commit that brings a revert's code back (True) or takes it out, with that revert."""
+        return [
+            (commit, revert, is_return)
+            for commit, hunks in read_patches(self._repo, reading.commits, reading.paths)
+            if hunks
+            for revert, is_return in self._watches.affected_by(hunks)
+        ]
 
     def _in_watched_files(self, commits: list[CommitId]) -> Iterator[_Reading]:
         """Reading every patch would take as long as `git log -p`.

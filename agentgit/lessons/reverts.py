@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from agentgit.anchors.create import unmeasured_anchor
@@ -22,6 +22,7 @@ from agentgit.lessons.record_fingerprints import Hunk, fingerprint_hunks
 from agentgit.model.derived import NO_REASON, REVERT, Derivation
 from agentgit.model.ids import CommitId, RepoPath
 from agentgit.model.record import Record
+from agentgit.system.threads import in_threads
 from agentgit.workspace.workspace import Workspace
 
 _UNDOES = r"\b(?:revert(?:s|ed|ing)?|back(?:s|ed|ing)? ?out|undo(?:es)?|roll(?:s|ed|ing)? ?back)\b"
@@ -74,6 +75,14 @@ class _Attempt(NamedTuple):
     undone: LineChanges  # those of its changes that the revert took back
 
 
+class Comparison(NamedTuple):
+    """A commit that speaks of undoing, and the earlier commits that its diff does undo."""
+
+    message: CommitMessage
+    attempts: list[_Attempt]
+    is_unseen: bool  # git calls it a revert, but its code cannot be read here
+
+
 def may_undo(message: CommitMessage) -> bool:
     """Whether a message speaks of taking a change back, or of bringing one back."""
     lowered = message.text.lower()  # a plain search is far quicker, and rules most out
@@ -99,19 +108,37 @@ class RevertReader:
         self._repo = workspace.repo
         self.unseen: list[CommitId] = []
 
-    def read(
-        self,
-        message: CommitMessage,
-        hunks: list[PatchHunk] | None,
-        earlier_reverts: Collection[CommitId],
-    ) -> Revert | None:
-        """None if it is no revert, or if it only undoes one of `earlier_reverts`.
+    def compare_all(self, messages: Sequence[CommitMessage]) -> Iterator[Comparison]:
+        """One for each message, in order. Git takes most of the time, so several run at once."""
+        if messages:
+            self._repo.start_reader()  # or each thread might start its own
+            yield from in_threads(lambda pair: self._compare(*pair), self._with_patches(messages))
 
-        `hunks` is its patch, or None if that cannot be read.
-        """
+    def read(self, comparison: Comparison, earlier_reverts: Collection[CommitId]) -> Revert | None:
+        """None if it is no revert, or if it only undoes one of `earlier_reverts`."""
+        message, attempts, is_unseen = comparison
+        if is_unseen:
+            self.unseen.append(message.commit)
+        attempts = [attempt for attempt in attempts if attempt.commit not in earlier_reverts]
+        return self._revert(message, attempts) if attempts else None
+
+    def _with_patches(
+        self, messages: Sequence[CommitMessage]
+    ) -> Iterator[tuple[CommitMessage, list[PatchHunk] | None]]:
+        """Each message with its commit's patch, or with None if that cannot be read."""
+        patches = read_patches(self._repo, [message.commit for message in messages])
+        patched, hunks = next(patches, (None, []))
+        for message in messages:
+            if patched == message.commit:
+                yield message, hunks
+                patched, hunks = next(patches, (None, []))
+            else:
+                yield message, None
+
+    def _compare(self, message: CommitMessage, hunks: list[PatchHunk] | None) -> Comparison:
         subject = split_message(message.text).subject
         if re.match(r"(?i)(?:re-?apply|re-?land)\b|revert:? .?revert\b(?!:? .?revert)", subject):
-            return None
+            return Comparison(message, [], is_unseen=False)
         taken_back = opposite(line_changes(hunks or []))
         by_git = _GITS_WORDING.findall(message.text)
         named = self._commits(by_git or _ANY_COMMIT_ID.findall(message.text))
@@ -124,10 +151,7 @@ class RevertReader:
             if not attempts and _says_it_undoes(message.text):
                 attempts = self._guessed(message, hunks or [], taken_back)
         is_beyond_the_edge = self._repo.is_shallow and not attempts
-        if by_git and (hunks is None or is_beyond_the_edge):
-            self.unseen.append(message.commit)
-        attempts = [attempt for attempt in attempts if attempt.commit not in earlier_reverts]
-        return self._revert(message, attempts) if attempts else None
+        return Comparison(message, attempts, bool(by_git) and (hunks is None or is_beyond_the_edge))
 
     def reverts_undone(
         self, message: CommitMessage, reverts: Collection[CommitId]
