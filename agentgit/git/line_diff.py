@@ -42,6 +42,11 @@ def changed_ranges(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[Cha
     return [change.shifted(head, head) for change in changes]
 
 
+def prepare_for_large_diffs() -> None:
+    """Load libgit2 now, for a server that would otherwise stall on it in some later request."""
+    _by_libgit2("a", "b")
+
+
 def _by_difflib(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[ChangedRange]:
     steps = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
     return [

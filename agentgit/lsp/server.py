@@ -16,6 +16,7 @@ from agentgit.lsp.editor import HINTS, LENSES, NO_MARKS, Editor
 from agentgit.lsp.hover import hover
 from agentgit.lsp.marks import hints, lenses
 from agentgit.service.confirm_retire import confirm, retire
+from agentgit.service.editor import prepare_for_large_diffs
 
 _FIRST_HOVER_PATIENCE_S = 5
 _ACTIONS_PATIENCE_S = 1
@@ -32,6 +33,7 @@ def serve() -> int:
     # A request passes between threads several times, and by default would wait 5 ms each time for
     # a refresh to make way.
     sys.setswitchinterval(_THREAD_SWITCH_S)
+    prepare_for_large_diffs()
     gc.freeze()  # so that collecting after each refresh passes over what was imported
     with open(sys.stdout.fileno(), "wb", closefd=False) as output:  # pygls closes what it is given
         editor.start_io(stdout=output)

@@ -11,7 +11,7 @@ from agentgit.blame.outdated_reasons import Outdated, outdated_by_edits
 from agentgit.blame.session_overview import overview_of
 from agentgit.errors import AgentGitError
 from agentgit.git.ignored_files import is_ignored
-from agentgit.git.line_diff import changed_ranges
+from agentgit.git.line_diff import changed_ranges, prepare_for_large_diffs
 from agentgit.lessons.edit_check import repeats_in_edits
 from agentgit.lessons.keep_learning import learning_job
 from agentgit.lessons.matching import FileVersions
@@ -33,6 +33,7 @@ __all__ = [
     "annotate_file",
     "changed_ranges",
     "drafts_folder",
+    "prepare_for_large_diffs",
     "require_lsp_extra",
     "worktree_state",
 ]
