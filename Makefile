@@ -12,7 +12,7 @@ demo: ## Install into .tools/demo, and run the whole loop between two clones
 	PATH="$(CURDIR)/.tools/demo/bin:$$PATH" sh scripts/demo.sh
 
 test: $(READY) ## Run the tests; those that need `make tools` are skipped without it
-	$(BIN)/pytest -q -n auto $(ARGS)
+	$(BIN)/pytest -q -rsf -n auto $(ARGS)
 
 # Between them, these use every dependency.
 OLDEST_TESTS = tests/test_dependencies.py tests/shell/test_parse.py \
