@@ -79,7 +79,8 @@ def test_its_open_session_and_settings_carry_on(clone):
     assert (record["run"], record["prev"]) == (last["run"], last["id"])
     assert record["summary"] == "The key is [REDACTED:ticket-key]"
     assert clone.json("permissions", "status")["profile"] == "local-changes"
-    assert "not connected" not in clone.json("status")["clients"].values()
+    states = clone.json("status")["clients"]
+    assert {states[name] for name in ("claude", "codex", "gemini", "cursor")} == {"connected"}
     assert [row for row in clone.rows("doctor") if row["severity"] == "error"] == []
 
 

@@ -72,7 +72,8 @@ def _show_status(call: Call) -> None:
 
 def _say_clients(summaries: list[ClientSummary], with_restart_advice: bool) -> None:
     for summary in summaries:
-        say(f"{CLIENTS[summary.client].title}: {summary.entries or 'no'} entries")
+        noun = "entry" if summary.entries == 1 else "entries"
+        say(f"{CLIENTS[summary.client].title}: {summary.entries or 'no'} {noun}")
         if with_restart_advice and summary.restart:
             say(f"  {summary.restart if summary.entries else 'restart a running session'}")
         say(*(f"  note: {limit}" for limit in summary.limits))
