@@ -1,5 +1,6 @@
 """The index is derived: whatever happens to it, the answers are the same."""
 
+import shutil
 import sqlite3
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -143,6 +144,7 @@ def test_a_ref_moved_back_takes_its_records_along(repo):
     repo.journal("Two")
     repo.agent("log")
     repo.git("update-ref", "refs/agent/journals", "refs/agent/journals~")
+    shutil.rmtree(repo.path / ".git/agentgit/unpublished")  # or the backup brings it back
     assert repo.ids() == {kept}
 
 
