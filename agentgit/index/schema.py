@@ -13,7 +13,7 @@
 """
 
 # Raise it with any change here: an index of another version is rebuilt.
-VERSION = 5
+VERSION = 6
 OURS = ""  # it is in this clone's refs
 DERIVED = ":derived"  # it was learnt from history. No remote's name can hold a colon
 PAGE_BYTES = 8192  # records of a kilobyte leave a sixth of a smaller page empty
@@ -37,6 +37,7 @@ CREATE INDEX by_time ON entries(time);
 CREATE INDEX by_kind ON entries(kind, time);
 CREATE INDEX by_slug ON entries(slug, time);
 CREATE INDEX by_run ON entries(run);
+CREATE INDEX changes_by_run ON entries(run, branch) WHERE kind = 'change';
 CREATE INDEX by_task ON entries(task) WHERE task != '';
 CREATE INDEX by_origin ON entries(origin, kind) WHERE origin != '';
 CREATE INDEX by_branch ON entries(branch, time) WHERE kind = 'session';

@@ -36,7 +36,7 @@ def closing_record(index: Index, debrief: RecordId) -> Record | None:
 
 def changes_near(index: Index, record: Record) -> list[Record]:
     """The next few `change` records of the same run and branch, or else the last one before."""
-    return _neighbours(index, record, "+r.kind = 'change'")
+    return _neighbours(index, record, "r.kind = 'change'")
 
 
 def anchored_near(index: Index, record: Record) -> list[Record]:

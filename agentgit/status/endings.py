@@ -1,6 +1,7 @@
 """Decides whether later records have ended a record, at a revision."""
 
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from agentgit.index.status_queries import linking_to
@@ -60,8 +61,8 @@ class _Successors:
     def __init__(self, view: RevisionView, graph: LinkGraph, records: Sequence[Record]) -> None:
         self._graph = graph
         self._merged = MergedWork(view)
-        later = {key for record in records for key in graph.later(record.id, *ENDINGS)}
-        self._merged.prepare(graph.records[key] for key in later)
+        self._later = {key for record in records for key in graph.later(record.id, *ENDINGS)}
+        self._merged.prepare(graph.records[key] for key in self._later)
 
     def ends(self, later: Record, earlier: Record) -> bool:
         """Only merged work ends what stands here. Unmerged work may end its own records."""
@@ -69,5 +70,14 @@ class _Successors:
             return True
         if later.branch == earlier.branch and not self._merged.includes(earlier):
             return True
-        replacing_later = self._graph.descendants(later.id, "supersedes")
-        return any(self._merged.includes(self._graph.records[key]) for key in replacing_later)
+        is_replaced = bool(self._graph.later(later.id, "supersedes"))
+        return is_replaced and later.id in self._leading_to_merged_work
+
+    @cached_property
+    def _leading_to_merged_work(self) -> set[RecordId]:
+        """The records that are merged, or that a merged one supersedes, however indirectly."""
+        graph = self._graph
+        family = [graph.records[key] for key in graph.with_descendants(self._later, "supersedes")]
+        self._merged.prepare(family)
+        merged = [record.id for record in family if self._merged.includes(record)]
+        return graph.with_ancestors(merged, "supersedes")

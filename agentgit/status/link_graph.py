@@ -1,6 +1,6 @@
 """The graph of links between records: which supersede, answer or depend on which."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from typing import NamedTuple
 
 from agentgit.index.index import Index
@@ -53,7 +53,7 @@ class LinkGraph:
             looked_up |= named
             later = linking_to(index, (record.id for record in level), [*relations, "source"])
             level = [record for record in later if not isinstance(record, SessionRecord)]
-            level += records_by_id(index, named)
+            level += records_by_id(index, named) if named else []
 
     def _add(self, record: Record, relations: Sequence[str]) -> list[RecordId]:
         """Returns the ids that the record names."""
@@ -81,21 +81,38 @@ class LinkGraph:
         linking = {key for relation, key in links if relation in relations and key in self.records}
         return sorted(linking, key=lambda key: (self.records[key].time, key))
 
-    def descendants(self, record_id: RecordId, *relations: str) -> list[RecordId]:
-        """As `later`, and then those that link to them, and so on."""
-        reached = [record_id]
-        seen = {record_id}
-        for current in reached:
-            new = [key for key in self.later(current, *relations) if key not in seen]
-            seen.update(new)
-            reached += new
-        return reached[1:]
+    def with_descendants(
+        self, ids: Iterable[RecordId], relation: str, not_beyond: Container[RecordId] = ()
+    ) -> set[RecordId]:
+        """The ids, the records that link to them in this way, those that link to these, etc."""
+        return _reached(ids, lambda key: [] if key in not_beyond else self.later(key, relation))
+
+    def with_ancestors(self, ids: Iterable[RecordId], relation: str) -> set[RecordId]:
+        """As `with_descendants`, in the other direction."""
+
+        def earlier(key: RecordId) -> list[RecordId]:
+            links = self.links_of(key) if key in self.records else []
+            return [link.record_id for link in links if link.relation == relation]
+
+        return _reached(ids, earlier)
 
     def in_order(self) -> list[Record]:
         """Each record after those that it links to."""
         shown = [record for record in self.records.values() if not _speaks_for_a_debrief(record)]
         shown.sort(key=lambda record: record.time, reverse=True)
         return later_first(shown)[::-1]
+
+
+def _reached(
+    starts: Iterable[RecordId], next_to: Callable[[RecordId], list[RecordId]]
+) -> set[RecordId]:
+    reached = set(starts)
+    pending = list(reached)
+    while pending:
+        new = set(next_to(pending.pop())) - reached
+        reached |= new
+        pending += new
+    return reached
 
 
 def _speaks_for_a_debrief(record: Record) -> bool:
