@@ -1,8 +1,11 @@
 """Making anchors."""
 
 import os
+import re
+import sys
 from bisect import bisect_left, bisect_right
 from collections import Counter
+from functools import cached_property
 from itertools import compress, count
 from typing import NamedTuple
 
@@ -13,7 +16,6 @@ from agentgit.anchors.line_hashes import (
     without_layout,
     without_spacing,
 )
-from agentgit.anchors.neighbours import matching_neighbours
 from agentgit.anchors.source_tokens import Source
 from agentgit.errors import AgentGitError
 from agentgit.git.ignored_files import is_ignored
@@ -134,27 +136,36 @@ class Anchorer:
 
     def _context_of_best_lookalike(self, first: int, stop: int) -> int:
         """The most neighbours that a copy of these lines shares with them; -1 with no copy."""
-        keys = self._keys
-        own = keys[first:stop]
-        before = keys[max(0, first - CONTEXT) : first]
-        after = keys[stop : stop + CONTEXT]
-        counts = self._key_counts
-        rarest = min(range(len(own)), key=lambda n: counts[own[n]])
-        if counts[own[rarest]] > _MAX_LOOKALIKES:
+        rarest = min(self._key_counts[key] for key in self._keys[first:stop])
+        if rarest > _MAX_LOOKALIKES:
             return 2 * CONTEXT
-        if counts[own[rarest]] == 1:
+        if rarest == 1 or not self._has_copy(range(first, stop), 0, 0):
             return -1
-        best = -1
-        position = -1
-        for _ in range(counts[own[rarest]]):
-            position = keys.index(own[rarest], position + 1)
-            start = position - rarest
-            if start >= 0 and start != first and keys[start : start + len(own)] == own:
-                copy = range(start, start + len(own))
-                best = max(best, sum(matching_neighbours(keys, copy, before, after)))
-                if best == 2 * CONTEXT:
+        best = 0
+        for above in range(min(CONTEXT, first) + 1):
+            for below in range(max(0, best - above + 1), min(CONTEXT, len(self._keys) - stop) + 1):
+                if not self._has_copy(range(first, stop), above, below):
                     break
+                best = above + below
         return best
+
+    def _has_copy(self, own: range, above: int, below: int) -> bool:
+        """Whether some lines stand elsewhere too, with so many of their neighbours."""
+        symbols = self._symbols
+        span = range(own.start - above, own.stop + below)
+        neighbours = (*range(span.start, own.start), *range(own.stop, span.stop))
+        if withheld := {n for n in neighbours if self._keys[n] == WITHHELD}:  # they match any line
+            pattern = "".join("." if n in withheld else re.escape(symbols[n]) for n in span)
+            copies = re.finditer(f"(?s)(?={pattern})", symbols)
+            return any(copy.start() != span.start for copy in copies)
+        sought = symbols[span.start : span.stop]
+        return symbols.find(sought) < span.start or symbols.find(sought, span.start + 1) >= 0
+
+    @cached_property
+    def _symbols(self) -> str:
+        """One character for each line that is not blank, so that `str.find` can look for lines."""
+        symbol_of = {key: chr(min(n, sys.maxunicode)) for n, key in enumerate(self._key_counts)}
+        return "".join(map(symbol_of.__getitem__, self._keys))
 
 
 def secret_lines(source: Source, redactor: Redactor) -> set[int]:

@@ -6,7 +6,7 @@ here counts a version's lines that are not blank.
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import accumulate, islice, pairwise
 from typing import NamedTuple
@@ -172,17 +172,22 @@ class Locator:
         """Where `sought` stands in a version; if that is very often, only around `near`."""
         symbols = self._history.versions[version].symbols
         if WITHHELD in sought:
-            wildcards = f"(?s)(?={sought.replace(WITHHELD, '.')})"
-            yield from (found.start() for found in re.finditer(wildcards, symbols))
-            return
-        position = -1
+            return _starts(sought, symbols)
+        first = 0
         if near and symbols.count(sought, 0, near) > _MAX_OCCURRENCES // 10:
-            position = max(-1, near - _MAX_OCCURRENCES // 2)
-        for _ in range(_MAX_OCCURRENCES):
-            position = symbols.find(sought, position + 1)
-            if position < 0:
-                return
-            yield position
+            first = max(0, near - _MAX_OCCURRENCES // 2 + 1)
+        return islice(_starts(sought, symbols, first), _MAX_OCCURRENCES)
+
+    def occurrences_over(self, sought: str, version: int, positions: Iterable[int]) -> list[int]:
+        """Where `sought` stands in a version, on or close by some of its `positions`."""
+        symbols = self._history.versions[version].symbols
+        reach = len(sought) - 1
+        starts: list[int] = []
+        for span in as_ranges(sorted(positions), reach + 1):
+            first = max(0, span.start - reach)
+            found = _starts(sought, symbols[first : span.stop + reach])
+            starts += (first + start for start in islice(found, _MAX_OCCURRENCES))
+        return starts
 
     def _best(
         self, pattern: Pattern, sought: str, offset: int, since: int, added_after: int
@@ -337,6 +342,17 @@ class Locator:
                     additions[history.added_in[line]] += 1
         likely = [version for version, _ in additions.most_common(_MAX_VERSIONS_TRIED)]
         return list(dict.fromkeys([*likely, min(since + 1, history.newest), history.newest]))
+
+
+def _starts(sought: str, symbols: str, first: int = 0) -> Iterator[int]:
+    """Each place from `first` on where `sought` starts. A withheld line matches any."""
+    if WITHHELD in sought:
+        wildcards = re.compile(f"(?s)(?={sought.replace(WITHHELD, '.')})")
+        yield from (found.start() for found in wildcards.finditer(symbols, first))
+        return
+    position = first - 1
+    while (position := symbols.find(sought, position + 1)) >= 0:
+        yield position
 
 
 def _substitutes(lines: list[int | None], own: range, filled: Sequence[int]) -> list[int]:

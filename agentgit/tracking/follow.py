@@ -3,6 +3,7 @@
 A position here counts all the lines of the newest version, from 0.
 """
 
+from bisect import bisect_left
 from collections.abc import Collection
 from functools import cached_property
 from itertools import pairwise
@@ -182,8 +183,8 @@ class Follower:
         own = _positions_of(outcomes)
         filled = history.versions[-1].filled
         best: list[int] = []
-        starts = list(self._locator.occurrences(pattern.lines, history.newest))
-        for start in starts:
+        among_filled = [bisect_left(filled, each, key=self._position.__getitem__) for each in own]
+        for start in self._locator.occurrences_over(pattern.lines, history.newest, among_filled):
             lines = filled[start : start + len(pattern.lines)]
             positions = [self._position[line] for line in lines]
             if len(own.intersection(positions)) > len(own.intersection(best)):
@@ -194,7 +195,9 @@ class Follower:
             best = [self._position[line] for line in nearby]
         if 2 * len(own.intersection(best)) > len(own):
             return best
-        if not starts or (not best and self._is_recognisable(outcomes, sorted(own))):
+        if not best and self._is_recognisable(outcomes, sorted(own)):
+            return None
+        if next(self._locator.occurrences(pattern.lines, history.newest), None) is None:
             return None
         first_edits = [outcome.edits[0] for outcome in outcomes if outcome.edits]
         lost_in = min(first_edits, default=match.version)
