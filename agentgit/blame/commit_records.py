@@ -1,6 +1,7 @@
 """Finds the records behind some commits. It goes by content, so a squash or a rebase loses none."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from agentgit.errors import AgentGitError
 from agentgit.git.file_edits import edits_by_commit
@@ -65,17 +66,33 @@ def _placements_in_changed_files(
             tracers[commit] = Tracer(index, Revision(commit), to_the_start=True)
         return tracers[commit]
 
-    placed: dict[RecordId, list[Placement]] = {}
+    with_records: dict[Tracer, list[RepoPath]] = {}
     for path, commit in last_changed_in.items():
-        try:
+        with _warning_of_errors(index):
             tracer = tracer_at(commits[0])
             if tracer.trace(path) is None:
                 tracer = tracer_at(commit)
             trace = tracer.trace(path)
             if trace and trace.may_have_records():
-                for key, placement in trace.placements().items():
-                    placed.setdefault(key, []).append(placement)
+                with_records.setdefault(tracer, []).append(path)
             tracer.evict(path)
-        except AgentGitError as error:  # one file that is too large must not hide the others
-            index.workspace.warn(str(error))
+
+    placed: dict[RecordId, list[Placement]] = {}
+    for tracer, paths in with_records.items():
+        tracer.expect(paths)
+        for path in paths:
+            with _warning_of_errors(index):
+                if trace := tracer.trace(path):
+                    for key, placement in trace.placements().items():
+                        placed.setdefault(key, []).append(placement)
+            tracer.evict(path)
     return placed
+
+
+@contextmanager
+def _warning_of_errors(index: Index) -> Iterator[None]:
+    """One file that is too large must not hide the others."""
+    try:
+        yield
+    except AgentGitError as error:
+        index.workspace.warn(str(error))

@@ -50,24 +50,27 @@ def writer_shares(view: RevisionView, path: RepoPath) -> WriterShares:
     is_one_file = files == [path]
     agents: Counter[str] = Counter()
     people: Counter[str] = Counter()
-    counted = 0
+    counted = []
     for name in files if is_one_file else hand_written_files(view.repo, files):
         if _is_countable(view, name, any_size=is_one_file):
-            blamed = blame(view, name, with_reasons=False)
-            for line in blamed.lines:
-                if line.session:
-                    agents[line.agent or "unknown agent"] += 1
-                elif line.co_author:
-                    agents[f"{line.co_author} (by trailer)"] += 1
-                else:
-                    commit = blamed.commit_of(line)
-                    people[commit.author if commit else "Not committed"] += 1
-            counted += 1
+            counted.append(name)
+        view.tracer.evict(name)
+    view.tracer.expect(counted)
+    for name in counted:
+        blamed = blame(view, name, with_reasons=False)
+        for line in blamed.lines:
+            if line.session:
+                agents[line.agent or "unknown agent"] += 1
+            elif line.co_author:
+                agents[f"{line.co_author} (by trailer)"] += 1
+            else:
+                commit = blamed.commit_of(line)
+                people[commit.author if commit else "Not committed"] += 1
         view.tracer.evict(name)
     total = agents.total() + people.total()
-    skipped = len(files) - counted
+    skipped = len(files) - len(counted)
     return WriterShares(
-        path, counted, skipped, total, _ranked(agents, total), _ranked(people, total)
+        path, len(counted), skipped, total, _ranked(agents, total), _ranked(people, total)
     )
 
 

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from agentgit.git.command import GitError, GitProcess
@@ -15,6 +15,7 @@ PLAIN_DIFF = (
     *("-U0", "--inter-hunk-context=0", "--diff-algorithm=myers", "--indent-heuristic"),
     *("--no-color", "--no-ext-diff", "--no-textconv", "--no-renames", "--no-relative"),
 )
+PATCHES = ("-p", *PLAIN_DIFF)
 BUFFERED = {"GIT_FLUSH": "0"}  # or git writes to a pipe after every commit
 # Between one diff and the next, glibc would hand git's heap back and fault it in again, which is
 # up to 40% of the time.
@@ -74,19 +75,15 @@ def file_changes(
     """
     if tip == cutoff:
         return [Change(tip, path, None)]
-    walk = ("--first-parent", "--diff-merges=first-parent", "--root", "--no-follow")
-    shape = ("--format=commit %H", "--no-show-signature", "-p", *PLAIN_DIFF)
-    limit = [f"^{cutoff}"] if cutoff else []
     newest_first: list[Change] = []
     start: str = tip
     while True:
-        process = repo.start("log", *walk, *shape, start, *limit, "--", path, env=_MANY_DIFFS)
+        process = start_log(repo, PATCHES, start, cutoff, [path])
         created_in = None
-        for entry in _log_entries(process):
-            commit = CommitId(entry[: entry.index(b"\n")].decode())
+        for commit, entry in log_entries(process):
             patch = entry[entry.rfind(b"\ndiff --git ") + 1 :]
-            newest_first.append(Change(commit, path, _hunks(patch)))
-            if b"\nnew file mode " in patch[: patch.find(b"\n@@")]:
+            newest_first.append(Change(commit, path, hunks_of(patch)))
+            if creates_file(patch):
                 created_in = commit
                 break
         if created_in is None:
@@ -94,16 +91,35 @@ def file_changes(
                 newest_first.append(Change(cutoff, path, None))
             return newest_first[::-1]
         process.stop()
-        old_path = _renamed_from(repo, created_in, path)
+        old_path = renames_in(repo, created_in).get(path)
         if old_path is None:
             return newest_first[::-1]
         start = f"{created_in}^"
         patch = repo.git("diff", *PLAIN_DIFF, f"{start}:{old_path}", f"{created_in}:{path}").out
-        newest_first[-1] = Change(created_in, path, _hunks(patch))
+        newest_first[-1] = Change(created_in, path, hunks_of(patch))
         path = old_path
 
 
-def _log_entries(process: GitProcess) -> Iterator[bytes]:
+def start_log(
+    repo: Repo, shape: Sequence[str], tip: str, cutoff: CommitId | None, paths: Sequence[RepoPath]
+) -> GitProcess:
+    """The log of some files along first parents, for `log_entries`."""
+    walk = ("--first-parent", "--diff-merges=first-parent", "--root", "--no-follow")
+    header = ("--format=commit %H", "--no-show-signature")
+    limit = [f"^{cutoff}"] if cutoff else []
+    return repo.start("log", *walk, *header, *shape, tip, *limit, "--", *paths, env=_MANY_DIFFS)
+
+
+def log_entries(process: GitProcess) -> Iterator[tuple[CommitId, bytes]]:
+    for entry in _split_log(process):
+        yield CommitId(entry[: entry.index(b"\n")].decode()), entry
+
+
+def creates_file(patch: bytes) -> bool:
+    return b"\nnew file mode " in patch[: patch.find(b"\n@@")]
+
+
+def _split_log(process: GitProcess) -> Iterator[bytes]:
     """Each commit's part of the log. No line of a patch can start with `commit`."""
     mark = b"\ncommit "
     buffer = bytearray(b"\n")
@@ -120,7 +136,7 @@ def _log_entries(process: GitProcess) -> Iterator[bytes]:
         yield bytes(buffer[len(mark) :])
 
 
-def _hunks(patch: bytes) -> list[Hunk] | None:
+def hunks_of(patch: bytes) -> list[Hunk] | None:
     header, *parts = re.split(_HUNK_HEADER, patch)
     if b"\nBinary files " in header:
         return None
@@ -168,12 +184,13 @@ def _changed_files(repo: Repo, command: str, *arguments: str) -> list[FileChange
     return changes
 
 
-def _renamed_from(repo: Repo, commit: CommitId, path: RepoPath) -> RepoPath | None:
+def renames_in(repo: Repo, commit: CommitId) -> dict[RepoPath, RepoPath]:
+    """The old name of each file that a commit renamed."""
     try:
         changes = changed_files(repo, f"{commit}^", commit)
     except GitError:  # a root commit, or the edge of a shallow clone, has no parent
-        return None
-    return next((change.old for change in changes if change.new == path), None)
+        return {}
+    return {new: old for old, new in changes if old and new and old != new}
 
 
 def empty_tree(repo: Repo) -> str:

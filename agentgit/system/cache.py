@@ -14,8 +14,13 @@ from agentgit.system.files import remove, write_atomically
 FOLDER = "cache"
 MAX_BYTES = 256 << 20
 _MAX_FILES = 2000
+# To measure the folder is slow. It is done at a process's first write, and again after so much.
+_BYTES_BETWEEN_CHECKS = 4 << 20
+_WRITES_BETWEEN_CHECKS = 100
 _CHECKSUM_BYTES = 16
 _LAYOUT = 2  # raise it when the shape of any cached value changes
+
+_bytes_until_check: dict[str, int] = {}  # by folder, for all the `Cache`s of this process
 
 
 class Cache:
@@ -53,7 +58,8 @@ class Cache:
                 if not os.path.isdir(folder):
                     os.mkdir(folder)
             write_atomically(self._path(name), _checksum(data) + data)
-            self._drop_oldest_if_full()
+            if _is_time_to_check(self.folder, len(data)):
+                self._drop_oldest_if_full()
 
     def size(self, name: str) -> int:
         """The bytes that an entry takes; 0 if there is none."""
@@ -76,6 +82,13 @@ class Cache:
             entries.sort(key=lambda entry: entry.stat().st_mtime)
             for entry in entries[: len(entries) // 2]:
                 remove(entry.path)
+
+
+def _is_time_to_check(folder: str, written: int) -> bool:
+    counted = max(written, _BYTES_BETWEEN_CHECKS // _WRITES_BETWEEN_CHECKS)
+    left = _bytes_until_check.get(folder, 0) - counted
+    _bytes_until_check[folder] = _BYTES_BETWEEN_CHECKS if left < 0 else left
+    return left < 0
 
 
 def _checksum(data: bytes) -> bytes:

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from agentgit.git.history import first_parent_commits, ignored_revisions
+from agentgit.git.history_batch import HistoryBatch
 from agentgit.git.reachability import present_commits
 from agentgit.git.repo import Repo
 from agentgit.model.ids import CommitId
@@ -26,6 +27,7 @@ class Ancestry:
         self.repo = repo
         self.revision = revision
         self.tip = revision.commit
+        self.files = HistoryBatch(repo, self.tip) if self.tip else None
         self._positions: dict[str, int] = {}
         self._next_to_read = self.tip
         self._forks: dict[tuple[CommitId, CommitId], WriterCommits] = {}

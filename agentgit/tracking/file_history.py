@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from agentgit.anchors.line_hashes import DISTINCTIVE_LENGTH, split_lines
-from agentgit.git.history import Change, Hunk, file_changes
+from agentgit.git.history import Change, Hunk
 from agentgit.git.objects import read_blob
 from agentgit.model.ids import CommitId, RepoPath, printable
 from agentgit.tracking.ancestry import Ancestry, WriterCommits
@@ -116,5 +116,5 @@ class FileHistory:
         return changes
 
     def _changes(self, path: RepoPath, since: CommitId | None) -> list[Change]:
-        tip = self._ancestry.tip
-        return file_changes(self._ancestry.repo, tip, path, since) if tip else []
+        files = self._ancestry.files
+        return files.changes(path, since) if files else []

@@ -12,9 +12,8 @@ from agentgit.git.history import (
     GitBlame,
     first_parent_difference,
     merged_by,
-    session_trailers,
 )
-from agentgit.index.queries import anchored_to, has_news, records_by_id
+from agentgit.index.queries import anchored_to, has_news
 from agentgit.model.ids import CommitId, RecordId, RepoPath, SessionId
 from agentgit.model.record import Json, Record, make_record
 from agentgit.tracking.cache_validity import ChangesSinceCached, Dependencies
@@ -155,7 +154,7 @@ class Trace:
             self._carry_over(ids)
             unplaced = [record_id for record_id in ids if record_id not in entries]
             for start in range(0, len(unplaced), _BATCH):
-                self._place_anew(records_by_id(scope.index, unplaced[start : start + _BATCH]))
+                self._place_anew(scope.records.read(unplaced[start : start + _BATCH]))
                 if scope.progress and len(unplaced) > _BATCH:
                     scope.progress(min(start + _BATCH, len(unplaced)), len(unplaced))
         placements = {key: _placement_in(entry) for key in ids if (entry := entries.get(key))}
@@ -178,7 +177,7 @@ class Trace:
         ancestry.queue_presence_checks(record.head for record in records)
         for record in records:
             outside.consulted = {}
-            placement, dependencies = placer.place(record)
+            placement, dependencies = placer.place(record, self._scope.records.get(record))
             if placement and outside.consulted:
                 placement = placement._replace(has_dependencies=True)
             state.entries[record.id] = (tuple(placement), _outline(record)) if placement else None
@@ -292,7 +291,8 @@ class Trace:
     @cached_property
     def _last_change(self) -> CommitId | None:
         path = self._committed_path
-        return self._scope.revision.last_change(self._repo, path) if path else None
+        files = self._scope.ancestry.files
+        return files.last_change(path) if files and path else None
 
     def _read_history(self, to_the_start: bool = False) -> FileHistory:
         if self._history and not to_the_start:
@@ -337,7 +337,7 @@ class Trace:
         if state.blamed is None:
             self._start_git_blame()
             state.blamed = self._git_blame.finish() if self._git_blame else BlamedFile([], {})
-            state.trailer_sessions = session_trailers(self._repo, state.blamed.commits)
+            state.trailer_sessions = self._scope.trailer_sessions(state.blamed.commits)
             self._git_blame = None
             self._is_unsaved = True
         return state.blamed

@@ -25,6 +25,7 @@ from agentgit.tracking.placement import (
     Placement,
 )
 from agentgit.tracking.placement_dependencies import Facts, PlacementDependencies
+from agentgit.tracking.wide_records import WideRecord
 
 _FILE_CHANGED = "the file changed"
 
@@ -66,8 +67,15 @@ class Placer:
         self._moves = MoveDetector(ancestry, history, outside)
         self.surroundings = self._follower.surroundings
 
-    def place(self, record: Record) -> Placed:
-        parts = [self._place_anchor(record, anchor) for anchor in record.anchors]
+    def place(self, record: Record, wide: WideRecord | None = None) -> Placed:
+        if wide:
+            # To place it again costs less than to watch for the lines of all its other files.
+            anchors = wide.anchors_for(self._history, self._names)
+            return Placed(self._place_anchors(record, anchors).placement, None)
+        return self._place_anchors(record, record.anchors)
+
+    def _place_anchors(self, record: Record, anchors: list[Anchor]) -> Placed:
+        parts = [self._place_anchor(record, anchor) for anchor in anchors]
         if len(parts) == 1:
             return parts[0]
         known = [part.dependencies for part in parts if part.dependencies]

@@ -1,17 +1,19 @@
 """What the traces of all files at one revision share."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterable
 from functools import cached_property
 
+from agentgit.git.history import session_trailers
 from agentgit.index.index import Index
 from agentgit.index.tracing_queries import oldest_records
-from agentgit.model.ids import CommitId
+from agentgit.model.ids import CommitId, RepoPath, SessionId
 from agentgit.tracking.ancestry import Ancestry
 from agentgit.tracking.placement_dependencies import PlacementDependencies
 from agentgit.tracking.revision import STAGED, Revision
+from agentgit.tracking.wide_records import WideRecords
 
-_CACHE_FORMAT = 9  # raise it when a cached value changes its shape, or the rules change a verdict
+_CACHE_FORMAT = 10  # raise it when a cached value changes its shape, or the rules change a verdict
 _OLDEST_RECORDS = 50
 _FARTHEST_CUTOFF = 1000  # in commits
 
@@ -34,6 +36,19 @@ class TraceScope:
         # What is staged is about to be a commit, and would have to be traced again then.
         self.may_cache = not self.workspace.read_only and revision.overlay != STAGED
         self.progress: Callable[[int, int], None] | None = None  # of a long run of placing
+        self.records = WideRecords(index)
+        self._trailers: dict[CommitId, SessionId | None] = {}
+
+    def expect(self, paths: Iterable[RepoPath]) -> None:
+        """Name the files that will be traced, in their order, so that git reads many at once."""
+        if self.ancestry.files:
+            self.ancestry.files.expect(paths, self.cutoff)
+
+    def trailer_sessions(self, commits: Collection[CommitId]) -> dict[CommitId, SessionId]:
+        """As `session_trailers`. Git is asked about each commit once, for all files."""
+        unknown = [commit for commit in commits if commit not in self._trailers]
+        self._trailers |= dict.fromkeys(unknown) | session_trailers(self.repo, unknown)
+        return {commit: session for commit in commits if (session := self._trailers[commit])}
 
     @cached_property
     def cutoff(self) -> CommitId | None:

@@ -16,7 +16,7 @@ from bench.lab import AGENT, Job, Lab
 
 Seconds = dict[str, float]  # of CPU, by command
 
-_DISTINCT_LINES = 10
+_DISTINCT_LINES = 4  # with many more, the larger change would be too large to be credited
 _FIRST_TIME = 1_700_000_000
 
 
@@ -58,10 +58,10 @@ def _data_file(lab: Lab, lines: int) -> Seconds:
     """A file of few distinct lines, which an agent generates anew."""
     work = _project(lab, f"data-{lines}")
     chance = random.Random(1)
-    for _ in range(2):
+    for env in ({}, AGENT):
         rows = (f"value,{chance.randrange(_DISTINCT_LINES)}\n" for _ in range(lines))
         (work / "data.csv").write_text("".join(rows))
-        seconds = _commit(lab, work)
+        seconds = _commit(lab, work, env)
     git_blame = _cpu_seconds(lab, Job(["git", "blame", "data.csv"], work))
     return {"commit": seconds, "git blame": git_blame} | _ask(lab, work, "blame data.csv")
 
@@ -73,6 +73,8 @@ def _wide_commit(lab: Lab, files: int) -> Seconds:
         for number in range(files):
             with (work / f"module_{number}.py").open("a") as file:
                 file.write(f"def {name}_{number}(amount):\n    return {name}(amount, {number})\n")
+        if env:
+            lab.git(work, "agent", "journal", "finding", "Fees", "--at", "module_0.py:3-4", **env)
         _commit(lab, work, env)
     return _ask(lab, work, "show HEAD", "digest HEAD~..HEAD", "blame --stat .")
 
@@ -86,7 +88,7 @@ def _project(lab: Lab, name: str) -> Path:
     return work
 
 
-def _commit(lab: Lab, work: Path, env: dict[str, str] = AGENT) -> float:
+def _commit(lab: Lab, work: Path, env: dict[str, str]) -> float:
     lab.git(work, "add", ".")
     return _cpu_seconds(lab, Job(["git", "commit", "-qm", "Generate the files"], work, env))
 
