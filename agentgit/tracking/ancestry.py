@@ -1,7 +1,7 @@
 """The chain of first parents that leads to a revision, and where other commits meet it."""
 
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 from typing import NamedTuple
 
 from agentgit.git.history import first_parent_commits, ignored_revisions
@@ -10,7 +10,9 @@ from agentgit.git.reachability import present_commits
 from agentgit.git.repo import Repo
 from agentgit.model.ids import CommitId
 from agentgit.model.record import Record
-from agentgit.tracking.revision import Revision
+from agentgit.tracking.revision import Revision, keys_in
+
+_MOST_FILES_KEPT = 2000
 
 
 class WriterCommits(NamedTuple):
@@ -28,6 +30,8 @@ class Ancestry:
         self.revision = revision
         self.tip = revision.commit
         self.files = HistoryBatch(repo, self.tip) if self.tip else None
+        # The traces of many files ask about the same other files.
+        self.keys_in = lru_cache(_MOST_FILES_KEPT)(partial(keys_in, repo))
         self._positions: dict[str, int] = {}
         self._next_to_read = self.tip
         self._forks: dict[tuple[CommitId, CommitId], WriterCommits] = {}

@@ -1,7 +1,5 @@
 """Whether lines that were anchored in another file left it for this one. A copy is not a move."""
 
-from functools import cache, partial
-
 from agentgit.anchors.line_hashes import DISTINCTIVE_LENGTH
 from agentgit.model.anchor import CONTEXT, Anchor
 from agentgit.model.ids import CommitId
@@ -9,7 +7,7 @@ from agentgit.tracking.ancestry import Ancestry
 from agentgit.tracking.anchor_search import CONVINCING, Match, is_convincing
 from agentgit.tracking.line_history import LineHistory
 from agentgit.tracking.placement_dependencies import PlacementDependencies
-from agentgit.tracking.revision import Revision, keys_in
+from agentgit.tracking.revision import Revision
 
 _UNMISTAKABLE = 100  # the weight at which lines in another file are taken for the same lines
 
@@ -21,7 +19,7 @@ class MoveDetector:
         self._revision = ancestry.revision
         self._history = history
         self._outside = outside
-        self._keys_in = cache(partial(keys_in, ancestry.repo))
+        self._keys_in = ancestry.keys_in
 
     def moved_here(self, anchor: Anchor, match: Match, may_be_piecemeal: bool) -> bool:
         history = self._history

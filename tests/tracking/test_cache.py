@@ -48,7 +48,9 @@ class Desk:
         self.records = [self.journal(n * LENGTH + 1 + n % 3, 4) for n in range(0, FUNCTIONS, 2)]
         self.placed, place = [], Placer.place
         monkeypatch.setattr(
-            Placer, "place", lambda own, record: self.placed.append(record.id) or place(own, record)
+            Placer,
+            "place",
+            lambda own, record, wide: self.placed.append(record.id) or place(own, record, wide),
         )
 
     def workspace(self):
