@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import Self
 
+from agentgit import tracking
 from agentgit.anchors.line_hashes import digest, line_key, split_lines
 from agentgit.errors import AgentGitError
 from agentgit.git.file_edits import uncommitted_paths
@@ -15,7 +16,6 @@ from agentgit.model.ids import CommitId, RepoPath
 from agentgit.model.record import Record
 from agentgit.status.status_cache import StatusCache
 from agentgit.tracking.revision import STAGED, WORKTREE, Revision
-from agentgit.tracking.tracer import Tracer
 
 MAX_UNCOMMITTED_FILES = 500  # that are searched for code which has moved
 
@@ -42,7 +42,6 @@ class RevisionView:
         self.commit = self.revision.commit
         self.branch = branch if self.commit == head else None
         self.admits = admits or (lambda _: True)
-        self.tracer = Tracer(index, self.revision)
         self._digests: dict[RepoPath, str] = {}
         self._line_keys: dict[RepoPath, list[str]] = {}
 
@@ -52,6 +51,13 @@ class RevisionView:
     def __exit__(self, error_type: object, *_: object) -> None:
         if error_type is None and "known" in vars(self):
             self.known.save()
+
+    @cached_property
+    def tracer(self) -> "tracking.tracer.Tracer":
+        # Imported late: it is a sixth of start-up, and many questions follow no code.
+        from agentgit.tracking.tracer import Tracer
+
+        return Tracer(self.index, self.revision)
 
     @cached_property
     def known(self) -> StatusCache:

@@ -77,6 +77,14 @@ def test_a_journal_write_loads_nothing_heavy(repo):
     assert loaded.isdisjoint({"pygit2", "rich", "yaml", "sqlite3", "dataclasses"})
 
 
+def test_a_plan_with_no_code_is_read_without_loading_what_follows_lines(repo):
+    modules_loaded(repo, "graph", "add", "feature", "cards", "--title", "Cards")
+    for question in ("graph show cards", "task list --ready", "render prd cards"):
+        loaded = modules_loaded(repo, *question.split())
+        assert "agentgit.status.view" in loaded
+        assert "agentgit.tracking.tracer" not in loaded
+
+
 def test_a_clients_hook_loads_no_parser(repo):
     loaded = modules_loaded(repo, "client-hook", "claude", stdin="{}")
     assert "agentgit.agents.entry" in loaded
