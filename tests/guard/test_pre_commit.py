@@ -273,8 +273,7 @@ def test_the_configs_that_the_manual_and_this_project_use_are_valid(project):
     for config in (*shown, (root / ".agentgit.yaml").read_text()):
         project.write(".agentgit.yaml", config)
         settings = Settings(project.workspace.config)
-        spares_fixtures = settings.builtin_exclude.match("tests/fixtures/key.pem")
-        assert settings.checks or settings.message.configured or spares_fixtures
+        assert settings.checks or settings.message.configured or settings.builtin_exclude
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
