@@ -17,7 +17,9 @@ from agentgit.model.kinds import KINDS
 from agentgit.model.record import ChangeRecord, QuestionRecord, Record, RiskRecord, SessionRecord
 from agentgit.status.endings import Endings, answered_ids, endings_of
 from agentgit.status.view import RevisionView
+from agentgit.store.holds import current_holds, held_ids
 from agentgit.workspace.session import Session
+from agentgit.workspace.workspace import Workspace
 
 _MAX_RUNS = 100
 
@@ -66,8 +68,9 @@ def read_session_work(view: RevisionView) -> SessionWork:
             "this session has no journal or commits to draft from; write with "
             "`git agent journal`, or give the debrief as a file"
         )
-    entries = [record for record in records if record.kind in KINDS]
     commits = _own_commits(index, name, records)
+    records = _without_held(workspace, records)
+    entries = [record for record in records if record.kind in KINDS]
     files = paths_changed_by(workspace.repo, commits)
     for record in records:
         if isinstance(record, ChangeRecord):
@@ -81,6 +84,18 @@ def read_session_work(view: RevisionView) -> SessionWork:
         commit_subjects=commit_subjects(workspace.repo, commits),
         files=sorted(set(map(printable, files))),
     )
+
+
+def _without_held(workspace: Workspace, records: list[Record]) -> list[Record]:
+    """A debrief is published, so it must not quote a record that is held, such as a captured one.
+
+    A hold on the whole session or branch covers the debrief too, and so leaves nothing out.
+    """
+    holds = [hold for hold in current_holds(workspace) if hold.scope == "record"]
+    held = held_ids(workspace, holds, records)
+    if held:
+        workspace.warn(f"the draft leaves out {len(held)} held record(s); see `git agent hold`")
+    return [record for record in records if record.id not in held]
 
 
 def _records_since_last_debrief(index: Index, run: RunId) -> list[Record]:

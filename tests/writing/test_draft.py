@@ -92,3 +92,16 @@ def test_a_person_is_prompted_and_nothing_is_stored_until_they_agree(desk):
         assert len(debriefs) == stored
     assert "Tidy the cart (It went well)" in debriefs[0]["body"]
     assert "- cart.py: It was long" in debriefs[0]["body"]
+
+
+def test_the_draft_quotes_a_held_record_only_if_the_debrief_is_held_too(desk):
+    desk.note("finding", "Free to tell")
+    embargoed = desk.note("risk", "The login can be bypassed")
+    desk.note("finding", "Bypassed by an empty token", "--depends-on", embargoed)
+    desk("hold", embargoed)
+    draft = desk("debrief", "--draft")
+    assert "Free to tell" in draft and "ypassed" not in draft
+    assert "leaves out 2 held" in desk.stderr
+    desk("release", "--all")
+    desk("hold", "--session")
+    assert "can be bypassed" in desk("debrief", "--draft")
