@@ -8,9 +8,9 @@ from agentgit.model.ids import RecordId
 from agentgit.model.record import Json
 from agentgit.service.before_query import index_of
 from agentgit.service.caller import Caller
-from agentgit.store.holds import Hold, current_holds
+from agentgit.store.holds import Hold, current_holds, held_ids
 from agentgit.store.outbox import withdraw
-from agentgit.store.publish_plan import held_records
+from agentgit.store.publish_plan import plan_with_holds
 from agentgit.workspace.workspace import Workspace
 from agentgit.writing.hold import lift_holds, place_holds, resolve_holds
 
@@ -83,8 +83,9 @@ def release(caller: Caller, names: HoldNames | None, dry_run: bool = False) -> R
 
 
 def _with_records(workspace: Workspace, holds: list[Hold]) -> list[HeldRecords]:
+    unpublished = plan_with_holds(workspace, []).read_waiting() if holds else []
     listed = []
     for each in holds:
-        ids = [record.id for record in held_records(workspace, [each])]
-        listed.append(HeldRecords(each, ids))
+        held = held_ids(workspace, [each], unpublished)
+        listed.append(HeldRecords(each, [record.id for record in unpublished if record.id in held]))
     return listed

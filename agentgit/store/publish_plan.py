@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from agentgit.model.ids import CommitId, RecordId
+from agentgit.model.ids import CommitId
 from agentgit.model.record import Record
 from agentgit.store.holds import Hold, current_holds, held_ids
 from agentgit.store.record_files import read_files
@@ -42,7 +42,7 @@ class PublishPlan:
         if holds is None:
             holds = current_holds(workspace)
         if holds:
-            held = self._held_ids(holds)
+            held = held_ids(workspace, holds, self.read_waiting())
             self.held = self._keep_back(lambda each: each.id in held)
 
     @property
@@ -54,6 +54,14 @@ class PublishPlan:
     def streams(self) -> list[str]:
         """The streams that need a push."""
         return [name for name, base in self.bases.items() if self.to_send[name] or base.damaged]
+
+    def read_waiting(self) -> list[Record]:
+        """The same records as `waiting`, whole."""
+        records = []
+        for stream, added in self.to_send.items():
+            files = read_files(self._workspace.repo, stream, [(a.path, a.blob) for a in added])
+            records += [file.record for file in files if isinstance(file.record, Record)]
+        return records
 
     def sends_everything(self, stream: str) -> bool:
         """Whether the local ref can simply become what is pushed, with no merge to work out."""
@@ -100,13 +108,6 @@ class PublishPlan:
         if not repo.descends(own_view, users_view) and repo.descends(users_view, own_view):
             return users_view
         return own_view
-
-    def _held_ids(self, holds: Sequence[Hold]) -> set[RecordId]:
-        records = []
-        for stream, added in self.to_send.items():
-            files = read_files(self._workspace.repo, stream, [(a.path, a.blob) for a in added])
-            records += [file.record for file in files if isinstance(file.record, Record)]
-        return held_ids(self._workspace, holds, records)
 
     def _keep_back(self, must_stay: Callable[[Addition], bool]) -> list[Addition]:
         """Take records out of `to_send`, and return them."""

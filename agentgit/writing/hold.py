@@ -66,15 +66,16 @@ def _branch_hold(workspace: Workspace, typed: str) -> Hold:
 
 def place_holds(index: Index, holds: Sequence[Hold], dry_run: bool = False) -> None:
     """Put holds in force, and warn of any that will not do what the user may think."""
-    for hold in holds:
-        if not dry_run:
+    if not dry_run:
+        for hold in holds:
             add_hold(index.workspace, hold)
-        _warn_if_misleading(index, hold)
+    unpublished = [addition.id for addition in plan_with_holds(index.workspace, []).waiting]
+    for hold in holds:
+        _warn_if_misleading(index, hold, unpublished)
 
 
-def _warn_if_misleading(index: Index, hold: Hold) -> None:
+def _warn_if_misleading(index: Index, hold: Hold, unpublished: list[RecordId]) -> None:
     workspace = index.workspace
-    unpublished = [addition.id for addition in plan_with_holds(workspace, []).waiting]
     stored = hold
     if hold.scope != "record":  # the name is masked as the field of that name is
         stored = Hold(hold.scope, workspace.redactor.mask({hold.scope: hold.name}, [])[hold.scope])

@@ -1,6 +1,8 @@
 from store_support import every_object, fetch, push, stored, write
 from support import AGENT
 
+from agentgit.store.publish_plan import PublishPlan
+
 
 def test_a_held_record_waits_for_its_release(world, repo):
     free, (held,) = write(repo, "Free"), write(repo, "Embargoed")
@@ -63,3 +65,17 @@ def test_holds_that_would_mislead_are_pointed_out(repo):
     repo.git("config", "--add", "agent.hold", "main")
     write(repo, "Waits")
     assert "agent.hold" in repo.refused("push")
+
+
+def test_many_holds_cost_one_reading_of_the_records(desk, monkeypatch):
+    ids = desk.plant(*({"summary": f"Embargoed {n}"} for n in range(5)))
+    plans = []
+    make_plan = PublishPlan.__init__
+
+    def counted(plan, *arguments, **options):
+        plans.append(plan)
+        make_plan(plan, *arguments, **options)
+
+    monkeypatch.setattr(PublishPlan, "__init__", counted)
+    assert [row["records"] for row in desk.rows("hold", *ids)] == [[key] for key in ids]
+    assert len(plans) == 2  # one for the warnings, and one for the list
