@@ -9,7 +9,7 @@ from agentgit.guard.install import hook_states, install_hooks
 from agentgit.guard.recovery import recover, run_lock, stashed_files
 from agentgit.guard.settings import Settings
 from agentgit.guard.stash import ASIDE
-from agentgit.lessons.switch import warns_of_repeats
+from agentgit.lessons.switch import captures_attempts, warns_of_repeats
 from agentgit.recall.opening_brief import check_prompt_settings
 from agentgit.store.holds import current_holds
 from agentgit.store.merge_fetched import never_fetched
@@ -32,6 +32,7 @@ def check_settings(workspace: Workspace) -> list[Finding]:
     Settings(workspace.config)
     check_prompt_settings(workspace)
     warns_of_repeats(workspace)
+    captures_attempts(workspace)
     saved_connection(workspace)
     shares_text(workspace)
     ignored = [warning for warning in workspace.warnings if warning.endswith(IGNORED_KEY)]

@@ -27,6 +27,7 @@ from agentgit.store.refs import (
     STREAMS,
     TRACKING,
     RecordRefs,
+    is_foreign_ref,
     record_refs,
 )
 from agentgit.store.repair import damaged_objects, restore_objects
@@ -72,6 +73,8 @@ def check_refs(workspace: Workspace) -> Iterator[Finding]:
     broken = broken_record_refs(repo)  # `check_objects` tells of these
     for ref, object_id in repo.refs(LOCAL, TRACKING, PRIVATE).items():
         if ref.rpartition("/")[2] not in STREAMS or ref in refs_to_commits or ref in broken:
+            continue
+        if is_foreign_ref(repo, ref):  # `record_refs` leaves it out, whatever it names
             continue
         if ref.startswith(LOCAL):
             drop = partial(drop_refs, repo, {ref: object_id})

@@ -173,7 +173,8 @@ class Repo:
     def refs(self, *patterns: str) -> dict[str, str]:
         """The object id at each ref that matches, by the ref's full name."""
         rows = self.git("for-each-ref", "--format=%(refname) %(objectname)", *patterns).text
-        return dict(row.split(" ") for row in rows.splitlines())
+        # Not `splitlines`: a ref's name may hold Unicode's other line breaks.
+        return dict(row.split(" ") for row in rows.split("\n") if row)
 
     def commit_refs(self, *patterns: str) -> dict[str, CommitId]:
         """As `refs`, but only those that name a commit."""

@@ -13,6 +13,7 @@ from agentgit.authorship.written_lines import Edit
 from agentgit.git.generated_files import hand_written_files
 from agentgit.git.ignored_files import is_ignored
 from agentgit.git.line_diff import changed_ranges
+from agentgit.git.objects import read_blobs
 from agentgit.model.anchor import MAX_ANCHOR_LINES
 from agentgit.model.ids import RepoPath
 from agentgit.model.record import Json
@@ -111,7 +112,7 @@ def _replayed(workspace: Workspace, entries: list[Entry]) -> list[Edit]:
 def _uncommitted(workspace: Workspace, paths: list[RepoPath]) -> list[Edit]:
     repo = workspace.repo
     paths = [path for path in paths[:_MOST_FILES] if "\n" not in path]
-    committed = repo.reader.contents([f"HEAD:{path}" for path in paths], "blob", MAX_FILE_BYTES)
+    committed = read_blobs(repo, [f"HEAD:{path}" for path in paths], MAX_FILE_BYTES)
     return [
         Edit(path, old or b"", read_text_file(repo.worktree(), path) or b"")
         for path, old in zip(paths, committed, strict=True)

@@ -157,3 +157,8 @@ def test_what_makes_the_clients_hooks_fail_in_silence_is_told(repo):
     assert problems(repo) == [("clients", "warning", False), ("permissions", "warning", False)]
     repo.write(".agentgit/permissions.json", "<<<<<<< HEAD\n")
     assert problems(repo, fix=True)[-1] == ("permissions", "error", False)
+
+
+def test_a_bad_switch_for_capturing_is_reported(desk):
+    desk.write(".agentgit.yaml", "lessons: {capture: sometimes}\n")
+    assert ("settings", "error", False) in problems(desk.clone)

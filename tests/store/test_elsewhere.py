@@ -124,8 +124,16 @@ def test_the_users_own_refspec_earns_no_trust(review):
     ours.git("fetch", "-q", "fork", "+refs/agent/*:refs/agent-remotes/fork/*")
     assert ours.json("show", review.rival)["foreign"] == "fork"
     assert review.kept in ours.ids("log")
+    assert "is not a commit" not in ours("doctor")
     ours.git("config", "agent.trust", "fork")
     assert "foreign" not in ours.json("show", review.rival)
+
+
+def test_a_ref_whose_name_holds_a_unicode_line_break_stops_nothing(desk):
+    record = desk.note("finding", "Ours")
+    for ref in ("refs/agent-foreign/fork/a\u2028b", "refs/heads/a\x85b"):
+        desk.git("update-ref", ref, "HEAD")
+    assert desk.ids("log") == [record]
 
 
 def test_a_team_trusts_a_remote_only_by_its_trunk(world, review):

@@ -108,3 +108,12 @@ def test_a_plan_that_is_like_a_dead_end_is_stored_with_a_warning(desk):
     desk.git("config", "agent.repeats", "false")
     desk(*plan)
     assert not desk.stderr
+
+
+def test_a_file_whose_name_is_not_utf_8_does_not_stop_a_reason(desk):
+    desk.write("pay.py", RETRY)
+    try:
+        desk.write(os.fsdecode(b"caf\xe9 menu.py"), "price = look_up(menu)\n")
+    except OSError:
+        pytest.skip("this file system takes only UTF-8")
+    assert sorted(starts(desk)) == ["caf\ufffd menu.py:1", "pay.py:3"]
