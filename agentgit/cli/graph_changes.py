@@ -1,12 +1,9 @@
 """Runs the actions of `git agent graph` that write, and `task edit`."""
 
-import json
-
-from agentgit.cli.inputs import read_input
+from agentgit.cli.inputs import text_or_stdin
 from agentgit.cli.output import emit, say
 from agentgit.cli.parser import Call
 from agentgit.errors import AgentGitError
-from agentgit.model.encoding import MAX_RECORD_BYTES
 from agentgit.service.graph_changes import (
     Changed,
     EdgeChange,
@@ -35,9 +32,8 @@ def change(call: Call) -> None:
 
 
 def change_task(call: Call) -> None:
-    wanted = NodeChange(
-        call.task, None, call.name, call.title, _text(call.detail), call.status, call.owner
-    )
+    body = call.detail and text_or_stdin(call.detail)
+    wanted = NodeChange(call.task, None, call.name, call.title, body, call.status, call.owner)
     _report(call, edit_task(call.caller, wanted, call.dry_run))
 
 
@@ -48,20 +44,12 @@ def _wanted_change(call: Call) -> NodeChange | EdgeChange:
     if call.action == "unlink":
         return EdgeChange(call.source, call.edge, call.target, remove=True)
     if call.action == "rename":
+        if not call.name.strip():
+            raise AgentGitError("the new name is empty; give one")
         return NodeChange(call.node, name=call.name)
     node_type = call.type if call.action == "add" else None
-    body = _text(call.body)
+    body = call.body and text_or_stdin(call.body)
     return NodeChange(call.node, node_type, None, call.title, body, call.status, call.owner)
-
-
-def _text(given: str | None) -> str | None:
-    if given != "-":
-        return given
-    data = read_input("-", MAX_RECORD_BYTES)
-    try:
-        return data.decode(json.detect_encoding(data))
-    except UnicodeDecodeError:
-        raise AgentGitError("the text on stdin is not UTF-8; convert it and try again") from None
 
 
 def _report(call: Call, changed: Changed) -> None:

@@ -54,7 +54,7 @@ def _section(title: str, rows: list[Row]) -> list[Row]:
 
 
 def _conflict_rows(conflict: FieldConflict) -> list[Row]:
-    heading = f"Conflict: its {conflict.field} was set in ignorance of another edit; set it again"
+    heading = f"Conflict: its {conflict.field} was set twice at once; set it again to pick one"
     rows: list[Row] = ["", [(heading, "bold red")]]
     for value, record in conflict.versions:
         rows.append([(f"  {record.short_id} {record.time[:10]} {byline(record)}", "dim")])

@@ -28,6 +28,17 @@ def read_input(name: str, limit: int) -> bytes:
     return data
 
 
+def text_or_stdin(given: str) -> str:
+    """Return an argument's text, or for `-`, that on stdin."""
+    if given != "-":
+        return given
+    data = read_input("-", MAX_RECORD_BYTES)
+    try:
+        return data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError:
+        raise AgentGitError("the text on stdin is not UTF-8; convert it and try again") from None
+
+
 def read_object(name: str, remedy: str) -> Json:
     """Return one JSON object from a file, or from stdin for `-`, in UTF-8, -16 or -32."""
     return _read_json(name, remedy, lambda text: [parse_json(text)])[0]

@@ -7,6 +7,7 @@ STATUS_STYLES = {
     **dict.fromkeys(("in_progress", "active"), "cyan"),
     **dict.fromkeys(("done", "completed", "decided"), "green"),
     **dict.fromkeys(("blocked", "open"), "red"),
+    "dropped": "dim",
 }
 
 

@@ -79,10 +79,6 @@ def moves_of_tasks(index: Index, tasks: Iterable[RecordId], moves: Iterable[str]
     return later_first(found)[::-1]
 
 
-def records_naming_task(index: Index, task: RecordId) -> list[Record]:
-    return records_where(index, "r.task != '' AND r.task = ?", [task])
-
-
 def entries_without_task(
     index: Index, session: SessionId, after: str, before: str | None
 ) -> list[Record]:

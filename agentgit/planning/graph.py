@@ -60,7 +60,7 @@ class Graph:
         if node := self.get(name):
             return node
         quoted = repr(name[:_MAX_QUOTED])
-        for fields in once_named(self.view, name.strip()):
+        for fields in once_named(self.view, name):
             if new_name := fields.values["name"]:
                 raise AgentGitError(f"{quoted} was renamed; it is now {new_name!r}")
         raise AgentGitError(f"{quoted} is no node's name, ticket or id; see `git agent graph list`")

@@ -1,25 +1,24 @@
 """Writes to the planning graph. All the changes in a batch are stored in one commit, or none."""
 
-import os
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 from agentgit.errors import AgentGitError
 from agentgit.index import graph_queries
 from agentgit.index.queries import records_by_id
 from agentgit.model.ids import RecordId, short_id
-from agentgit.model.record import Json, Record, make_record
-from agentgit.model.times import now
+from agentgit.model.record import Json, Record
+from agentgit.model.times import today
 from agentgit.planning import node_values
 from agentgit.planning.edges import Edge, EdgeKey, standing_edge, versions_by_edge
 from agentgit.planning.graph import Graph
 from agentgit.planning.implied_edges import implied_edges
 from agentgit.planning.node_fields import STORED_AS, NodeFields, fields_of, latest_versions
 from agentgit.planning.nodes import KIND_OF_TYPE, Node
+from agentgit.planning.record_queue import BeforeWrite, RecordQueue, Written
 from agentgit.planning.task_moves import entry_for_move
 from agentgit.planning.tasks import STATUS_AFTER, Task, moves_of
 from agentgit.status.view import RevisionView
-from agentgit.store.entries import store_entries
 from agentgit.store.refs import JOURNALS, LOCAL
 
 _MOVE_TO = {status: move for move, status in STATUS_AFTER.items()}
@@ -37,13 +36,6 @@ _CLOSING_LINKS = {
 _LASTING_EDGES = ("supersedes", "answers")
 
 
-class Written(NamedTuple):
-    """What a batch stored."""
-
-    records: list[Record]
-    ids: dict[RecordId, RecordId]  # the real id of each stand-in
-
-
 class Batch:
     """Each call checks its change at once, and queues it. One that is refused queues nothing.
 
@@ -52,8 +44,7 @@ class Batch:
 
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
-        self._contents: list[Json] = []
-        self._queued: list[Record] = []  # the same, as records with stand-in ids
+        self._queue = RecordQueue()
         self._nodes: dict[RecordId, Node] = {}  # those changed here, as they will be
         self._fields: dict[RecordId, NodeFields] = {}
         self._moves: dict[RecordId, list[Record]] = {}
@@ -64,19 +55,19 @@ class Batch:
         self._edges_read: set[RecordId] = set()
 
     def __len__(self) -> int:
-        return len(self._queued)
+        return len(self._queue.records)
 
     @property
     def last_id(self) -> RecordId:
-        return self._queued[-1].id
+        return self._queue.records[-1].id
 
     def ids_since(self, length: int) -> list[RecordId]:
         """Return the stand-ins of what was queued since the batch had this length."""
-        return [record.id for record in self._queued[length:]]
+        return [record.id for record in self._queue.records[length:]]
 
     def find(self, name: str) -> Node:
         """As `Graph.find`, but it also knows the names given in this batch."""
-        node = self._nodes.get(self._names.get(name.strip().lower(), RecordId("")))
+        node = self._nodes.get(self._names.get(node_values.folded_name(name), RecordId("")))
         node = node or self.graph.find(name)
         return self._nodes.get(node.id, node)
 
@@ -93,9 +84,15 @@ class Batch:
         key = source.id, name, target.id
         return bool(self._standing(key) or self._versions[key])
 
+    def is_linked_today(self, source: Node, edge: str, target: Node) -> bool:
+        """Whether the edge will hold today, once what is queued is stored."""
+        source, name, target, _ = self._as_stored(source, edge, target)
+        standing = self._standing((source.id, name, target.id))
+        return bool(standing and standing.holds_on(today()))
+
     def record(self, content: Json) -> RecordId:
         """Queue any other record, and return the stand-in for its id."""
-        return self._queue(content).id
+        return self._queue.add(content).id
 
     def add(
         self,
@@ -123,7 +120,7 @@ class Batch:
             del content["status"]
         elif node_type not in KIND_OF_TYPE:
             content["type"] = node_type
-        record = self._queue((fields or {}) | _filled(content) | _NO_CHECKOUT)
+        record = self._queue.add((fields or {}) | _filled(content) | _NO_CHECKOUT)
         self._new.add(record.id)
         self._fields[record.id] = NodeFields(record)
         self._moves[record.id] = []
@@ -132,12 +129,7 @@ class Batch:
 
     def free_name(self, title: str) -> str:
         """Return a name, made from `title`, that no node has."""
-        name = base = node_values.slug(title)
-        number = 1
-        while self.is_taken(name):
-            number += 1
-            name = f"{base}-{number}"
-        return name
+        return node_values.unused_name(title, self.is_taken)
 
     def edit(
         self,
@@ -225,16 +217,14 @@ class Batch:
         self._queue_edge(key, {"summary": summary, "reverse": reverse, "removed": True}, {})
         return True
 
-    def commit(
-        self, dry_run: bool = False, before_write: Callable[[Written], None] | None = None
-    ) -> Written:
+    def commit(self, dry_run: bool = False, before_write: BeforeWrite | None = None) -> Written:
         """Store what is queued. `before_write` runs under the store's lock, as for a hold."""
-        if not self._queued:
+        if not self._queue.records:
             return Written([], {})
-        if dry_run:
-            return self._store(dry_run, None)
         index = self.graph.index
         workspace = index.workspace
+        if dry_run:
+            return self._queue.store(workspace, dry_run, None)
         workspace.require_writable()
         # Of two sessions in one clone, only one may take a name. The index takes its own lock
         # before the store's, so it is read outside, and again if anything was written meanwhile.
@@ -242,7 +232,7 @@ class Batch:
             with workspace.store_lock:
                 tip = workspace.repo.resolve(LOCAL + JOURNALS)
                 if not self._names or tip == index.refs.get(LOCAL + JOURNALS):
-                    written = self._store(dry_run, before_write)
+                    written = self._queue.store(workspace, dry_run, before_write)
                     break
             index.refresh()
             self.graph = Graph(RevisionView(index))
@@ -251,32 +241,6 @@ class Batch:
                     self._check_name(name, node_id)
         index.refresh()
         return written
-
-    def _store(self, dry_run: bool, before_write: Callable[[Written], None] | None) -> Written:
-        ids: dict[RecordId, RecordId] = {}
-
-        def with_real_ids(content: Json, earlier: list[Record]) -> Json:
-            if earlier:
-                ids[self._queued[len(earlier) - 1].id] = earlier[-1].id
-            return dict(_replaced(content, ids))
-
-        def written(records: list[Record]) -> Written:
-            return Written(records, ids | {self.last_id: records[-1].id})
-
-        records = store_entries(
-            self.graph.index.workspace,
-            self._contents,
-            dry_run,
-            complete=with_real_ids,
-            before_write=(lambda made: before_write(written(made))) if before_write else None,
-        )
-        return written(records)
-
-    def _queue(self, content: Json) -> Record:
-        record = make_record(RecordId(os.urandom(32).hex()), {"time": now()} | content)
-        self._queued.append(record)
-        self._contents.append(content)
-        return record
 
     def _remember(self, node: Node, renamed: bool) -> Node:
         if renamed and node.name:
@@ -342,16 +306,16 @@ class Batch:
         # It quotes no other field, which may be held while this edit is published.
         summary = f"Set the {', '.join(changes)} of {self._mention(node)}"
         content = {"kind": "edit", "summary": summary, "links": links}
-        edit = self._queue(content | changes | _NO_CHECKOUT)
+        edit = self._queue.add(content | changes | _NO_CHECKOUT)
         self._fields[node.id] = NodeFields(fields.record, [*fields.edits, edit])
 
     def _queue_move(self, node: Node, status: str) -> None:
         if status == "dropped":
             content = {"kind": "link", "summary": f"Retired {self._mention(node)}"}
-            self._queue(content | {"links": {"retires": [node.id]}} | _NO_CHECKOUT)
+            self._queue.add(content | {"links": {"retires": [node.id]}} | _NO_CHECKOUT)
             return
         task = Task(self._fields_of(node), self._moves_of(node))
-        self._moves[node.id].append(self._queue(entry_for_move(task, _MOVE_TO[status], "")))
+        self._moves[node.id].append(self._queue.add(entry_for_move(task, _MOVE_TO[status], "")))
 
     def _as_stored(self, source: Node, edge: str, target: Node) -> tuple[Node, str, Node, str]:
         """Return the source, name, target and reverse, the way round that the edge is stored."""
@@ -380,7 +344,7 @@ class Batch:
         if latest := latest_versions(self._versions[key]):
             links["after"] = sorted(version.id for version in latest)
         content = content | {"kind": "link", "edge": name, "links": links} | _NO_CHECKOUT
-        self._versions[key].append(self._queue(content))
+        self._versions[key].append(self._queue.add(content))
 
 
 def _refuse_if_lasting(edge: Edge, source: Node, target: Node) -> None:
@@ -392,14 +356,3 @@ def _refuse_if_lasting(edge: Edge, source: Node, target: Node) -> None:
 
 def _filled(content: Json) -> Json:
     return {name: value for name, value in content.items() if value}
-
-
-def _replaced(value: Any, ids: dict[RecordId, RecordId]) -> Any:
-    """Return JSON with the real id wherever a key or a value is a stand-in."""
-    if isinstance(value, str):
-        return ids.get(RecordId(value), value)
-    if isinstance(value, list):
-        return [_replaced(item, ids) for item in value]
-    if isinstance(value, dict):
-        return {_replaced(key, ids): _replaced(item, ids) for key, item in value.items()}
-    return value

@@ -1,6 +1,7 @@
 """Which types of node there are, their statuses, and the edges allowed between them."""
 
 from collections.abc import Iterable
+from functools import cached_property
 from typing import NamedTuple
 
 from agentgit.errors import AgentGitError
@@ -59,12 +60,17 @@ class Schema:
             )
         return status or statuses[0]
 
+    @cached_property
+    def edge_names(self) -> list[str]:
+        """Every name and alias of an edge, in alphabetical order."""
+        rules = [rule for rules in self._rules.values() for rule in rules]
+        return sorted({name for rule in rules for name in (rule.name, *rule.aliases)})
+
     def edge_name(self, typed: str) -> str:
         """Return the name of an edge between any two types."""
-        rules = [rule for rules in self._rules.values() for rule in rules]
         name = kind_name(typed)
-        if not any(name == rule.name or name in rule.aliases for rule in rules):
-            allowed = ", ".join(sorted({rule.name for rule in rules}))
+        if name not in self.edge_names:
+            allowed = ", ".join(self.edge_names)
             raise AgentGitError(f"{typed[:_MAX_QUOTED]!r} is not an edge; use one of {allowed}")
         return name
 

@@ -1,8 +1,8 @@
 """Finds what is wrong with the graph. Merging two sound graphs, or a new schema, can break one."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from graphlib import CycleError, TopologicalSorter
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from agentgit.errors import AgentGitError
 from agentgit.index.graph_queries import all_edge_records
@@ -14,6 +14,8 @@ from agentgit.planning.graph import Graph
 from agentgit.planning.graph_schema import SCHEMA_FILE
 from agentgit.planning.implied_edges import implied_edges
 from agentgit.planning.nodes import Node
+
+Key = TypeVar("Key", bound=str)
 
 _WARNINGS = ("no-owner", "missing-end")
 _MAX_CYCLES = 20  # for each name of edge
@@ -69,7 +71,8 @@ def validate(graph: Graph) -> Validation:
             message = f"{present.label} is linked to {missing}, which was forgotten or not fetched"
             problems.append(Problem("missing-end", message, [present.id]))
     for name, ordered in ordering.items():
-        problems += (_cycle_problem(name, [nodes[key] for key in ids]) for ids in _cycles(ordered))
+        for cycle in cycles((edge.source, edge.target) for edge in ordered):
+            problems.append(_cycle_problem(name, [nodes[key] for key in cycle]))
     problems.sort(key=lambda problem: not problem.is_error)
     return Validation(len(nodes), len(edges), problems)
 
@@ -111,11 +114,11 @@ def _shared_names(nodes: dict[RecordId, Node]) -> Iterator[Problem]:
             yield Problem("shared-name", f"{listed} are all named {name}; rename all but one", ids)
 
 
-def _cycles(edges: list[Edge]) -> Iterator[list[RecordId]]:
-    """Yield cycles, each with its first node repeated at the end."""
-    sources: dict[RecordId, list[RecordId]] = {}
-    for edge in edges:
-        sources.setdefault(edge.target, []).append(edge.source)
+def cycles(edges: Iterable[tuple[Key, Key]]) -> Iterator[list[Key]]:
+    """Yield the cycles among pairs of source and target, each with its start again at the end."""
+    sources: dict[Key, list[Key]] = {}
+    for source, target in edges:
+        sources.setdefault(target, []).append(source)
     for _ in range(_MAX_CYCLES):
         try:
             TopologicalSorter(sources).prepare()

@@ -22,20 +22,26 @@ def edit_in_editor(graph: Graph, node: Node, dry_run: bool) -> tuple[Node, bool]
     batch = Batch(graph)
     batch.note_as_seen(node)  # so that an edit made meanwhile is a conflict, and is not lost
     path = workspace.worktree_file(f"NODE_EDIT-{os.getpid()}.md")
-    text = _as_text(graph, node)
-    write_atomically(path, text.encode())
+    text = _as_text(graph, node).encode()
+    write_atomically(path, text)
     try:
         edit_file(workspace.repo, path)
-        with open(path, "rb") as file:
-            data = file.read()
-        before = _values_in(text.encode())
-        changes = {key: value for key, value in _values_in(data).items() if value != before[key]}
-        edited = batch.edit(node, **changes)
+        before = _values_in(text)
+        after = _values_in(_read(path))
+        edited = batch.edit(node, **{key: new for key, new in after.items() if new != before[key]})
         batch.commit(dry_run)
     except AgentGitError as error:
-        raise AgentGitError(f"{error} (your text is in {path})") from None
+        if _read(path) != text:
+            raise AgentGitError(f"{error} (your text is in {path})") from None
+        remove(path)
+        raise
     remove(path)
     return edited, len(batch) > 0
+
+
+def _read(path: str) -> bytes:
+    with open(path, "rb") as file:
+        return file.read()
 
 
 def _as_text(graph: Graph, node: Node) -> str:

@@ -13,12 +13,12 @@ from agentgit.index.status_queries import linking_to
 from agentgit.model.ids import RecordId
 from agentgit.model.pulled import without_overtaken
 from agentgit.model.record import NODE_KINDS, Json, Record, make_record
+from agentgit.planning.node_values import folded_name
 from agentgit.status.view import RevisionView
 
 FIELDS = ("name", "title", "body", "status", "owner")
 # Where the record that adds a node keeps each field. An edit keeps them under their own names.
-STORED_AS = {"name": "name", "title": "summary", "body": "detail"}
-STORED_AS |= {"status": "status", "owner": "owner"}
+STORED_AS = {field: field for field in FIELDS} | {"title": "summary", "body": "detail"}
 
 
 class Version(NamedTuple):
@@ -34,7 +34,7 @@ class Version(NamedTuple):
 
 
 class FieldConflict(NamedTuple):
-    """Values that were given to one field in ignorance of each other. A later edit settles it."""
+    """Values that were given to one field by writers who had not seen each other's."""
 
     field: str
     versions: list[Version]  # oldest first
@@ -109,11 +109,12 @@ def edited_id(record: Record) -> RecordId:
 
 def once_named(view: RevisionView, name: str) -> list[NodeFields]:
     """Return the nodes that have this name, or had it."""
-    ids = map(edited_id, graph_queries.giving(view.index, "name", name.lower()))
+    ids = map(edited_id, graph_queries.giving(view.index, "name", folded_name(name)))
     records = [record for record in records_by_id(view.index, ids) if record.kind in NODE_KINDS]
     return list(fields_of(view, records).values())
 
 
 def named(view: RevisionView, name: str) -> list[Record]:
     """Return the records that added the nodes which have this name."""
-    return [each.record for each in once_named(view, name) if each.values["name"] == name.lower()]
+    name = folded_name(name)
+    return [each.record for each in once_named(view, name) if each.values["name"] == name]

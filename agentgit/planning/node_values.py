@@ -1,7 +1,7 @@
 """Checks what someone gives as a node's name, title, body or owner, or as an edge's dates."""
 
-import re
 import unicodedata
+from collections.abc import Callable
 
 from agentgit.errors import AgentGitError
 from agentgit.model.kinds import MAX_SUMMARY
@@ -14,9 +14,15 @@ MAX_BODY = 200_000
 _SLUG_LENGTH = 60
 
 
+def folded_name(typed: str) -> str:
+    """Return a name as it is stored and compared, whatever its letter case and Unicode form."""
+    return unicodedata.normalize("NFC", typed.strip().lower())
+
+
 def clean_name(typed: str) -> str:
-    name = unicodedata.normalize("NFC", typed.strip().lower())
-    if name and not (len(name) <= MAX_NAME and re.fullmatch(r"\w[\w./-]*", name)):
+    name = folded_name(typed)
+    is_one_word = all(_is_in_a_word(letter) or letter in "./-" for letter in name)
+    if name and not (is_one_word and _is_in_a_word(name[0]) and len(name) <= MAX_NAME):
         raise AgentGitError(
             f"{typed[:MAX_NAME]!r} cannot be a name; use up to {MAX_NAME} letters, digits, "
             f"hyphens, dots and underscores, as in {slug(typed)!r}"
@@ -26,10 +32,26 @@ def clean_name(typed: str) -> str:
 
 def slug(text: str) -> str:
     """Return a name made of the first words of `text`."""
-    words = "-".join(re.findall(r"\w+", unicodedata.normalize("NFC", text.lower())))
+    spaced = "".join(letter if _is_in_a_word(letter) else " " for letter in folded_name(text))
+    words = "-".join(spaced.split())
     if len(words) > _SLUG_LENGTH:
         words = words[: _SLUG_LENGTH + 1].rsplit("-", 1)[0]
     return words or "node"
+
+
+def unused_name(text: str, is_taken: Callable[[str], bool]) -> str:
+    """Return the slug of `text`, with a number after it if that is taken."""
+    name = base = slug(text)
+    number = 1
+    while is_taken(name):
+        number += 1
+        name = f"{base}-{number}"
+    return name
+
+
+def _is_in_a_word(letter: str) -> bool:
+    """Marks count, since Hindi and Thai write their vowels with them."""
+    return letter.isalnum() or letter == "_" or unicodedata.category(letter) in ("Mn", "Mc")
 
 
 def clean_title(typed: str) -> str:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from agentgit.errors import AgentGitError
 from agentgit.index.index import Index
-from agentgit.model.ids import RecordId, short_id
+from agentgit.model.ids import RecordId
 from agentgit.model.kinds import MAX_SUMMARY, validate
 from agentgit.model.pulled import is_pulled
 from agentgit.model.record import Json, Record, RiskRecord, TaskRecord
@@ -120,6 +120,7 @@ def _move(
     moved = Task(task.fields, [*task.moves, record])
     moved.depends_on = task.depends_on
     moved.waiting_on = task.waiting_on
+    moved.waiting_on_names = task.waiting_on_names
     return MovedTask(moved, record)
 
 
@@ -133,7 +134,7 @@ def _check_move(task: Task, move: str, by_others: list[Record]) -> None:
     if task.status == "done" and move != "done":
         raise AgentGitError(f"{name} is done; add --force to reopen it")
     if task.waiting_on and move != "block":
-        waiting = ", ".join(map(short_id, task.waiting_on))
+        waiting = ", ".join(task.waiting_on_names)
         raise AgentGitError(f"{name} waits on {waiting}; finish that first, or add --force")
     if move == "start" and task.status == "in_progress" and by_others:
         who = f"{by_others[0].agent}/{by_others[0].session}"

@@ -7,12 +7,12 @@ from agentgit.errors import AgentGitError
 from agentgit.index import graph_queries, task_queries
 from agentgit.index.index import Index
 from agentgit.index.queries import records_by_id
-from agentgit.model.ids import RecordId, SessionId
+from agentgit.model.ids import RecordId, SessionId, short_id
 from agentgit.model.pulled import is_pulled, without_overtaken
 from agentgit.model.record import Json, Record, TaskRecord
 from agentgit.planning.edges import Edge, edges_in_force
 from agentgit.planning.node_fields import FieldConflict, NodeFields, Version, fields_of, named
-from agentgit.planning.nodes import Node, journal_nodes
+from agentgit.planning.nodes import Node, journal_nodes, type_of
 from agentgit.status.endings import endings_of
 from agentgit.status.view import RevisionView
 
@@ -48,6 +48,7 @@ class Task:
         self.status = "dropped" if dropped else _status_after(self.latest)
         self.depends_on: list[RecordId] = record.links.get("depends_on", [])
         self.waiting_on: list[RecordId] = []  # what is in `depends_on` and not settled
+        self.waiting_on_names: list[str] = []  # the same, each by its name or else its short id
 
     @property
     def is_over(self) -> bool:
@@ -59,7 +60,7 @@ class Task:
 
     @property
     def clash(self) -> list[Record]:
-        """The moves that were made in ignorance of each other. Any later move settles them."""
+        """The moves whose writers had not seen each other's. Any later move settles them."""
         if len(self.latest) < 2 or self.status == "dropped":
             return []
         if all(move.move in ("done", "reset") for move in self.latest):
@@ -135,7 +136,7 @@ def all_tasks(view: RevisionView, ready: bool = False, statuses: Sequence[str] =
 def tasks_at(view: RevisionView, records: Sequence[Record], day: str = "") -> list[Task]:
     """Return each of these task records as the task stands in `view`, today or on `day`."""
     known = {record.id: record for record in records}
-    stated = [edge for record in records for edge in stated_blockers(record)]
+    stated = [edge for record in records for edge in _stated_blockers(record)]
     stored = graph_queries.edge_records(view.index, known, leaving_as="blocked_by")
     blockers: dict[RecordId, list[RecordId]] = {}
     for edge in edges_in_force(view, stored, stated, day):
@@ -155,16 +156,17 @@ def tasks_at(view: RevisionView, records: Sequence[Record], day: str = "") -> li
     for endings in endings_of(view, list(known.values())):
         task_id = endings.record.id
         tasks[task_id] = Task(fields[task_id], moves[task_id], dropped=endings.ended)
-    unsettled = {task.id for task in tasks.values() if not task.is_over}
-    unsettled.update(node.id for node in journal_nodes(view, others) if node.is_undecided)
+    unsettled = {task.id: task.name for task in tasks.values() if not task.is_over}
+    unsettled |= {node.id: node.name for node in journal_nodes(view, others) if node.is_undecided}
     for record in records:
         task = tasks[record.id]
         task.depends_on = sorted(blockers.get(task.id, ()))
         task.waiting_on = [other for other in task.depends_on if other in unsettled]
+        task.waiting_on_names = [unsettled[other] or short_id(other) for other in task.waiting_on]
     return [tasks[record.id] for record in records]
 
 
-def stated_blockers(task: Record) -> list[Edge]:
+def _stated_blockers(task: Record) -> list[Edge]:
     """Return the edges that a task was added with."""
     needed = task.links.get("depends_on", ())
     return [Edge(task.id, "blocked_by", other, "blocks", task) for other in needed]
@@ -205,10 +207,13 @@ def _with_ticket_or_title(view: RevisionView, name: str) -> list[Record]:
 
 
 def find_task(view: RevisionView, name: str) -> Record:
-    """Return the one task that `name` stands for: a ticket, a title or the start of an id."""
+    """Return the one task that `name` stands for: a name, ticket, title or start of an id."""
     found = tasks_named(view, name)
     if not found:
-        raise AgentGitError(f"{name!r} is no task's id or ticket; see `git agent task list`")
+        if others := named(view, name):
+            problem = f"{name!r} is no task, but has the type {type_of(others[0])}"
+            raise AgentGitError(f"{problem}; use `git agent graph` for it")
+        raise AgentGitError(f"{name!r} is no task's name, id or ticket; see `git agent task list`")
     if len(found) > 1:
         names = ", ".join(task.short_id for task in found[:_MAX_NAMED_IN_ERROR])
         raise AgentGitError(f"{name!r} could be the tasks {names}; give the id of one")
@@ -217,7 +222,7 @@ def find_task(view: RevisionView, name: str) -> Record:
 
 def journal_of(index: Index, task: Task) -> list[Record]:
     """Return what names the task, and what a session wrote while it had it; oldest first."""
-    found = task_queries.records_naming_task(index, task.id)
+    found = graph_queries.records_naming_tasks(index, [task.id])
     for stint in stints(task.moves):
         found += task_queries.entries_without_task(index, *stint)
     distinct = {record.id: record for record in found}

@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 
+from agentgit.index.queries import matching_prefix
 from agentgit.model.record import Record
+from agentgit.planning.graph import Graph
 from agentgit.service.before_query import open_index
 from agentgit.service.caller import Caller
 from agentgit.status.view import RevisionView
@@ -20,7 +22,7 @@ def confirm(
 ) -> list[Record]:
     """Write each record again, anchored to the working files, and return the new records."""
     with RevisionView(open_index(caller, dry_run)) as view:
-        return write_confirmations(view, ids, places, dry_run, reason)
+        return write_confirmations(view, _as_ids(view, ids), places, dry_run, reason)
 
 
 def retire(
@@ -28,4 +30,14 @@ def retire(
 ) -> list[Retirement]:
     """Retire each record. Retiring one that is retired here already writes nothing."""
     with RevisionView(open_index(caller, dry_run)) as view:
-        return write_retirements(view, ids, reason, dry_run)
+        return write_retirements(view, _as_ids(view, ids), reason, dry_run)
+
+
+def _as_ids(view: RevisionView, given: Sequence[str]) -> list[str]:
+    """What starts no record's id may be the name of a node, which is all that `graph` lists."""
+    graph = Graph(view)
+    ids = []
+    for text in given:
+        is_a_name = not matching_prefix(view.index, text) and graph.named(text)
+        ids.append(graph.find(text).record.id if is_a_name else text)
+    return ids

@@ -46,11 +46,16 @@ class NodeDetails(NamedTuple):
 def show_node(caller: Caller, name: str, as_of: str | None = None) -> NodeDetails:
     """Return the node with this name, ticket or id, as it is or as it was on the day `as_of`."""
     with open_graph(open_index(caller), as_of) as graph:
-        node = graph.find(name)
-        if not graph.view.admits(node.record):
-            added = node.record.time[:10]
-            caller.warn(f"{node.label} was added later, on {added}; these are its first values")
+        node = _find(caller, graph, name)
         return NodeDetails(node, graph.neighbours(node), code_of(graph, [node])[node.id])
+
+
+def _find(caller: Caller, graph: Graph, name: str) -> Node:
+    node = graph.find(name)
+    if not graph.view.admits(node.record):
+        added = node.record.time[:10]
+        caller.warn(f"{node.label} was added later, on {added}; these are its first values")
+    return node
 
 
 def list_nodes(
@@ -92,7 +97,8 @@ def walk_graph(
 ) -> Walk:
     """Return what lies within `depth` edges of a node, by any edge or only by `edges`."""
     with open_graph(open_index(caller), as_of) as graph:
-        return walk(graph, graph.find(name), depth, [*map(graph.schema.edge_name, edges)])
+        edge_names = [graph.schema.edge_name(typed) for typed in edges]
+        return walk(graph, _find(caller, graph, name), depth, edge_names)
 
 
 def validate_graph(caller: Caller) -> Validation:

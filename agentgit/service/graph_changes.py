@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from agentgit.errors import AgentGitError
+from agentgit.index.index import Index
+from agentgit.model.ids import RecordId
 from agentgit.model.record import Json
-from agentgit.planning.graph import Graph, open_graph
+from agentgit.planning.graph import open_graph
 from agentgit.planning.graph_batch import Batch
 from agentgit.planning.graph_validation import closes_cycle
 from agentgit.planning.node_editing import edit_in_editor
@@ -47,6 +49,14 @@ class Changed(NamedTuple):
     edge: str = ""  # by its own name, not an alias
     target: Node | None = None
 
+    def with_ids(self, real_ids: dict[RecordId, RecordId]) -> "Changed":
+        """Return it with the id that each new node got when it was stored."""
+
+        def stored(node: Node) -> Node:
+            return node._replace(id=real_ids.get(node.id, node.id))
+
+        return self._replace(node=stored(self.node), target=self.target and stored(self.target))
+
     def as_json(self) -> Json:
         if self.target is None:
             return self.node.as_json() | {"changed": self.is_written}
@@ -58,7 +68,8 @@ def change_graph(
     caller: Caller, changes: Sequence[NodeChange | EdgeChange], dry_run: bool = False
 ) -> list[Changed]:
     """Make the changes in order. All are stored, or none. One may name a node added before it."""
-    with open_graph(open_index(caller, dry_run)) as graph:
+    index = open_index(caller, dry_run)
+    with open_graph(index) as graph:
         batch = Batch(graph)
         results = []
         for number, change in enumerate(changes, 1):
@@ -66,20 +77,33 @@ def change_graph(
                 if isinstance(change, NodeChange):
                     results.append(_change_node(batch, change))
                 else:
-                    results.append(_change_edge(caller, graph, batch, change))
+                    results.append(_change_edge(batch, change))
             except AgentGitError as error:
                 if len(changes) == 1:
                     raise
                 raise AgentGitError(f"nothing was stored; change {number}: {error}") from None
+        pairs = zip(changes, results, strict=True)
+        links = [result for change, result in pairs if _adds_an_edge(batch, change, result)]
         real_ids = batch.commit(dry_run).ids
+    if links:
+        _warn_of_a_cycle(index, [link.with_ids(real_ids) for link in links])
+    return [result.with_ids(real_ids) for result in results]
 
-    def stored(node: Node) -> Node:
-        return node._replace(id=real_ids.get(node.id, node.id))
 
-    return [
-        each._replace(node=stored(each.node), target=each.target and stored(each.target))
-        for each in results
-    ]
+def _adds_an_edge(batch: Batch, change: NodeChange | EdgeChange, result: Changed) -> bool:
+    if not isinstance(change, EdgeChange) or change.remove or not result.is_written:
+        return False
+    return bool(result.target and batch.is_linked_today(result.node, result.edge, result.target))
+
+
+def _warn_of_a_cycle(index: Index, links: list[Changed]) -> None:
+    """It reads the graph anew, since several of the new edges may form one together."""
+    with open_graph(index) as graph:
+        for source, _, edge, target in links:
+            if target and closes_cycle(graph, source, edge, target):
+                said = f"{source.label} {edge} {target.label}"
+                index.workspace.warn(f"{said} closes a cycle; see `git agent graph validate`")
+                return
 
 
 def _change_node(batch: Batch, change: NodeChange) -> Changed:
@@ -93,7 +117,7 @@ def _change_node(batch: Batch, change: NodeChange) -> Changed:
     return Changed(node, len(batch) > before)
 
 
-def _change_edge(caller: Caller, graph: Graph, batch: Batch, change: EdgeChange) -> Changed:
+def _change_edge(batch: Batch, change: EdgeChange) -> Changed:
     source = batch.find(change.source)
     target = batch.find(change.target)
     if change.remove:
@@ -101,9 +125,7 @@ def _change_edge(caller: Caller, graph: Graph, batch: Batch, change: EdgeChange)
     else:
         dates = change.valid_from, change.valid_until
         is_written = batch.link(source, change.edge, target, *dates, change.note)
-        if is_written and closes_cycle(graph, source, change.edge, target):
-            caller.warn("this edge closes a cycle; see `git agent graph validate`")
-    rule = graph.schema.find_rule(source.type, change.edge, target.type)
+    rule = batch.graph.schema.find_rule(source.type, change.edge, target.type)
     return Changed(source, is_written, rule.name if rule else change.edge, target)
 
 

@@ -6,6 +6,7 @@ from datetime import date
 import pytest
 
 from agentgit.errors import AgentGitError
+from agentgit.mcp.calls import Connection
 from agentgit.planning.graph import open_graph
 from agentgit.planning.graph_batch import Batch
 
@@ -253,3 +254,42 @@ def test_a_strangers_odd_records_break_nothing(desk):
     assert "\x1b" not in desk("graph", "list")
     assert "No errors in 2 nodes" in desk("graph", "validate")
     assert json.loads(desk("graph", "walk", "cards", "--json"))["edges"] == []
+
+
+@pytest.mark.parametrize("name", ["Cafe\u0301", "किताब", "Straße"])
+def test_a_name_in_any_script_finds_its_node_as_it_was_typed(desk, name):
+    added = add(desk, "task", name)
+    assert node(desk, name)["id"] == added
+    assert desk.json("task", "start", name)["id"] == added
+
+
+def test_a_cycle_is_warned_of_only_if_it_holds_today_and_even_if_one_write_makes_it(desk):
+    for name in "abcd":
+        add(desk, "task", name)
+    desk("graph", "link", "a", "blocked_by", "b")
+    desk("graph", "link", "b", "blocked_by", "a", "--until", "2020-01-01")
+    assert desk.stderr == ""
+    both = [{"from": "c", "type": name, "to": "d"} for name in ("blocks", "blocked_by")]
+    reply = Connection("dev").call("graph_edit", {"edges": both}, "claude-code", {})
+    assert "c blocks d closes a cycle" in reply.text
+
+
+def test_commands_outside_the_graph_go_by_its_names(desk):
+    add(desk, "task", "form")
+    add(desk, "question", "which-bank")
+    desk("graph", "link", "form", "blocked_by", "which-bank")
+    assert "waits on which-bank" in desk.refused("task", "start", "form")
+    assert "waits on which-bank" in desk("task", "list", "--status", "TODO")
+    assert "has the type open_question" in desk.refused("task", "start", "which-bank")
+    desk("retire", "which-bank")
+    assert node(desk, "which-bank")["status"] == "dropped"
+    assert "no record starts with" in desk.refused("retire", "nothing")
+
+
+def test_slips_lose_no_name_leave_no_file_and_get_no_silent_answer(desk):
+    add(desk, "feature", "cards")
+    assert "the new name is empty" in desk.refused("graph", "rename", "cards", "")
+    assert "your text" not in desk.refused("graph", "edit", "cards", env={"GIT_EDITOR": "false"})
+    assert not list(desk.clone.path.glob(".git/agentgit/NODE_EDIT*"))
+    desk("graph", "walk", "cards", "--as-of", "2020-01-01")
+    assert "was added later" in desk.stderr

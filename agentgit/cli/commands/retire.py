@@ -11,7 +11,7 @@ WRITES = True
 
 
 def configure(parser: Parser) -> None:
-    parser.add_argument("ids", nargs="+", metavar="ID", help="the records")
+    parser.add_argument("ids", nargs="+", metavar="ID", help="the records, or nodes by their names")
     parser.add_argument("--reason", default="", metavar="TEXT", help="why")
 
 

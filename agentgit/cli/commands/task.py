@@ -4,10 +4,11 @@ A task is named by a prefix of its id, its ticket or its name. Each move writes 
 risk or an outcome, and the status is derived from those. `git agent retire` drops one.
 """
 
+from agentgit.cli.node_line import STATUS_STYLES
 from agentgit.cli.output import Row, emit, say, show
 from agentgit.cli.parser import Call, Parser
 from agentgit.cli.record_line import byline
-from agentgit.model.ids import short_id
+from agentgit.model.kinds import kind_name
 from agentgit.model.record import Record
 from agentgit.service.tasks import STATUSES, Task, add_task, list_tasks, move_task
 
@@ -17,7 +18,6 @@ _MOVES = {
     "block": ("say what stops a task, and write that as a risk", "what blocks it"),
     "done": ("finish a task, and write its outcome", "how it turned out"),
 }
-_STYLES = {"in_progress": "cyan", "blocked": "red", "done": "green", "dropped": "dim"}
 
 
 def configure(parser: Parser) -> None:
@@ -29,7 +29,7 @@ def configure(parser: Parser) -> None:
     add("--detail", default="", metavar="TEXT", help="what is required")
     add("--owner", default="", metavar="WHO", help="who is to do it")
     add = actions.add_parser("edit", help="change a task; with no flag, in an editor").add_argument
-    add("task", metavar="TASK", help="its id or ticket")
+    add("task", metavar="TASK", help="its name, id or ticket")
     add("--title", metavar="TEXT", help="one line")
     add("--detail", metavar="TEXT", help="what is required; - for stdin")
     add("--owner", metavar="WHO", help="who is to do it; empty for nobody")
@@ -37,12 +37,13 @@ def configure(parser: Parser) -> None:
     add("--status", metavar="STATUS", help=f"one of {', '.join(STATUSES)}")
     for move, (meaning, note) in _MOVES.items():
         add = actions.add_parser(move, help=meaning).add_argument
-        add("task", metavar="TASK", help="its id or ticket")
+        add("task", metavar="TASK", help="its name, id or ticket")
         add("note", nargs="?", default="", metavar="NOTE", help=note)
         add("--force", action="store_true", help="even if it waits, is taken or is done")
     add = actions.add_parser("list", help="list tasks, oldest first").add_argument
     add("--ready", action="store_true", help="only those not begun that wait on nothing")
-    add("--status", action="append", default=[], choices=STATUSES, help="only with this status")
+    meaning = "only with this status"
+    add("--status", action="append", default=[], type=kind_name, choices=STATUSES, help=meaning)
     add("--owner", metavar="WHO", help="only with this owner")
 
 
@@ -98,7 +99,7 @@ def _report(call: Call, task: Task, written: Record | None, outcome: str) -> Non
 def _rows(task: Task) -> list[Row]:
     heading = [
         (f"{task.record.short_id} ", "yellow"),
-        (f"{task.status:11} ", _STYLES.get(task.status, "")),
+        (f"{task.status:11} ", STATUS_STYLES.get(task.status, "")),
         (task.record.summary, ""),
     ]
     if notes := _notes(task):
@@ -118,5 +119,5 @@ def _notes(task: Task) -> list[str]:
     if task.latest:
         notes.append(byline(task.latest[-1]))
     if task.waiting_on and not task.is_over:
-        notes.append(f"waits on {' '.join(map(short_id, task.waiting_on))}")
+        notes.append(f"waits on {' '.join(task.waiting_on_names)}")
     return notes
