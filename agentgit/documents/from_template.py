@@ -68,8 +68,7 @@ class _Builder:
         facts = ", ".join(self._nodes.facts(root, ("name", "status", "owner", "ticket")))
         lines = [f"# {inline(template.title or name)}: {inline(root.title)}{citation}", ""]
         lines.append(f"{inline(root.type.replace('_', ' ').capitalize())} {facts}.{citation}")
-        if doubts := self._nodes.doubts(root):
-            lines[-1] += f" **({inline('; '.join(doubts))})**"
+        lines[-1] += self._nodes.doubts(root)
         lines += ["", " ".join([*self._notes(), PRECEDENCE]), *body, *self._writer.sources()]
         if (interview := root.record.field_text("from_interview")).isalnum():
             lines[-1] += f" The interview is in `git agent interview status {interview}`."

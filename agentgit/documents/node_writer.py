@@ -36,10 +36,10 @@ class NodeWriter:
         return own | {status.record.id for code in self.code.values() for status in code.stale}
 
     def statement(self, node: Node, show: Sequence[str] = (), bold: bool = False) -> str:
-        title = f"**{inline(node.title)}**" if bold else inline(node.title)
-        facts = f" ({', '.join(self.facts(node, show))})" if self.facts(node, show) else ""
-        doubts = f" **({inline('; '.join(self.doubts(node)))})**" if self.doubts(node) else ""
-        return f"{title}{facts}{doubts}{self._writer.cite(node.record)}"
+        statement = f"**{inline(node.title)}**" if bold else inline(node.title)
+        if facts := self.facts(node, show):
+            statement += f" ({', '.join(facts)})"
+        return statement + self.doubts(node) + self._writer.cite(node.record)
 
     def facts(self, node: Node, show: Sequence[str]) -> list[str]:
         facts = {
@@ -50,7 +50,8 @@ class NodeWriter:
         }
         return [inline(facts[name]) for name in show if facts.get(name)]
 
-    def doubts(self, node: Node) -> list[str]:
+    def doubts(self, node: Node) -> str:
+        """The reasons to doubt a node, in bold, to follow a statement; empty if there are none."""
         doubts = self._statuses[node.id].labels()
         if node.id in self.code and (stale := self.code[node.id].stale):
             ids = " ".join(status.record.short_id for status in stale[:_MOST_STALE_IDS])
@@ -60,7 +61,7 @@ class NodeWriter:
         is_unedited = node.updated == node.record.time
         if is_unedited and (why := node.record.field_text("vague")):
             doubts.append(f"vague: {why}")
-        return doubts
+        return f" **({inline('; '.join(doubts))})**" if doubts else ""
 
     def details(self, node: Node, show: Sequence[str]) -> list[str]:
         """The body, and then a list of the record's other fields and of the node's files."""

@@ -70,14 +70,14 @@ def _section(given: Section, schema: Schema) -> TemplateSection:
     _only(given, ("heading", "source", "otherwise", *_KEYS_OF_SOURCE[source]))
     if not given.text("heading").strip():
         raise given.error("", "it has no heading; add `heading: TEXT`")
+    if len(given.sections("under")) > MAX_PATHS:
+        raise given.error("under", f"there are over {MAX_PATHS}; give fewer")
     under = []
-    for item in given.sections("under")[:MAX_PATHS]:
+    for item in given.sections("under"):
         _only(item, ("label", *_QUERY_KEYS))
         if not item.text("label").strip():
             raise item.error("", "it has no label; add `label: TEXT`")
         under.append((item.text("label"), _query(item, schema)))
-    if len(given.sections("under")) > MAX_PATHS:
-        raise given.error("under", f"there are over {MAX_PATHS}; give fewer")
     return TemplateSection(
         heading=given.text("heading"),
         source=source,
@@ -94,13 +94,11 @@ def _section(given: Section, schema: Schema) -> TemplateSection:
 
 
 def _query(given: Section, schema: Schema) -> Query:
-    paths = [path.lower().split() for path in given.texts("follow")]
+    paths = [list(map(kind_name, path.split())) for path in given.texts("follow")]
     if not 0 < len(paths) <= MAX_PATHS or not all(0 < len(path) <= MAX_HOPS for path in paths):
         raise given.error("follow", f"give 1 to {MAX_PATHS} paths, each of 1 to {MAX_HOPS} edges")
-    rules = [rule for name in schema.types for rule in schema.rules_from(name)]
-    edges = sorted({name for rule in rules for name in (rule.name, *rule.aliases)})
     for hop in (hop for path in paths for hop in path):
-        _check_word(given, "follow", hop.removesuffix(REPEATED), edges)
+        _check_word(given, "follow", hop.removesuffix(REPEATED), schema.edge_names)
     types = _words(given, "type", list(schema.types))
     of_types = [schema.types[name].statuses for name in types or schema.types]
     if types and not all(of_types):  # such a type takes any word as its status

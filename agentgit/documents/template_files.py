@@ -26,7 +26,7 @@ def template_files(workspace: Workspace) -> dict[str, TemplateFile]:
     if workspace.repo.root:
         root = os.path.realpath(workspace.repo.root)
         folders[os.path.join(root, PROJECT_FOLDER)] = PROJECT_FOLDER
-    found = {}
+    found: dict[str, TemplateFile] = {}
     for folder, shown in folders.items():
         for file in sorted(glob("*", root_dir=folder), reverse=True):  # so .yaml outranks .yml
             name, ending = os.path.splitext(file.lower())

@@ -1,5 +1,7 @@
 """Building a document: from all the records, or from a template about one node of the graph."""
 
+import json
+
 from agentgit.documents.document import Document
 from agentgit.documents.from_records import DOCUMENT_NAMES, build_document
 from agentgit.documents.from_template import build_from_template
@@ -46,7 +48,8 @@ def render(
 def template_source(caller: Caller, name: str) -> str:
     """Return the text of the template that `render` would use."""
     file = _template_named(template_files(caller.open_workspace()), name)
-    return template_text(file).decode("utf-8-sig", errors="replace")
+    data = template_text(file)
+    return data.decode(json.detect_encoding(data), errors="replace")
 
 
 def _template_named(files: dict[str, TemplateFile], name: str) -> TemplateFile:

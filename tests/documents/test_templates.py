@@ -128,3 +128,11 @@ def test_a_body_adds_no_heading_link_or_html(body):
     html = MarkdownIt("commonmark").render("\n".join([*cited_body(body, " [id]"), "", "after"]))
     assert set(re.findall(r"<(\w+)", html)) <= {"p", "strong", "ul", "ol", "li", "pre", "code"}
     assert html.endswith("<p>after</p>\n") and "[id]" in html
+
+
+def test_a_template_may_be_utf_16_and_spell_an_edge_as_a_command_may(desk, plan):
+    text = "sections:\r\n  - heading: Über\r\n    follow: Child-Of\r\n"
+    desk.write(TEMPLATE, "")
+    (desk.clone.path / TEMPLATE).write_bytes(text.encode("utf-16"))
+    assert "## Über\n\n- **Sound billing**" in desk("render", "mine", "retries")
+    assert desk.json("render", "mine", "--template")["template"] == text
