@@ -9,6 +9,7 @@ from agentgit.service.caller import Caller
 from agentgit.service.interview import Question, Turn, answer_interview, commit_interview
 
 _HELP = "Enter skips a question. Also: /plan, /drop NAME, /done (wrap up now), /quit (go on later)."
+_WAYS_OUT = ("/quit", "/q", "/exit")
 _HOW_TO_LIST = "(One a line, as `title` or `title: more about it`. An empty line ends the list.)"
 
 
@@ -77,10 +78,12 @@ class _Dialogue:
     def _read(self, prompt: str) -> str | None:
         """Return a line, or None if it was a command, which has then been carried out."""
         line = read_line(prompt)
-        if line is None or line == "/quit":
+        if line is None or line.lower() in _WAYS_OUT:
             raise _PausedError
-        command, _, name = line.partition(" ")
-        if command == "/done":
+        command, _, name = line.lower().partition(" ")
+        if line.lower() in ("/help", "/?", "/drop"):
+            say(_HELP)
+        elif command == "/done":
             self._wraps_up = True
         elif command == "/plan":
             say(*plan_lines(self._turn))

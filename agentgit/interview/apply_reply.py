@@ -13,14 +13,14 @@ from agentgit.interview.gaps import ROOT_TYPE, Gap
 from agentgit.interview.plan import Plan, related_id
 from agentgit.interview.questions import Assessment
 from agentgit.interview.reply import MAX_ITEMS, Reply
+from agentgit.interview.titles import split_title
 from agentgit.lessons.related_records import related_records
 from agentgit.model.ids import RecordId
 from agentgit.planning.graph import Graph
-from agentgit.planning.node_values import clean_name
+from agentgit.planning.node_values import clean_name, folded_name
 
 MAX_ANSWER_BYTES = 400_000  # in all; they are stored twice in one record, as text and as data
 _MOST_RELATED = 6
-_SHORT_TITLE = 120
 _TYPES_WITH_A_PAST = ("feature", "decision", "api_surface", "task")
 
 
@@ -70,24 +70,6 @@ def recall_past(draft: Draft, graph: Graph, text: str, most_of_a_kind: int) -> N
                 draft.related.append(record.id)
 
 
-def split_title(text: str) -> tuple[str, str]:
-    """A title and a body: what stands before and after a colon, or else its start and its whole."""
-    line = " ".join(text.split())
-    title, _, body = line.partition(": ")
-    if body and len(title) <= _SHORT_TITLE:
-        return title, body
-    title = headline(line)
-    return title, "" if title == line.rstrip(".") else line
-
-
-def headline(text: str) -> str:
-    """The first sentence, cut at a word if it is long."""
-    sentence = " ".join(text.strip().split("\n")[0].split()).split(". ")[0].rstrip(".")
-    if len(sentence) <= _SHORT_TITLE:
-        return sentence
-    return sentence[:_SHORT_TITLE].rsplit(" ", 1)[0] + "..."
-
-
 @contextmanager
 def _errors_at(place: str) -> Iterator[None]:
     try:
@@ -113,7 +95,7 @@ def _exchanges(plan: Plan, answers: dict[str, str]) -> list[Exchange]:
 
 
 def _drop(draft: Draft, typed: str) -> None:
-    name = typed.lower()
+    name = folded_name(typed)
     if name == draft.root:
         raise AgentGitError(f"{name} is the feature itself; abandon the interview to drop it")
     if name not in draft.nodes:
@@ -178,7 +160,8 @@ def _act_on(plan: Plan, exchange: Exchange, given: set[str], as_nodes: bool) -> 
     elif node and kind == "duplicate":
         _settle_duplicate(plan, node, is_same=bool(wording.yes_or_no(answer)))
     elif node and kind == "vague":
-        if name not in given and not wording.is_skip(answer) and answer not in node.body:
+        adds_nothing = wording.is_skip(answer) or wording.does_not_know(answer)
+        if name not in given and not adds_nothing and answer not in node.body:
             node.body = f"{node.body}\n\n{answer}".strip()
     elif node and kind == "unlinked":
         edge = plan.edge_from_root(node.type)
@@ -215,7 +198,7 @@ def _settle_duplicate(plan: Plan, node: DraftNode, is_same: bool) -> None:
 def _fill_gap(plan: Plan, gap: Gap, lines: Sequence[str], as_nodes: bool) -> None:
     """A line that is a stored node's name links that node."""
     for line in filter(None, (line.strip().removeprefix("- ") for line in lines[:MAX_ITEMS])):
-        stored = [] if " " in line else plan.graph.named(line.lower())
+        stored = [] if " " in line else plan.graph.named(line)
         if chosen := [node for node in stored if node.type == gap.id and not node.ended]:
             _link_to_root(plan, gap.edge, chosen[0].id)
         elif as_nodes and not wording.says_nothing(line):

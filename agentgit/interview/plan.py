@@ -13,7 +13,7 @@ from agentgit.model.ids import RecordId, short_id
 from agentgit.model.markdown_parts import part_named, parts_of
 from agentgit.model.record import Record
 from agentgit.planning.graph import Graph
-from agentgit.planning.node_values import slug
+from agentgit.planning.node_values import folded_name, unused_name
 from agentgit.planning.nodes import Node
 
 _TO_A_SUBTASK = ("decomposes_to", "parent_of")
@@ -67,7 +67,7 @@ class Plan:
 
     def find(self, typed: str) -> End:
         """The draft node with this name, or else the stored one with this name, ticket or id."""
-        if node := self.draft.nodes.get(typed.strip().casefold()):
+        if node := self.draft.nodes.get(folded_name(typed)):
             return End(node.name, node.type, node.name, node.title)
         if stored := self.graph.get(typed):
             return _end_of(stored)
@@ -87,12 +87,11 @@ class Plan:
 
     def free_name(self, title: str) -> str:
         """A short name that neither the draft nor the graph has."""
-        name = base = slug(" ".join(plain_words(title)[:_WORDS_OF_A_NAME]) or title)
-        number = 1
-        while name in self.draft.nodes or self.graph.named(name):
-            number += 1
-            name = f"{base}-{number}"
-        return name
+        words = " ".join([word for word in plain_words(title) if len(word) > 1][:_WORDS_OF_A_NAME])
+        return unused_name(words or title, self._is_taken)
+
+    def _is_taken(self, name: str) -> bool:
+        return name in self.draft.nodes or bool(self.graph.named(name))
 
     @cached_property
     def linked(self) -> dict[str, End]:

@@ -6,7 +6,7 @@ from typing import Any
 from agentgit.errors import AgentGitError
 from agentgit.index.index import Index
 from agentgit.interview import journal
-from agentgit.interview.apply_reply import apply_reply, headline, recall_past
+from agentgit.interview.apply_reply import apply_reply, recall_past
 from agentgit.interview.draft import Draft, DraftNode
 from agentgit.interview.draft_files import (
     delete_draft,
@@ -20,12 +20,13 @@ from agentgit.interview.gaps import ROOT_TYPE
 from agentgit.interview.plan import Plan
 from agentgit.interview.questions import Assessment
 from agentgit.interview.reply import clean_text, read_reply
+from agentgit.interview.titles import headline
 from agentgit.interview.to_graph import queue_plan
 from agentgit.interview.turn import Turn, turn_of
 from agentgit.model.record import Json
 from agentgit.model.times import now
 from agentgit.planning.graph import Graph, open_graph
-from agentgit.planning.node_values import clean_name
+from agentgit.planning.node_values import clean_name, folded_name
 from agentgit.store.entries import store_entries
 from agentgit.workspace.workspace import Workspace
 
@@ -36,7 +37,7 @@ def start(index: Index, idea: str, name: str = "", dry_run: bool = False) -> Tur
     workspace = index.workspace
     idea = _masked(workspace, clean_text(idea, "the idea"))
     title = headline(idea).lstrip("# ")
-    if not title:
+    if not any(map(str.isalnum, title)):
         raise AgentGitError("the idea is empty; say in a sentence what you want to build")
     with _locked(workspace, dry_run), open_graph(index) as graph:
         draft = Draft("", idea, now(), "", {})
@@ -142,7 +143,7 @@ def _find(index: Index, typed: str) -> Draft | Turn:
     """An open interview's draft, or an ended one's last turn, by its id or its feature's name."""
     workspace = index.workspace
     index.refresh()  # another process may have ended it while this one waited for the lock
-    typed = typed.strip().lower()
+    typed = folded_name(typed)
     ids = [key for key in draft_ids(workspace) if key.startswith(typed)]
     if len(typed) < _MIN_ID_PREFIX or not ids:
         ids = [draft.id for draft in _drafts(workspace) if draft.root == typed]

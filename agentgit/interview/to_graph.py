@@ -1,14 +1,12 @@
 """Queues a draft as changes to the graph."""
 
-from collections import defaultdict
-from graphlib import CycleError, TopologicalSorter
-
 from agentgit.errors import AgentGitError
 from agentgit.interview.draft import DraftNode
 from agentgit.interview.plan import Plan
 from agentgit.interview.wording import vagueness
 from agentgit.model.record import Json
 from agentgit.planning.graph_batch import Batch
+from agentgit.planning.graph_validation import cycles
 from agentgit.planning.nodes import Node
 
 _MOST_OF_A_CYCLE = 10  # nodes named in the error
@@ -39,18 +37,16 @@ def queue_plan(plan: Plan) -> tuple[Batch, Node]:
 
 def _refuse_cycles(plan: Plan, nodes: dict[str, Node]) -> None:
     """Tasks that block each other could never be started."""
-    orders: dict[str, TopologicalSorter[str]] = defaultdict(TopologicalSorter)
+    ordering: dict[str, list[tuple[str, str]]] = {}
     for source, name, target in plan.draft.edges:
         if source in nodes and target in nodes:
             rule = plan.graph.schema.rule(nodes[source].type, name, nodes[target].type)
             if rule.acyclic:
-                orders[name].add(target, source)
-    for name, order in orders.items():
-        try:
-            order.prepare()
-        except CycleError as error:
-            cycle = f" {name} ".join(nodes[key].label for key in error.args[1][:_MOST_OF_A_CYCLE])
-            raise AgentGitError(f"the edges form a cycle, {cycle}; leave one out") from None
+                ordering.setdefault(name, []).append((source, target))
+    for name, edges in ordering.items():
+        if cycle := next(cycles(edges), None):
+            path = f" {name} ".join(nodes[key].label for key in cycle[:_MOST_OF_A_CYCLE])
+            raise AgentGitError(f"the edges form a cycle, {path}; leave one out")
 
 
 def _queue_node(plan: Plan, batch: Batch, node: DraftNode) -> Node:

@@ -23,10 +23,15 @@ _VAGUE_WORDS = """
 _EMPTY_WORDS = frozenset([*EVERYDAY_WORDS, *_VAGUE_WORDS])
 _NUMBER = re.compile(
     r"\d|\b(zero|one|two|three|four|five|six|seven|eight|nine|ten|twenty|hundred|thousand"
-    r"|half|halves?|third|quarter|doubles?|twice|none|never|no)\b",
+    r"|half|halves?|third|quarter|doubles?|twice|none|never|no(?! idea| clue))\b",
     re.IGNORECASE,
 )
 _REASON = re.compile(r"\b(because|since|so that|rather than|instead of|to avoid)\b", re.IGNORECASE)
+_NOT_KNOWING = re.compile(
+    r"(i(.m| am| have)? )?(no (idea|clue)|(don.?t|do not) know|not sure|unsure|dunno|idk|tbd)"
+    r"( yet)?",
+    re.IGNORECASE,
+)
 _LEAST_WORDS_OF_A_PROBLEM = 3
 
 NO_NUMBER = "it has no number to reach"
@@ -37,6 +42,12 @@ NOT_SPECIFIC = "it says nothing that could be checked"
 
 def is_skip(answer: str) -> bool:
     return answer.strip(" .!").casefold() in _SKIPS
+
+
+def does_not_know(answer: str) -> bool:
+    """Whether all that an answer says is "no idea", "?" or the like."""
+    words = answer.strip(" .?!")
+    return not words or bool(_NOT_KNOWING.fullmatch(words))
 
 
 def yes_or_no(answer: str) -> bool | None:

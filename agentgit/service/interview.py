@@ -16,7 +16,6 @@ __all__ = [
     "answer_interview",
     "commit_interview",
     "interview_status",
-    "is_an_agent",
     "open_interviews",
     "start_interview",
 ]
@@ -56,8 +55,3 @@ def abandon_interview(
 ) -> Turn:
     """Delete the draft, and note in the journal that it was given up."""
     return steps.abandon(open_index(caller, dry_run), interview, reason, dry_run)
-
-
-def is_an_agent(caller: Caller) -> bool:
-    """Some agents' shells have a terminal, but nobody is at it to hold a dialogue."""
-    return caller.open_workspace().writer.is_agent

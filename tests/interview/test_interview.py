@@ -297,3 +297,38 @@ def test_an_agent_holds_one_over_mcp(desk):
     assert reply["edges"][0] in call("status", id="retries")
     assert call("commit", id="retries")[0]["state"] == "committed"
     assert stored(desk)["send-key"].record.agent == "codex"
+
+
+@pytest.mark.parametrize(
+    ("idea", "name", "title"),
+    [
+        ("Straße prüfen", "straße-prüfen", "Straße prüfen"),
+        ("Tabs, e.g. for braille. It helps.", "tabs-braille", "Tabs, e.g. for braille"),
+        ("\ufeffWhy not tabs? They help.\r\nMuch.", "not-tabs", "Why not tabs?"),
+    ],
+)
+def test_an_idea_gives_the_feature_its_name_and_title(desk, idea, name, title):
+    turn = desk.json("interview", "start", "-", stdin=idea)
+    assert (turn["feature"], turn["title"]) == (name, title)
+    desk("interview", "commit", name.title())
+    assert stored(desk)[name].title == title
+
+
+def test_an_idea_needs_a_word(desk):
+    assert "the idea is empty" in desk.refused("interview", "start", "...?")
+
+
+@pytest.mark.parametrize("answer", ["No idea.", "I don't know yet", "??"])
+def test_not_knowing_does_not_mend_a_vague_node(desk, answer):
+    start(desk)
+    send(desk, **linked("metric", "measured_by", "lost", "Fewer lost renewals"))
+    send(desk, **linked("decision", "depends_on", "keys", "Send an idempotency key"))
+    turn = send(desk, answers={"vague:lost": answer, "vague:keys": answer})
+    assert turn["weak"].keys() == {"lost", "keys"}
+
+
+def test_asking_for_help_or_leaving_is_not_taken_for_an_answer(desk):
+    start(desk)
+    said = desk("interview", "resume", "retries", stdin="/help\n/EXIT\n")
+    assert said.count("Enter skips a question") == 2
+    assert desk.json("interview", "status", "retries")["answers"] == []

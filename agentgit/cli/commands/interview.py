@@ -6,10 +6,10 @@ Nothing enters the graph until `commit`. ID is an interview's id, or its feature
 
 import sys
 
-from agentgit.cli.inputs import read_object
+from agentgit.cli.inputs import read_object, text_or_stdin
 from agentgit.cli.interview_dialogue import hold_dialogue
 from agentgit.cli.interview_view import committed_lines, next_step_lines, status_lines
-from agentgit.cli.output import emit, on_terminal, say
+from agentgit.cli.output import emit, for_a_person, say
 from agentgit.cli.parser import Call, Parser
 from agentgit.errors import AgentGitError
 from agentgit.service import interview as service
@@ -29,7 +29,7 @@ _ON_ONE_INTERVIEW = {
 def configure(parser: Parser) -> None:
     actions = parser.add_subparsers(dest="action", required=True, metavar="ACTION")
     add = actions.add_parser("start", help="begin with an idea").add_argument
-    add("idea", metavar="TEXT", help="what you want to build; its first sentence is the title")
+    add("idea", metavar="TEXT", help="what to build, with its title first; - for stdin")
     add("--name", default="", metavar="NAME", help="the feature's name; by default, from its title")
     for action, meaning in _ON_ONE_INTERVIEW.items():
         add = actions.add_parser(action, help=meaning).add_argument
@@ -46,7 +46,7 @@ def run(call: Call) -> None:
     if call.action == "list":
         _list(call)
     elif call.action == "start":
-        turn = service.start_interview(caller, call.idea, call.name, call.dry_run)
+        turn = service.start_interview(caller, text_or_stdin(call.idea), call.name, call.dry_run)
         if _is_with_a_person(call):
             hold_dialogue(caller, turn)
         else:
@@ -73,9 +73,9 @@ def run(call: Call) -> None:
 
 
 def _is_with_a_person(call: Call) -> bool:
-    if call.json or call.dry_run or not (on_terminal() and sys.stdin and sys.stdin.isatty()):
+    if call.json or call.dry_run or not (sys.stdin and sys.stdin.isatty()):
         return False
-    return not service.is_an_agent(call.caller)
+    return for_a_person(call.caller)
 
 
 def _report(call: Call, turn: Turn, lines: list[str]) -> None:
