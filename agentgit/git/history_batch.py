@@ -1,12 +1,16 @@
 """The past of many files, for one run of git where `history.py` would take one for each."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable
 from functools import cache, partial
+from typing import NamedTuple
 
+from agentgit.git.blame_by_replay import NAMED_PATCHES, blame_by_replay, patch_header, patches_in
 from agentgit.git.history import (
-    PATCHES,
+    BlamedFile,
     Change,
+    GitBlame,
     creates_file,
     file_changes,
     hunks_of,
@@ -19,10 +23,20 @@ from agentgit.git.repo import Repo
 from agentgit.model.ids import CommitId, RepoPath
 
 _FILES_AT_ONCE = 100  # their patches are in memory together
+_BLAMED_ONE_BY_ONE = 3  # of a group. Where the rest are cached, that is less work than its log
+
+
+class KnownBlame(NamedTuple):
+    """Stands in for a `GitBlame` whose answer is already here."""
+
+    blamed: BlamedFile
+
+    def finish(self) -> BlamedFile:
+        return self.blamed
 
 
 class HistoryBatch:
-    """Answers as `last_change` and `file_changes` do, reading ahead for the files expected."""
+    """Answers as `last_change`, `file_changes` and `GitBlame` do, reading ahead for many files."""
 
     def __init__(self, repo: Repo, tip: CommitId) -> None:
         self._repo = repo
@@ -33,6 +47,8 @@ class HistoryBatch:
         # Of the group that was read last. None for a file that must be read by itself.
         self._last_changes: dict[RepoPath, CommitId | None] = {}
         self._changes: dict[RepoPath, list[Change] | None] = {}
+        self._blamed: dict[RepoPath, BlamedFile] = {}
+        self._blames_asked: Counter[RepoPath] = Counter()  # by a group's first path
 
     def expect(self, paths: Iterable[RepoPath], cutoff: CommitId | None) -> None:
         """Name the files that will be asked about, in their order."""
@@ -40,6 +56,7 @@ class HistoryBatch:
         self._cutoff = cutoff
         self._changes = {}
         self._group_of = {}
+        self._blames_asked.clear()
         for first in range(0, len(plain), _FILES_AT_ONCE):
             group = plain[first : first + _FILES_AT_ONCE]
             self._group_of.update(dict.fromkeys(group, group))
@@ -57,6 +74,15 @@ class HistoryBatch:
                 return changes
         return file_changes(self._repo, self._tip, path, cutoff)
 
+    def start_blame(self, path: RepoPath) -> GitBlame | KnownBlame:
+        if group := self._group_of.get(path):
+            if self._blames_asked[group[0]] == _BLAMED_ONE_BY_ONE:
+                self._blamed = blame_by_replay(self._repo, self._tip, group)
+            self._blames_asked[group[0]] += 1
+        if path in self._blamed:
+            return KnownBlame(self._blamed[path])
+        return GitBlame(self._repo, self._tip, path)
+
     def _read_last_changes(self, paths: list[RepoPath]) -> dict[RepoPath, CommitId | None]:
         found: dict[RepoPath, CommitId | None] = dict.fromkeys(paths)
         names_only = ("--name-status", "--no-renames", "--no-relative", "--no-color")
@@ -73,13 +99,12 @@ class HistoryBatch:
 
     def _read_changes(self, paths: list[RepoPath]) -> dict[RepoPath, list[Change] | None]:
         newest_first: dict[RepoPath, list[Change]] = {path: [] for path in paths}
-        unfinished = {f"a/{path} b/{path}".encode(): path for path in paths}
+        unfinished = {patch_header(path): path for path in paths}
         renamed = set()
-        shape = (*PATCHES, "--src-prefix=a/", "--dst-prefix=b/")
-        process = start_log(self._repo, shape, self._tip, self._cutoff, paths)
+        process = start_log(self._repo, NAMED_PATCHES, self._tip, self._cutoff, paths)
         for commit, entry in log_entries(process):
             # A file that changes its type has two patches, and the second creates it.
-            for header, patch in dict(_patches_in(entry)).items():
+            for header, patch in dict(patches_in(entry)).items():
                 if path := unfinished.get(header):
                     newest_first[path].append(Change(commit, path, hunks_of(patch)))
                     if creates_file(patch):
@@ -93,12 +118,6 @@ class HistoryBatch:
             for path in unfinished.values():
                 newest_first[path].append(Change(self._cutoff, path, None))
         return {path: None if path in renamed else newest_first[path][::-1] for path in paths}
-
-
-def _patches_in(entry: bytes) -> Iterator[tuple[bytes, bytes]]:
-    """Each file's patch, with the two names on its first line."""
-    for patch in entry.split(b"\ndiff --git ")[1:]:
-        yield patch.partition(b"\n")[0], patch
 
 
 def _is_never_quoted(path: RepoPath) -> bool:
