@@ -21,14 +21,20 @@ class WideRecord:
     def __init__(self, record: Record) -> None:
         self.record = record
         self._in_file: dict[RepoPath, list[int]] = {}
-        self._with_key: dict[str, list[int]] = {}
+        with_key: dict[str, list[int]] = {}
         for number, anchor in enumerate(record.anchors):
             self._in_file.setdefault(anchor.path, []).append(number)
             for key in {*anchor.before, *anchor.lines, *anchor.after}:
-                self._with_key.setdefault(key, []).append(number)
+                with_key.setdefault(key, []).append(number)
+        # A line that it has in many files, such as a licence header, is no sign that code moved.
+        self._with_key = {
+            key: numbers
+            for key, numbers in with_key.items()
+            if len({record.anchors[number].path for number in numbers}) < _MANY_FILES
+        }
 
     def anchors_for(self, history: LineHistory, names: Collection[RepoPath]) -> list[Anchor]:
-        """Those made in the file, and the others that might pass `Locator.may_have_arrived`."""
+        """Those made in the file, and the others that share enough lines to have moved here."""
         shared_weight: Counter[int] = Counter()
         for key in self._with_key.keys() & history.symbol_of_key.keys():
             weight = history.weight[history.symbol_of_key[key]]

@@ -21,16 +21,16 @@ _FIRST_TIME = 1_700_000_000
 
 
 def run(lab: Lab) -> None:
-    _compare(lab, _chain, "links", (3, 30) if lab.short else (1_000, 10_000))
-    _compare(lab, _data_file, "lines", (30, 300) if lab.short else (2_000, 20_000))
-    _compare(lab, _wide_commit, "files", (1, 5) if lab.short else (10, 1_000))
+    _compare(lab, _chain, "links", (3, 30) if lab.short else (1_000, 10_000), target=12)
+    _compare(lab, _data_file, "lines", (30, 300) if lab.short else (2_000, 20_000), target=12)
+    _compare(lab, _wide_commit, "files", (1, 5) if lab.short else (10, 1_000), target=20)
 
 
 def _compare(
-    lab: Lab, measure: Callable[[Lab, int], Seconds], unit: str, sizes: tuple[int, int]
+    lab: Lab, measure: Callable[[Lab, int], Seconds], unit: str, sizes: tuple[int, int], target: int
 ) -> None:
     small, large = (measure(lab, size) for size in sizes)
-    print(f"\n{unit:28} {sizes[0]:12,} {sizes[1]:12,}")
+    print(f"\n{unit:28} {sizes[0]:12,} {sizes[1]:12,}  target {target}x")
     for name, seconds in small.items():
         ratio = large[name] / seconds
         print(f"  {name:26} {seconds:10.2f} s {large[name]:10.2f} s {ratio:7.1f}x", flush=True)
@@ -67,14 +67,15 @@ def _data_file(lab: Lab, lines: int) -> Seconds:
 
 
 def _wide_commit(lab: Lab, files: int) -> Seconds:
-    """An agent's commit that adds a function to each of many small files."""
+    """An agent's commit that adds a function, and the same long line, to each of many files."""
     work = _project(lab, f"wide-{files}")
     for name, env in (("first", {}), ("second", AGENT)):
         for number in range(files):
             with (work / f"module_{number}.py").open("a") as file:
                 file.write(f"def {name}_{number}(amount):\n    return {name}(amount, {number})\n")
+                file.write(f"# The {name} rule is that of the standard on fees, in its part two.\n")
         if env:
-            lab.git(work, "agent", "journal", "finding", "Fees", "--at", "module_0.py:3-4", **env)
+            lab.git(work, "agent", "journal", "finding", "Fees", "--at", "module_0.py:4-5", **env)
         _commit(lab, work, env)
     return _ask(lab, work, "show HEAD", "digest HEAD~..HEAD", "blame --stat .")
 
