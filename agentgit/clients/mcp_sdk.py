@@ -2,10 +2,10 @@
 
 from importlib.util import find_spec
 
+from agentgit.system.extras import how_to_install
+
 SDK_MISSING = "the MCP server needs version 2 of the MCP SDK"
-SDK_REMEDY = (
-    "install agentgit[mcp] from its source, as in `pip install 'PATH[mcp]'`, never by bare name"
-)
+SDK_REMEDY = how_to_install("mcp")
 
 
 def has_mcp_sdk() -> bool:

@@ -40,5 +40,5 @@ def post_digest(caller: Caller, pull_request: PullRequest, markdown: str) -> Pos
     from agentgit.trackers import comments, http
 
     host, url, repository, number = pull_request
-    with http.Api(host, url, notify=caller.warn) as api:
+    with http.Api(host, url, notify=caller.warn) as api, api.parsing():
         return Posted(*comments.put_comment(api, repository, number, "digest", markdown))

@@ -12,6 +12,7 @@ from agentgit.trackers.changes import Change, Pick, Report, Request
 from agentgit.trackers.connection import (
     Connection,
     forget_connection,
+    has_connection,
     new_connection,
     save_connection,
     saved_connection,
@@ -53,11 +54,13 @@ def connect_tracker(
         save_connection(workspace, connection)
 
 
-def disconnect_tracker(caller: Caller, dry_run: bool = False) -> None:
-    """What was synced stays on record, so connecting again goes on from there."""
+def disconnect_tracker(caller: Caller, dry_run: bool = False) -> bool:
+    """Return whether one was connected. What was synced stays on record, for connecting again."""
     workspace = caller.open_workspace()
+    was_connected = has_connection(workspace)
     if not dry_run:
         forget_connection(workspace)
+    return was_connected
 
 
 def sync_tracker(caller: Caller, request: Request, on_wait: OnWait) -> Report:

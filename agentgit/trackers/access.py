@@ -1,10 +1,10 @@
 """What it takes to reach a tracker: its address, its token, and the HTTP library."""
 
 import os
-from importlib.util import find_spec
 from urllib.parse import urlsplit
 
 from agentgit.errors import AgentGitError
+from agentgit.system.extras import require_extra
 
 TOKEN_VARIABLES = {"linear": "LINEAR_API_KEY", "github": "GITHUB_TOKEN", "gitea": "GITEA_TOKEN"}
 _USUAL_URLS = {"linear": "https://api.linear.app/graphql", "github": "https://api.github.com"}
@@ -13,10 +13,7 @@ _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 def require_http_library() -> None:
     """Call this before importing a module that makes requests."""
-    if not find_spec("httpx2"):
-        raise AgentGitError(
-            "this needs an extra; install it with: pip install 'agentgit[trackers]'"
-        )
+    require_extra("trackers", "httpx2", "reaching a tracker")
 
 
 def read_token(kind: str) -> str:

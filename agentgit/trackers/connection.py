@@ -61,6 +61,11 @@ def new_connection(
     return Connection(kind, api_url(kind, url), place, label, project)
 
 
+def has_connection(workspace: Workspace) -> bool:
+    """Whether one is saved, even a wrong one."""
+    return bool(workspace.repo.setting(f"{_SECTION}.kind"))
+
+
 def saved_connection(workspace: Workspace) -> Connection | None:
     kind, url, place, label, project = (
         workspace.repo.setting(f"{_SECTION}.{name}") or "" for name in Connection._fields

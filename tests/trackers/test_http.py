@@ -71,3 +71,16 @@ def test_a_wrong_address_is_refused(typed):
 def test_sent_text_mentions_nobody(text, breaks):
     sent = without_mentions(text)
     assert (len(sent) - len(text), as_written(sent)) == (breaks, text)
+
+
+def test_a_digest_posted_to_a_server_of_another_kind_is_one_line(desk, github):
+    github.on_next("/comments", Reply(200, {"welcome": "to our proxy"}))
+    where = ("--host", "github", "--url", github.url, "--repo", "acme/shop", "--pr", "1")
+    assert "does not answer as github does" in desk.refused("digest", "HEAD", "--post", *where)
+
+
+def test_the_missing_extra_is_not_to_be_installed_by_bare_name(desk, monkeypatch):
+    monkeypatch.setattr("agentgit.system.extras.find_spec", lambda module: None)
+    said = desk.refused("tracker", "connect", "gitea", "--repo", "a/b", "--url", "http://127.0.0.1")
+    assert "pip install 'PATH[trackers]'" in said
+    assert desk("tracker", "disconnect") == "No tracker is connected\n"

@@ -79,9 +79,11 @@ def _connect(call: Call) -> None:
 
 
 def _disconnect(call: Call) -> None:
-    trackers.disconnect_tracker(call.caller, call.dry_run)
+    was_connected = trackers.disconnect_tracker(call.caller, call.dry_run)
     if call.json:
         emit({"tracker": None, "dry_run": call.dry_run})
+    elif not was_connected:
+        say("No tracker is connected")
     else:
         say("Would disconnect" if call.dry_run else "Disconnected")
 
