@@ -1,5 +1,7 @@
 """Checks the arguments of a tool call against its schema."""
 
+from typing import Any
+
 import jsonschema  # type: ignore[import-untyped]
 
 from agentgit.errors import AgentGitError
@@ -16,10 +18,7 @@ _QUOTED_END = 150
 def checked_arguments(given: Json, schema: Json) -> Json:
     """Return the arguments with a model's usual slips mended, or refuse them."""
     properties = schema["properties"]
-    arguments: Json = {}
-    for name, value in given.items():
-        if value is not None:
-            arguments[name] = _mended(value, properties.get(name, {}))
+    arguments: Json = _mended(given, schema)
 
     # What a kind needs is left to the service, which names everything missing at once.
     shape = {key: value for key, value in schema.items() if key not in _CONDITIONAL_KEYWORDS}
@@ -35,10 +34,17 @@ def checked_arguments(given: Json, schema: Json) -> Json:
     return arguments
 
 
-def _mended(value: object, schema: Json) -> object:
-    """Models often send one item for a list, or 3.0 for 3."""
-    if schema.get("type") == "array" and isinstance(value, str):
-        return [value]
+def _mended(value: Any, schema: Json) -> Any:
+    """Models often send null for what they leave out, one item for a list, or 3.0 for 3."""
+    if "properties" in schema and isinstance(value, dict):
+        return {
+            name: _mended(item, schema["properties"].get(name, {}))
+            for name, item in value.items()
+            if item is not None
+        }
+    if schema.get("type") == "array" and isinstance(value, str | dict | list):
+        items = value if isinstance(value, list) else [value]
+        return [_mended(item, schema["items"]) for item in items]
     if isinstance(value, float) and value.is_integer():
         return int(value)
     return value

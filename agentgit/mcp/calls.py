@@ -82,10 +82,9 @@ def _warning_for_a_tool(warning: str) -> str:
 
 def _error_for_a_tool(message: str, tool: str) -> str:
     """Reword an error that speaks of flags and command lines."""
-    cause, has_example, _ = message.partition("; try: git agent journal")
-    needy = re.search(r"; try: git agent journal (\w+)", message)
-    kind = needy[1] if needy else ""
-    if has_example and tool == "journal" and kind in KINDS:
+    cause, _, example = message.partition("; try: git agent journal ")
+    kind = example.partition(" ")[0]
+    if tool == "journal" and kind in KINDS:
         message = f"{cause}; this call would be accepted: {json_line(example_entry(kind))}"
     if tool in TOOLS:
         for name in TOOLS[tool].schema["properties"]:

@@ -87,11 +87,7 @@ JOURNAL = (
         depends_on=_texts("Ids of records that must hold for this one to"),
         contradicts=_texts("Ids of records that this one disputes"),
         task=_text("The id or ticket of the task that it belongs to"),
-        more={
-            "type": "array",
-            "items": {"type": "object"},
-            "description": "Further entries, with these same fields. All are stored, or none",
-        },
+        more=_objects("Further entries, with these same fields. All are stored, or none"),
     )
     | _requirements()
 )
@@ -151,7 +147,7 @@ TASK = _object(
     title=_text("For add: one line"),
     depends_on=_texts("For add: tasks that come first"),
     ticket=_text("For add: its key or URL in the team's tracker"),
-    task=_text("The task's id or ticket"),
+    task=_text("The task's name, id or ticket"),
     note=_text("What is required, how you mean to do it, what blocks it, or how it turned out"),
     force=_flag("Even if it waits on another, is taken, or is done"),
 )

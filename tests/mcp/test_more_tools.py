@@ -62,3 +62,10 @@ def test_entries_at_once_a_range_figures_and_a_drafted_debrief(desk):
     assert not desk.ids("log", "--kind", "debrief")
     (stored,) = call("debrief", answers={question["id"]: "Four is enough"})
     assert "Four is enough" in desk("show", stored["id"], "--body")
+
+
+def test_a_null_inside_a_node_is_left_out_and_one_node_stands_for_a_list(desk):
+    node = {"name": "cards", "type": "feature", "title": "Cards", "owner": None}
+    assert call("graph_edit", nodes=node) == [{"changed": 1, "already_so": 0}]
+    call("graph_edit", nodes=[{"name": "cards", "type": None, "status": "active"}])
+    assert call("graph", node="cards")[0]["status"] == "active"
