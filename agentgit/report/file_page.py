@@ -103,7 +103,7 @@ def _outline(report: Report, blame: Blame) -> Content:
 
 def _looks(report: Report, blame: Blame) -> list[_LineLook]:
     looks = []
-    writer = None
+    writer: str | None = None
     for _, run in groupby(blame.lines, lambda line: (line.session, line.agent, line.commit)):
         lines = list(run)
         previous, writer = writer, _writer(report, blame, lines[0])
