@@ -40,7 +40,7 @@ def messages_of(view: RevisionView, commits: Iterable[CommitId]) -> dict[CommitI
 def writing_commit(view: RevisionView, path: RepoPath, line: int) -> CommitId | None:
     """The last commit to change more of a line than its layout."""
     start = None if view.revision.overlay else view.commit
-    blamed = blame_line(view.repo, start, path, line)
+    blamed = blame_line(view.repo, start, path, line, dict(view.revision.unsaved).get(path))
     for _ in range(_MOST_FORMATTINGS):
         if blamed is None or blamed.parent is None:
             break

@@ -24,10 +24,15 @@ class Replacement(NamedTuple):
     new: list[bytes]
 
 
-def blame_line(repo: Repo, commit: CommitId | None, path: RepoPath, line: int) -> BlamedLine | None:
-    """With no `commit`, in the working file. None if git cannot say."""
+def blame_line(
+    repo: Repo, commit: CommitId | None, path: RepoPath, line: int, unsaved: bytes | None = None
+) -> BlamedLine | None:
+    """With no `commit`, in the working file, or in its `unsaved` text. None if git cannot say."""
     options = ("--porcelain", "--no-textconv", "--no-ignore-revs-file", "-w", f"-L{line},{line}")
-    done = repo.git("blame", *options, *([commit] if commit else []), "--", path, check=False)
+    start: list[str] = [commit] if commit else []
+    if unsaved is not None:
+        start = ["--contents", "-"]
+    done = repo.git("blame", *options, *start, "--", path, stdin=unsaved or b"", check=False)
     name = re.search(rb"(?m)^filename (.*)", done.out)
     if done.code or not name:
         return None

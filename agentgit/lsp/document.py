@@ -9,7 +9,7 @@ from pygls.workspace import PositionCodec
 
 from agentgit.model.record import Record
 from agentgit.service.blame import Line, Reason
-from agentgit.service.editor import Annotations, WorktreeState, changed_ranges
+from agentgit.service.editor import Annotations, WorktreeState, WritingCommit, changed_ranges
 
 
 def lines_of(text: str) -> list[str]:
@@ -31,6 +31,7 @@ class Snapshot:
         self.text = text
         self.lines = lines_of(text)
         self.annotations = annotations
+        self.writing_commits: dict[int, WritingCommit | None] = {}  # of the lines hovered over
         blame = annotations.blame
         self._reasons = {reason.record.id: reason for reason in blame.reasons}
         self._about_the_file = [

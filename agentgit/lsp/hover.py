@@ -4,7 +4,6 @@ Whatever a record or a commit says goes inside a code fence. Escaping would not 
 make links of bare addresses, and some show the backslashes.
 """
 
-import time
 from typing import NamedTuple
 
 from lsprotocol import types
@@ -15,11 +14,13 @@ from agentgit.model.ids import short_session
 from agentgit.model.kinds import KINDS
 from agentgit.model.markdown import fenced
 from agentgit.model.record import Record
+from agentgit.model.times import utc_day
 from agentgit.service.blame import Line, Reason
 
 _MOST_REASONS = 4
 _LINES_OF_A_REASON = 10
 _LINES_OF_A_MESSAGE = 6
+_LINES_OF_A_SUBJECT = 2
 
 
 class _Section(NamedTuple):
@@ -42,7 +43,7 @@ def hover(document: Document, position: int, as_markdown: bool) -> types.Hover |
         note = "; its reasons are as they stood before" if reasons else ""
         sections.append(_Section(f"Edited just now{note}", []))
     elif line := snapshot.blamed_line(earlier.position):
-        sections.append(_authorship(snapshot, line))
+        sections += _authorship(snapshot, line)
         sections += [_overview(each.record) for each in snapshot.annotations.overview_of(line)]
     if not sections:
         return None
@@ -77,23 +78,29 @@ def _source(record: Record) -> str:
     return f"{record.agent}/{short_session(record.session)}" if record.session else record.agent
 
 
-def _authorship(snapshot: Snapshot, line: Line) -> _Section:
-    annotations = snapshot.annotations
+def _authorship(snapshot: Snapshot, line: Line) -> list[_Section]:
     rows = []
     if line.session:
         rows.append(label(f"Written by {line.agent or 'an agent'}/{short_session(line.session)}"))
     elif line.co_author:
         rows.append(label(f"A trailer names {line.co_author}, which is weaker evidence"))
-    commit = annotations.blame.commit_of(line)
+    commit = snapshot.annotations.blame.commit_of(line)
     if not commit or not line.commit:
-        return _Section("Not committed yet", rows)
-    day = time.strftime("%Y-%m-%d", time.localtime(commit.time))
-    said = paragraphs(commit.subject, 2)
-    if message := annotations.messages.get(line.commit):
-        said += paragraphs(message.detail, _LINES_OF_A_MESSAGE)
-    return _Section(
-        f"Commit {line.commit[:8]}", [*said, label(f"-- {commit.author}, {day}"), *rows]
-    )
+        return [_Section("Not committed yet", rows)]
+    rows.insert(0, label(f"-- {commit.author}, {utc_day(commit.time)}"))
+    heading = f"Commit {line.commit[:8]}"
+    subject = paragraphs(commit.subject, _LINES_OF_A_SUBJECT)
+    writing = snapshot.writing_commits.get(line.number - 1)
+    body = []
+    if writing and writing.message:
+        body = paragraphs(writing.message.detail, _LINES_OF_A_MESSAGE)
+    if not writing or writing.id == line.commit:
+        return [_Section(heading, subject + body + rows)]
+    earlier = f"Written in {writing.id[:8]}; later commits changed only its layout"
+    return [
+        _Section(heading, subject + rows),
+        _Section(earlier, paragraphs(writing.subject, _LINES_OF_A_SUBJECT) + body),
+    ]
 
 
 def _markup(sections: list[_Section], as_markdown: bool) -> types.MarkupContent:

@@ -7,13 +7,14 @@ import os
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
 from typing import NamedTuple, TypeVar
 
 from agentgit.errors import AgentGitError
 from agentgit.lsp.document import Document, Snapshot
 from agentgit.service.caller import Caller
-from agentgit.service.editor import WorktreeState, annotate_file, worktree_state
+from agentgit.service.editor import WorktreeState, annotate_file, commit_that_wrote, worktree_state
 
 Answer = TypeVar("Answer")
 
@@ -73,7 +74,20 @@ class OpenFiles:
 
     async def in_worker(self, work: Callable[[], Answer]) -> Answer:
         """Call the service. One thread does all of that, in turn."""
-        return await asyncio.get_running_loop().run_in_executor(self._worker, _tidily, work)
+        return await asyncio.get_running_loop().run_in_executor(
+            self._worker, _then_collect_garbage, work
+        )
+
+    async def find_writing_commit(self, document: Document, position: int) -> None:
+        """Add a line's to the snapshot. Not during typing, when a hover must not wait for git."""
+        snapshot = document.snapshot
+        if not snapshot or not document.is_current.is_set() or position in snapshot.writing_commits:
+            return
+        line = snapshot.blamed_line(position)
+        if line and line.commit:
+            work = partial(commit_that_wrote, self.caller_for(document), document.file, line.number)
+            with suppress(AgentGitError, OSError):  # the next refresh reports it
+                snapshot.writing_commits[position] = await self.in_worker(work)
 
     async def keep_refreshing(self) -> None:
         while True:
@@ -133,7 +147,7 @@ class OpenFiles:
         ]
 
 
-def _tidily(work: Callable[[], Answer]) -> Answer:
+def _then_collect_garbage(work: Callable[[], Answer]) -> Answer:
     try:
         return work()
     finally:

@@ -93,6 +93,7 @@ async def _hover(editor: Editor, params: types.HoverParams) -> types.Hover | Non
         return None
     if not document.snapshot and not document.worktree:
         await document.wait_until_current(_FIRST_HOVER_PATIENCE_S)
+    await editor.files.find_writing_commit(document, params.position.line)
     formats = editor.supports("text_document.hover.content_format")
     as_markdown = isinstance(formats, list | tuple) and types.MarkupKind.Markdown in formats
     return hover(document, params.position.line, as_markdown)

@@ -15,6 +15,7 @@ _SECONDS_IN = {
     "month": 30 * 86400,
     "year": 365 * 86400,
 }
+_LATEST_COMMIT_TIME = 1 << 37  # a commit may claim one that the C library refuses
 _DAYS_AGO = {"today": 0, "yesterday": 1}
 _FORMAT = "%Y-%m-%dT%H:%M:%S"
 
@@ -70,6 +71,11 @@ def parse_bound(text: str, label: str, end: bool = False) -> str:
 def today() -> str:
     """The day that it is here, as `YYYY-MM-DD`."""
     return date.today().isoformat()
+
+
+def utc_day(seconds: int) -> str:
+    """The day of a commit's time, as `YYYY-MM-DD`."""
+    return time.strftime("%Y-%m-%d", time.gmtime(min(seconds, _LATEST_COMMIT_TIME)))
 
 
 def local_day(utc_stamp: str) -> str:

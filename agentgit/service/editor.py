@@ -1,15 +1,15 @@
 """What an editor shows beside a file. Its text comes from `Caller.unsaved`."""
 
 import os
-from importlib.util import find_spec
 from typing import NamedTuple
 
 from agentgit.authorship.edit_log import count_waiting
 from agentgit.blame.annotate import Blame, Line, blame
-from agentgit.blame.commit_reasons import messages_of
+from agentgit.blame.commit_reasons import message_of, writing_commit
 from agentgit.blame.outdated_reasons import Outdated, outdated_by_edits
 from agentgit.blame.session_overview import overview_of
 from agentgit.errors import AgentGitError
+from agentgit.git.commit_listing import commit_subjects
 from agentgit.git.ignored_files import is_ignored
 from agentgit.git.line_diff import changed_ranges, prepare_for_large_diffs
 from agentgit.lessons.edit_check import repeats_in_edits
@@ -23,6 +23,7 @@ from agentgit.service.caller import Caller
 from agentgit.status.status import Status
 from agentgit.status.view import RevisionView
 from agentgit.store.refs import record_refs
+from agentgit.system.extras import require_extra
 from agentgit.tracking.revision import Revision
 from agentgit.workspace.config import CONFIG_NAME
 
@@ -30,8 +31,10 @@ __all__ = [
     "Annotations",
     "Outdated",
     "WorktreeState",
+    "WritingCommit",
     "annotate_file",
     "changed_ranges",
+    "commit_that_wrote",
     "drafts_folder",
     "prepare_for_large_diffs",
     "require_lsp_extra",
@@ -52,7 +55,6 @@ class WorktreeState(NamedTuple):
 
 class Annotations(NamedTuple):
     blame: Blame
-    messages: dict[CommitId, Record]  # the reasons that its lines' commits give
     outdated: list[Outdated]
     repeats: list[Repeat]
     is_writable: bool
@@ -63,12 +65,16 @@ class Annotations(NamedTuple):
         return [] if line.records else self.overviews.get(_work_of(line), [])
 
 
+class WritingCommit(NamedTuple):
+    """The last commit to change more of a line than its layout."""
+
+    id: CommitId
+    subject: str
+    message: Record | None  # the reason that it gives
+
+
 def require_lsp_extra() -> None:
-    if not find_spec("pygls"):
-        raise AgentGitError(
-            "the language server needs pygls; install agentgit[lsp] from its source, "
-            "as in `pip install 'PATH[lsp]'`, never by bare name"
-        )
+    require_extra("lsp", "pygls", "the language server")
 
 
 def worktree_state(caller: Caller) -> WorktreeState | None:
@@ -102,12 +108,22 @@ def annotate_file(
         blamed = blame(view, path)
         return Annotations(
             blamed,
-            messages_of(view, blamed.commits),
             outdated_by_edits(view, blamed),
             repeats_in_edits(workspace, [_since_the_commit(view, path)]),
             not workspace.read_only,
             _overviews(view, blamed, earlier.overviews if earlier else {}),
         )
+
+
+def commit_that_wrote(caller: Caller, file: str, line: int) -> WritingCommit | None:
+    """As `why` finds it. It runs git for this one line, so `annotate_file` leaves it out."""
+    workspace = caller.open_workspace()
+    with RevisionView(index_of(caller, workspace)) as view:
+        commit = writing_commit(view, view.repo.relative(file), line)
+        if not commit:
+            return None
+        message = message_of(view, commit)
+        return WritingCommit(commit, commit_subjects(view.repo, [commit]).get(commit, ""), message)
 
 
 def drafts_folder(caller: Caller) -> str:

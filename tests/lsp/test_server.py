@@ -244,3 +244,23 @@ async def test_hints_in_utf8_and_files_with_nothing_to_show(desk, tmp_path):
         ):
             assert await Buffer(client, file, content).hover(0) is None
         assert len(client.messages) == 1
+
+
+async def test_a_hover_looks_past_a_formatting_commit_as_why_does(desk):
+    def commit(text, subject, body, *flags):
+        desk.write("pay.py", text)
+        desk.git("commit", "-qa", "-m", subject, "-m", body, *flags)
+
+    written = PAY + "LIMIT = limit_of_the_day('euro')\n"
+    commit(written, "Limit a day's charges", "The bank refuses more than this in one day.")
+    formatted = written.replace("'euro'", '"euro"')
+    body = "The formatter now prefers double quotes in all files."
+    commit(formatted, "Format", body, "--date", "@99999999999999999 +0000")
+    desk("learn")
+    story = desk.json("why", "pay.py:9")
+    async with connected() as client:
+        pay = Buffer(client, desk.clone.path / "pay.py", "# Unsaved\n\n" + formatted)
+        told = await pay.hover(10)
+    assert f"Commit {story['commit'][:8]}" in told
+    assert f"Written in {story['written_in'][:8]}" in told
+    assert "The bank refuses" in told and "double quotes" not in told
