@@ -64,6 +64,8 @@ class AttemptTracker:
         # The phrases added since that failure, which tell a move or a mend from giving up.
         self._written: set[int] = set(saved.get("written", ()))
         self._removals: list[Json] = saved.get("removals", [])
+        # For each file from which failed code was taken out, the lines that took its place.
+        self._mends: dict[str, list[int]] = saved.get("mends", {})
 
     def as_json(self) -> Json:
         return {
@@ -74,6 +76,7 @@ class AttemptTracker:
             "edits_since": self._edits_since,
             "written": list(self._written),
             "removals": self._removals,
+            "mends": self._mends,
         }
 
     def edited(self, path: RepoPath, old: bytes, new: bytes) -> Removal | None:
@@ -91,6 +94,9 @@ class AttemptTracker:
             return None
         if not new and path.rpartition("/")[2] in self._failure.command:
             return None  # a throwaway script
+        takes_out_failed = not set(self._failing.get(path, ())).isdisjoint(_hashed(removed))
+        if takes_out_failed or path in self._mends:
+            self._mends[path] = list({*self._mends.get(path, ()), *(own & _hashed(added))})
         removal = self._note_removal(self._failure, path, old, removed)
         self._edits_since += 1
         if self._edits_since >= _MAX_EDITS_AFTER_FAILURE:
@@ -110,6 +116,7 @@ class AttemptTracker:
         self._failing = dict(self._added)
         self._edits_since = 0
         self._written = set()
+        self._mends = {path: [] for path in self._mends}  # they have failed too
 
     def slipped(self) -> None:
         """Takes in a failure that was a slip. What follows mends it, and not an earlier one."""
@@ -118,6 +125,8 @@ class AttemptTracker:
     def passed(self, command: str, runs_tests: bool) -> None:
         """Takes in a command that succeeded. Code that passes what had failed was mended."""
         if runs_tests or (self._failure and command == self._failure.command):
+            if self._failure:
+                self._mends = {path: self._added.get(path, []) for path in self._mends}
             self._failure = None
             self._failing = {}
 
@@ -138,6 +147,22 @@ class AttemptTracker:
                 attempts.setdefault(Failure(*removal["failure"]), []).append(removal["evidence"])
         self._removals = []
         return [Attempt(failure, parts) for failure, parts in attempts.items()]
+
+    def is_mend(self, path: RepoPath, code: bytes, committed: bytes) -> bool:
+        """Whether `code` is mostly what replaced or outlasted failed code, and no attempt itself.
+
+        `committed` is the file at HEAD. Its lines are no attempt, even if they were written back.
+        """
+        if path not in self._mends:
+            return False
+        tried = set(self._added.get(path, ())).difference(self._mends[path])
+        tried.difference_update(map(zlib.crc32, _code_lines(committed)))
+        lines = set(map(zlib.crc32, _code_lines(code)))
+        return 2 * len(lines & tried) < len(lines)
+
+    def evidence_of_removals(self) -> list[Json]:
+        """Returns what was attached to each removal that `abandoned` has not given back yet."""
+        return [removal["evidence"] for removal in self._removals]
 
     def _note_written(self, phrases: set[int]) -> None:
         self._written |= phrases

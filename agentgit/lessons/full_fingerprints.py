@@ -4,13 +4,18 @@ A full set is filed under the hash of its sample. So it can be written before it
 id, and it serves any later record that carries the same sample, such as a confirmation.
 """
 
-import json
 from collections.abc import Sequence
 
-from agentgit.anchors.line_hashes import digest
 from agentgit.lessons.fingerprints import FEWEST_LINES_FOR_ANY_FILE
 from agentgit.model.anchor import search_keys
-from agentgit.model.fingerprint import FIELD, Fingerprint, read_fingerprints, read_hashes
+from agentgit.model.fingerprint import (
+    FIELD,
+    NO_CODE,
+    Fingerprint,
+    full_set_name,
+    read_fingerprints,
+    read_hashes,
+)
 from agentgit.model.record import Record
 from agentgit.system.files import read_state, write_state
 from agentgit.workspace.workspace import FINGERPRINTS_FOLDER, Workspace
@@ -27,10 +32,26 @@ def keep_full_set(
         workspace.warn(f"only a sample of the dead end's fingerprints is kept: {error.strerror}")
 
 
+def full_set_of(workspace: Workspace, sample: list[Fingerprint]) -> list[Fingerprint]:
+    """The sample itself, if this machine has no more."""
+    return read_fingerprints(read_state(_file(workspace, sample)).get(FIELD)) or sample
+
+
 def fingerprints_of(workspace: Workspace, record: Record) -> list[Fingerprint]:
     """The best that this machine has: the full set, the record's sample, or its line hashes."""
     if sample := read_fingerprints(record.fields.get(FIELD)):
-        return read_fingerprints(read_state(_file(workspace, sample)).get(FIELD)) or sample
+        return full_set_of(workspace, sample)
+    return [] if record.fields.get(FIELD) == NO_CODE else _of_anchored_lines(record)
+
+
+def sample_to_inherit(record: Record) -> object:
+    """The `fingerprints` of a record that stands for the same code as this one."""
+    if FIELD in record.fields:
+        return record.fields[FIELD]
+    return [each.as_json() for each in _of_anchored_lines(record)] or NO_CODE
+
+
+def _of_anchored_lines(record: Record) -> list[Fingerprint]:
     found = []
     for anchor in record.anchors:
         # Without a long line of its own, it is on something like `return None`.
@@ -42,5 +63,4 @@ def fingerprints_of(workspace: Workspace, record: Record) -> list[Fingerprint]:
 
 
 def _file(workspace: Workspace, sample: Sequence[Fingerprint]) -> str:
-    name = digest(json.dumps([each.as_json() for each in sample]).encode(), 16)
-    return workspace.shared_file(FINGERPRINTS_FOLDER, name)
+    return workspace.shared_file(FINGERPRINTS_FOLDER, full_set_name(sample))

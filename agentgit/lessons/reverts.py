@@ -17,8 +17,9 @@ from agentgit.git.offline_history import (
 )
 from agentgit.lessons.commit_messages import split_message
 from agentgit.lessons.derived_records import MAX_REASON, MAX_SUMMARY, derived_record, quoted
+from agentgit.lessons.fingerprints import Hunk
 from agentgit.lessons.line_changes import LineChanges, line_changes, line_numbers, opposite
-from agentgit.lessons.record_fingerprints import Hunk, fingerprint_hunks
+from agentgit.lessons.record_fingerprints import fingerprint_hunks
 from agentgit.model.derived import NO_REASON, REVERT, Derivation
 from agentgit.model.ids import CommitId, RepoPath
 from agentgit.model.record import Record

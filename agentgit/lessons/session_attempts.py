@@ -13,17 +13,23 @@ from agentgit.system.locks import Lock
 from agentgit.workspace.workspace import Workspace
 
 ATTEMPTS = "attempts"  # a folder in the session's state, which a purge deletes
+_TRACKER = (ATTEMPTS, "tracker.json")
 _PATIENCE_S = 5
 
 
 @contextmanager
 def session_tracker(state: HookState) -> Iterator[AttemptTracker]:
     """Yields the session's tracker, and saves it afterwards. Subagents share it."""
-    file = state.file(ATTEMPTS, "tracker.json")
     with Lock(state.file("attempts.lock"), _PATIENCE_S):
-        tracker = AttemptTracker(read_state(file))
+        tracker = saved_tracker(state)
         yield tracker
-        write_atomically(file, json.dumps(tracker.as_json()).encode(), PRIVATE_MODE)
+        saved = json.dumps(tracker.as_json()).encode()
+        write_atomically(state.file(*_TRACKER), saved, PRIVATE_MODE)
+
+
+def saved_tracker(state: HookState) -> AttemptTracker:
+    """Returns the tracker, to be read. In a session with no hooks, it has seen nothing."""
+    return AttemptTracker(read_state(state.file(*_TRACKER)))
 
 
 def note_changes(state: HookState, changes: Sequence[FileChange]) -> None:

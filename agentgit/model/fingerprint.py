@@ -1,10 +1,15 @@
 """A fingerprint: the hashes by which a stretch of a dead end's code is recognised in a copy."""
 
+import json
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+from blake3 import blake3
+
 FIELD = "fingerprints"  # of a dead end
 SCHEME = 1
+# As the field, it says that nothing is a copy, not even of the lines that the anchors are on.
+NO_CODE = [{"scheme": SCHEME}]
 MAX_PER_DEAD_END = 200
 _MAX_HASHES = 5000  # in one set
 _HEX_DIGITS = 8
@@ -49,6 +54,11 @@ def read_fingerprints(stored: object) -> list[Fingerprint]:
         if fingerprint.shapes or fingerprint.lines:
             fingerprints.append(fingerprint)
     return fingerprints
+
+
+def full_set_name(sample: Iterable[Fingerprint]) -> str:
+    """The name of the private file that holds the full set of which this is the sample."""
+    return blake3(json.dumps([each.as_json() for each in sample]).encode()).hexdigest(16)
 
 
 def read_hashes(spelt: object) -> Hashes:

@@ -18,6 +18,7 @@ from agentgit.git.write_commits import sign_commit, write_commit
 from agentgit.model.ids import BlobId, CommitId, record_id
 from agentgit.store.manifest import MANIFEST, MAX_NUMBER
 from agentgit.store.merge_fetched import merge_fetched
+from agentgit.store.purge_fingerprints import purge_fingerprints
 from agentgit.store.record_files import MAX_FILE_BYTES
 from agentgit.store.recovery import recover
 from agentgit.store.refs import LOCAL, STREAMS, is_records_ref
@@ -32,8 +33,8 @@ from agentgit.store.repair import DAMAGED_FOLDER
 from agentgit.store.rewrite import history_without
 from agentgit.store.snapshot import Snapshot
 from agentgit.store.tombstones import known_tombstones
-from agentgit.system.files import remove, remove_tree
-from agentgit.workspace.workspace import FINGERPRINTS_FOLDER, Workspace
+from agentgit.system.files import remove
+from agentgit.workspace.workspace import Workspace
 from agentgit.workspace.writer import identity
 
 _MESSAGE = "Purge forgotten agent records"
@@ -115,9 +116,9 @@ def purge_here(workspace: Workspace) -> list[str]:
             _rewrite_local_refs(repo, blobs)
             _clear_fetched_refs_and_reflogs(repo, blobs)
         recover(workspace)  # it leaves purged records out of the backup
+        purge_fingerprints(workspace, blobs)
         in_use = blobs_in_use(repo, blobs)
         erase(repo, blobs - in_use.keys())
-    remove_tree(workspace.shared_file(FINGERPRINTS_FOLDER))
     workspace.drop_derived()
     for blob in known_tombstones(workspace).blobs:
         remove(workspace.shared_file(DAMAGED_FOLDER, blob))

@@ -4,11 +4,14 @@ import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from agentgit.anchors.create import anchor_at
 from agentgit.anchors.line_ranges import as_ranges
 from agentgit.errors import AgentGitError
 from agentgit.index.index import Index
 from agentgit.index.queries import find
+from agentgit.lessons.full_fingerprints import sample_to_inherit
 from agentgit.model.captured import inherited_fields, is_unconfirmed
+from agentgit.model.fingerprint import FIELD
 from agentgit.model.ids import RecordId, short_id
 from agentgit.model.kinds import KINDS
 from agentgit.model.record import BOOKKEEPING, Json, Record
@@ -59,11 +62,10 @@ def write_confirmations(
         content = _confirmation_of(record)
         if reason.strip():
             content["failure_mode"] = _with_reason(record, reason.strip())
-        is_gone = is_unconfirmed(record)
-        if new_places := places or ([] if is_gone else _current_places(workspace, status)):
-            content |= place_fields(workspace, record.kind, new_places, dry_run)
-        if "fingerprints" in record.fields and not places:  # they are of what was tried then
-            content["fingerprints"] = record.fields["fingerprints"]
+        if places:
+            content |= place_fields(workspace, record.kind, places, dry_run)
+        elif record.anchors and not is_unconfirmed(record):
+            content |= _placed_as_now(workspace, status)
         contents.append(content | inherited_fields(content, [record]))
     stored = store_entries(workspace, contents, dry_run)
     if not dry_run:
@@ -88,11 +90,24 @@ def _confirmation_of(record: Record) -> Json:
     return content
 
 
+def _placed_as_now(workspace: Workspace, status: Status) -> Json:
+    """Return the fields by which a confirmation points at the record's code."""
+    record = status.record
+    anchors = [anchor_at(workspace, place) for place in _current_places(workspace, status)]
+    if record.kind == "dead_end":  # what stands there now may be the mend, or nothing
+        anchors = anchors or [anchor.stored for anchor in record.anchors]
+        return {"anchors": anchors, FIELD: sample_to_inherit(record)}
+    if not anchors:
+        raise AgentGitError(
+            f"the code of {record.short_id} is gone; say where it applies with --at PATH:A-B, "
+            f"or run `git agent retire {record.short_id}`"
+        )
+    return {"anchors": anchors}
+
+
 def _current_places(workspace: Workspace, status: Status) -> list[str]:
     """Return where the record's code is now, in the form that `--at` takes."""
     record = status.record
-    if not record.anchors:
-        return []
     top = workspace.repo.root or workspace.repo.cwd
     max_gap = _MAX_GAP if len(record.anchors) == 1 else 1
     places = []
@@ -107,12 +122,7 @@ def _current_places(workspace: Workspace, status: Status) -> list[str]:
         is_on_whole_file = "lines" not in anchor.stored
         if is_on_whole_file and os.path.lexists(file) and file not in places:
             places.append(file)
-    if not places:
-        raise AgentGitError(
-            f"the code of {record.short_id} is gone; say where it applies with --at PATH:A-B, "
-            f"or run `git agent retire {record.short_id}`"
-        )
-    return places
+    return list(dict.fromkeys(places))
 
 
 def write_retirements(

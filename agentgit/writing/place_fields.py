@@ -14,7 +14,7 @@ def place_fields(workspace: Workspace, kind: str, places: Sequence[str], dry_run
     if kind != "dead_end":
         return {"anchors": anchors}
     # Imported late: a write has little time, and no other kind needs it.
-    from agentgit.lessons.record_fingerprints import fingerprint_places
+    from agentgit.lessons.place_fingerprints import fingerprint_places
 
     fingerprints = fingerprint_places(workspace, distinct, anchors, dry_run)
     return {"anchors": anchors, "fingerprints": fingerprints}

@@ -3,10 +3,13 @@
 import json
 
 import pytest
+from desk_support import PAY, Desk
 from support import LONG
 
 from agentgit.clients.catalog import CLIENTS
 from agentgit.clients.connect import connect
+from agentgit.lessons.edit_check import repeats_in_edits
+from agentgit.lessons.matching import FileVersions
 from agentgit.service.caller import Caller
 from agentgit.service.confirm_retire import confirm
 from agentgit.service.forget import forget
@@ -168,3 +171,42 @@ def test_settings_without_the_prompt_hook_stay_connected(repo):
     assert status["clients"]["claude"] == "connected"
     assert "`git agent connect claude` would add" in status["notes"][0]
     assert list(connect(Workspace("dev"), ["claude"])) == [".claude/settings.json"]
+
+
+def dead_end_at(bot, place):
+    """Returns what the writer was told, and the code that is a repeat from then on."""
+    desk = Desk(bot.clone)
+    desk.note("dead_end", "Cache prices", "--at", place, env=bot.env)
+    told = desk.stderr
+    copies = {code: [FileVersions("new.py", b"", code.encode())] for code in (CACHE, PAY)}
+    return told, [code for code in copies if repeats_in_edits(Workspace("dev"), copies[code])]
+
+
+@pytest.mark.parametrize("place", ["shop.py:2-9", "shop.py"])
+def test_a_dead_end_placed_on_its_mend_remembers_what_was_taken_out(shop, agent, place):
+    bot = agent(shop)
+    try_and_fail(bot)
+    bot.edit("shop.py", CACHE, PAY)
+    told, repeats = dead_end_at(bot, place)
+    assert "after you took failed code out" in told
+    assert repeats == [CACHE]
+
+
+def test_code_that_was_put_back_is_no_attempt_though_the_tests_still_fail(shop, agent):
+    shop.commit({"shop.py": PAY, "test.sh": "echo 'FAILED test_sale_price'; exit 1\n"})
+    bot = agent(shop)
+    bot.edit("shop.py", PAY, "price = ask_twice(gateway)\n")
+    bot.shell("sh test.sh")
+    bot.shell("git checkout shop.py")
+    bot.shell("sh test.sh")
+    assert dead_end_at(bot, "shop.py:1-8")[1] == []
+
+
+def test_a_second_attempt_that_failed_too_is_no_mend(shop, agent):
+    bot = agent(shop)
+    try_and_fail(bot)
+    bot.edit("shop.py", CACHE, f"{PAY}# CACHE\n")
+    bot.shell("sh test.sh")
+    told, repeats = dead_end_at(bot, "shop.py:2-9")
+    assert "took failed code out" not in told
+    assert repeats == [PAY]

@@ -13,6 +13,7 @@ from agentgit.lessons.record_fingerprints import fingerprint_edits
 from agentgit.lessons.warning_text import warning
 from agentgit.model.record import make_record
 from agentgit.workspace.workspace import Workspace
+from agentgit.writing.place_fields import place_fields
 
 CACHE = """\
 def price_of(item, catalogue):
@@ -121,13 +122,19 @@ def test_an_older_record_matches_by_its_lines(desk):
     assert not warned_at_edit(desk, PAY)
 
 
-def test_a_purge_erases_the_full_sets_and_the_sample_still_serves(desk):
+def test_a_purge_erases_its_own_full_set_and_any_that_no_record_names(desk):
     record = give_up(desk)
     (file,) = full_sets(desk)
     assert "catalogue" not in file.read_text() + desk("show", record, "--json")
+    unstored = FileVersions("a.py", b"", (CACHE + PAY).encode())
+    fingerprint_edits(workspace_of(desk), [unstored])
+    assert len(full_sets(desk)) == 2
     desk("forget", desk.note("finding", "A slip"), "--purge")
+    assert full_sets(desk) == [file]
+    confirmation = desk.json("confirm", record)["id"]
+    desk("forget", record, "--purge")
     assert not full_sets(desk)
-    assert warned_at_edit(desk) == [record]
+    assert warned_at_edit(desk) == [confirmation]  # by its sample
 
 
 def test_secrets_ignored_files_and_dry_runs_leave_no_fingerprint(desk):
@@ -167,3 +174,29 @@ def test_an_edit_that_repeats_nothing_loads_neither_records_nor_status(desk):
     loaded = subprocess.check_output([sys.executable, "-c", script], cwd=desk.clone.path).split()
     assert b"sqlite3" in loaded
     assert not {b"agentgit.index.index", b"agentgit.status.view", b"difflib"}.intersection(loaded)
+
+
+def test_confirming_a_dead_end_does_not_take_the_present_code_for_it(desk):
+    whole_file = {"scheme": 1, "path": "pay.py", "unmeasured": "its code was reverted"}
+    dead_end = {"kind": "dead_end", "summary": "Cache", "anchors": [whole_file]}
+    desk("confirm", *desk.plant(dead_end))
+    assert not warned_at_edit(desk, PAY)
+    assert not full_sets(desk)
+
+
+def test_an_older_record_is_confirmed_though_its_code_is_gone(desk):
+    desk.write("pay.py", PAY + CACHE)
+    anchor = anchor_at(workspace_of(desk), f"{desk.clone.path}/pay.py:9-14")
+    (record,) = desk.plant({"kind": "dead_end", "summary": "Cache", "anchors": [anchor]})
+    desk.write("pay.py", PAY)
+    confirmation = desk.json("confirm", record, "--reason", "Sales were missed")["id"]
+    assert warned_at_edit(desk, CACHE) == [confirmation]
+
+
+def test_an_editors_unsaved_lines_are_the_ones_fingerprinted(desk):
+    workspace = workspace_of(desk)
+    workspace.unsaved["pay.py"] = (CACHE + PAY).encode()
+    fields = place_fields(workspace, "dead_end", ["pay.py:1-6"], dry_run=False)
+    (record,) = desk.plant({"kind": "dead_end", "summary": "Cache", **fields})
+    assert warned_at_edit(desk) == [record]
+    assert not warned_at_edit(desk, PAY)
