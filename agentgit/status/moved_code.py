@@ -81,12 +81,14 @@ class MovedCode:
 
         return self._view.known.of_file(path).ask((record.id, commit), work_out)
 
-    def holding_uncommitted(self, record: Record) -> list[RepoPath]:
+    def holding_uncommitted(
+        self, record: Record, apart_from: RepoPath | None = None
+    ) -> list[RepoPath]:
         """The uncommitted files that hold most of one of the record's anchors."""
         return [
             path
             for path, keys in self._uncommitted_keys.items()
-            if any(holds_most_of(anchor, keys) for anchor in record.anchors)
+            if path != apart_from and any(holds_most_of(anchor, keys) for anchor in record.anchors)
         ]
 
     def holding_committed(self, record: Record) -> list[RepoPath]:
@@ -96,6 +98,10 @@ class MovedCode:
         """
         self.prepare_search([record])
         return self._last_search(record).paths
+
+    def was_sought(self, record: Record) -> bool:
+        """Whether `holding_committed` knows its answer."""
+        return self._last_search(record).commit == self._view.commit
 
     def _last_search(self, record: Record) -> _Search:
         fields = self._view.known.of_file(record.paths[0]).rows.get(record.id)

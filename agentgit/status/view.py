@@ -18,6 +18,7 @@ from agentgit.status.status_cache import StatusCache
 from agentgit.tracking.revision import STAGED, WORKTREE, Revision
 
 MAX_UNCOMMITTED_FILES = 500  # that are searched for code which has moved
+_MISSING = "missing"  # in place of a digest
 
 
 class RevisionView:
@@ -112,8 +113,12 @@ class RevisionView:
         """Changes when the file does."""
         if path not in self._digests:
             content = self.read(path)
-            self._digests[path] = "missing" if content is None else digest(content, 16)
+            self._digests[path] = _MISSING if content is None else digest(content, 16)
         return self._digests[path]
+
+    def has_file(self, path: RepoPath) -> bool:
+        """Whether `read` gives its content."""
+        return self.file_digest(path) != _MISSING
 
     def read(self, path: RepoPath) -> bytes | None:
         """A file's content; None if it is missing, unreadable or too large to follow."""

@@ -18,7 +18,7 @@ _MAX_FILES = 2000
 _BYTES_BETWEEN_CHECKS = 4 << 20
 _WRITES_BETWEEN_CHECKS = 100
 _CHECKSUM_BYTES = 16
-_LAYOUT = 2  # raise it when the shape of any cached value changes
+_LAYOUT = 3  # raise it when the shape of any cached value changes
 
 _bytes_until_check: dict[str, int] = {}  # by folder, for all the `Cache`s of this process
 

@@ -97,12 +97,15 @@ class Trace:
             if self._state.search:  # else a record needed older history, which may show more
                 return placed
 
-    def place(self, ids: Collection[RecordId]) -> dict[RecordId, Placement]:
-        """The placements of those of the records `ids` that are about the file."""
+    def place(self, ids: Collection[RecordId], save: bool = True) -> dict[RecordId, Placement]:
+        """The placements of those of the records `ids` that are about the file.
+
+        A caller that will ask many times leaves `save` off, and calls `save` after the last.
+        """
         summarized = self._summarized
         if all(record_id in summarized for record_id in ids):
             return {record_id: _placement_in(summarized[record_id]) for record_id in ids}
-        return self._place(ids)
+        return self._place(ids, save)
 
     def outline(self, record_id: RecordId) -> Record:
         """A placed record with only its kind, summary, time and writer, and at no cost."""
@@ -119,7 +122,7 @@ class Trace:
     def commits(self) -> LineCommits:
         by_line = self._line_commits()
         self._awaits_commits = False
-        self._save()
+        self.save()
         return LineCommits(by_line, self._blamed().commits, self._state.trailer_sessions)
 
     def cached_summary(self) -> Any:
@@ -146,7 +149,7 @@ class Trace:
 
     # Placing records.
 
-    def _place(self, ids: Collection[RecordId]) -> dict[RecordId, Placement]:
+    def _place(self, ids: Collection[RecordId], save: bool = True) -> dict[RecordId, Placement]:
         scope = self._scope
         entries = self._state.entries
         if any(record_id not in entries for record_id in ids):
@@ -159,8 +162,8 @@ class Trace:
                     scope.progress(min(start + _BATCH, len(unplaced)), len(unplaced))
         placements = {key: _placement_in(entry) for key in ids if (entry := entries.get(key))}
         self._name_merged_edits(placements)
-        if not self._awaits_commits:  # else both are saved at once
-            self._save()
+        if save and not self._awaits_commits:  # else both are saved at once
+            self.save()
         return placements
 
     def _place_anew(self, records: list[Record]) -> None:
@@ -394,7 +397,8 @@ class Trace:
                 return False
         return self._scope.outside.still_hold(inputs.facts)
 
-    def _save(self) -> None:
+    def save(self) -> None:
+        """Cache what has been worked out."""
         if not self._is_unsaved or not self._scope.may_cache:
             return
         state = self._state
