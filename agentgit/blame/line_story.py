@@ -90,10 +90,10 @@ class LineStory(NamedTuple):
 
 def line_story(view: RevisionView, path: RepoPath, number: int, count: int = 1) -> LineStory:
     """Of `count` lines from `number`. As with `blame -L`, a range may run past the end."""
-    blamed = blame(view, path)
+    blamed = blame(view, path, read_on_use=True)
     if number > len(blamed.lines):
         raise AgentGitError(f"{path} has only {len(blamed.lines)} lines; choose one within it")
-    lines = blamed.lines[number - 1 : number - 1 + count]
+    lines = list(blamed.lines[number - 1 : number - 1 + count])
     line = lines[0]
     numbers = {each.number for each in lines}
     reasons = [reason.status for reason in blamed.reasons if not numbers.isdisjoint(reason.lines)]

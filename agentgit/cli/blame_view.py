@@ -1,8 +1,9 @@
 """Blame as text: like `git blame`, with a margin for session and reason."""
 
 import time
+from collections.abc import Iterator
 
-from agentgit.cli.output import Row
+from agentgit.cli.output import Piece, Row
 from agentgit.cli.record_line import byline, kind_style
 from agentgit.cli.record_view import places_text, reasoning, spans, state_piece
 from agentgit.model.ids import RecordId, short_id, short_session
@@ -17,40 +18,39 @@ TRAILER_NOTE = "?: only the commit's trailer names this agent, and not which lin
 _LATEST_DATE = 1 << 37  # in seconds; a commit may claim one that the C library refuses
 
 
-def annotated(blame: Blame) -> list[Row]:
+def annotated(blame: Blame) -> Iterator[Row]:
     """The lines, each marked with its records' numbers, and those records below."""
-    on_lines = numbered_reasons(blame)
-    rows = _lines(blame, on_lines)
-    if any(line.co_author for line in blame.lines):
-        rows += ["", [(TRAILER_NOTE, "dim")]]
-    return rows + _notes(blame, on_lines)
+    samples = blame.sample_lines()
+    on_lines = numbered_reasons(blame, samples)
+    yield from _lines(blame, samples, on_lines)
+    if any(line.co_author for line in samples):
+        yield from ("", [(TRAILER_NOTE, "dim")])
+    yield from _notes(blame, on_lines)
 
 
-def numbered_reasons(blame: Blame) -> list[Reason]:
+def numbered_reasons(blame: Blame, samples: list[Line]) -> list[Reason]:
     """The records on the lines shown, in the order of their numbers in the margin."""
-    shown = {key for line in blame.lines for key in line.records}
+    shown = {key for line in samples for key in line.records}
     return sorted((r for r in blame.reasons if r.record.id in shown), key=lambda r: r.lines[0])
 
 
-def _lines(blame: Blame, on_lines: list[Reason]) -> list[Row]:
+def _lines(blame: Blame, samples: list[Line], on_lines: list[Reason]) -> Iterator[Row]:
     # Most lines share their margin with a neighbour, so each distinct part is made once.
-    origins = _origins(blame)
-    marks = _marks({tuple(line.records) for line in blame.lines}, on_lines)
+    origins = _origins(blame, samples)
+    marks = _marks({tuple(line.records) for line in samples}, on_lines)
     digits = len(str(blame.lines[-1].number)) if blame.lines else 1
-    return [
-        [
+    for number, text, commit, session, agent, _, records, _ in blame.lines:
+        yield [
             *origins[commit, session, agent],
             (f"{str(number).rjust(digits)}) ", "dim"),
             marks[tuple(records)],
             (text, ""),
         ]
-        for number, text, commit, session, agent, _, records, _ in blame.lines
-    ]
 
 
-def _origins(blame: Blame) -> dict[tuple[str | None, ...], list[tuple[str, str]]]:
+def _origins(blame: Blame, lines: list[Line]) -> dict[tuple[str | None, ...], list[Piece]]:
     """The commit, writer and date in the margin, by commit, session and agent."""
-    samples = {(line.commit, line.session, line.agent): line for line in blame.lines}
+    samples = {(line.commit, line.session, line.agent): line for line in lines}
     names = {key: safe(_writer(blame, line))[:_WIDEST_NAME] for key, line in samples.items()}
     width = max(map(cell_width, names.values()), default=0)
     return {
@@ -97,20 +97,16 @@ def _notes(blame: Blame, on_lines: list[Reason]) -> list[Row]:
     return rows
 
 
-def porcelain(blame: Blame) -> list[Row]:
+def porcelain(blame: Blame) -> Iterator[Row]:
     """For scripts: `record` rows, then a `line` row and the tab-led text for each line."""
-    rows: list[Row] = [
-        f"record {r.record.id} {_word(r.record.kind)} {r.freshness.state} "
-        f"{r.freshness.stale_since or '-'} {r.record.summary}"
-        for r in blame.reasons
-    ]
+    for reason in blame.reasons:
+        record, freshness = reason.record, reason.freshness
+        verdict = f"{freshness.state} {freshness.stale_since or '-'}"
+        yield f"record {record.id} {_word(record.kind)} {verdict} {record.summary}"
     for line in blame.lines:
         who = f"{_word(line.agent)} {_word(line.session)}"
-        rows.append(
-            f"line {line.number} {line.commit or '-'} {who} {','.join(line.records) or '-'}"
-        )
-        rows.append(f"\t{line.text}")
-    return rows
+        yield f"line {line.number} {line.commit or '-'} {who} {','.join(line.records) or '-'}"
+        yield f"\t{line.text}"
 
 
 def _word(text: str | None) -> str:

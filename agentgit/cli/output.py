@@ -2,8 +2,9 @@
 
 import json
 import sys
-from collections.abc import Iterable
-from typing import TypeAlias
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain, islice
+from typing import TypeAlias, TypeVar
 
 from agentgit.service.caller import Caller
 from agentgit.service.terminal import TerminalSettings, is_an_agent, terminal_settings
@@ -16,6 +17,7 @@ __all__ = [
     "complain",
     "display",
     "emit",
+    "emit_large",
     "for_a_person",
     "on_terminal",
     "plural",
@@ -29,7 +31,10 @@ __all__ = [
 Piece: TypeAlias = tuple[str, str]  # some text, and its style, such as "bold red"
 Row: TypeAlias = str | list[Piece]  # one line of output
 
+_Item = TypeVar("_Item")
+
 _BAR_WIDTH = 30
+_BATCH = 10_000
 
 
 def say(*lines: str) -> None:
@@ -40,6 +45,21 @@ def say(*lines: str) -> None:
 def emit(*values: object) -> None:
     """Print JSON, one value a line. It is ASCII, so it carries no escape to a terminal."""
     write_output("".join(f"{json.dumps(value)}\n" for value in values))
+
+
+def emit_large(fields: Mapping[str, object]) -> None:
+    """As `emit`, for one object. A field that is an iterator is printed as a list, in parts."""
+    write_output("{")
+    for number, (name, value) in enumerate(fields.items()):
+        write_output(f"{', ' if number else ''}{json.dumps(name)}: ")
+        if not isinstance(value, Iterator):
+            write_output(json.dumps(value))
+            continue
+        write_output("[")
+        for part, batch in enumerate(_in_batches(value)):
+            write_output((", " if part else "") + json.dumps(batch)[1:-1])
+        write_output("]")
+    write_output("}\n")
 
 
 def plural(number: int, noun: str) -> str:
@@ -62,17 +82,26 @@ def show(caller: Caller, rows: Iterable[Row]) -> None:
     display(settings, rows_as_text(rows, settings.uses_colour(sys.stdout)))
 
 
-def rows_as_text(rows: Iterable[Row], coloured: bool) -> str:
+def rows_as_text(rows: Iterable[Row], coloured: bool) -> Iterator[str]:
+    """The text in parts, so that long output is never in memory whole."""
     as_line = _coloured_line if coloured else _plain_line
-    return "".join([f"{as_line(row)}\n" for row in rows])
+    for batch in _in_batches(map(as_line, rows)):
+        yield "\n".join(batch) + "\n"
 
 
-def display(settings: TerminalSettings, text: str) -> None:
+def display(settings: TerminalSettings, parts: Iterable[str]) -> None:
     """Print text that is safe already, through the pager if there is one."""
-    if settings.pager and text:
-        page(settings.pager, text)
-    else:
-        write_output(text)
+    rest = filter(None, parts)
+    if not settings.pager:
+        for part in rest:
+            write_output(part)
+    elif first := next(rest, None):
+        page(settings.pager, chain([first], rest))
+
+
+def _in_batches(items: Iterator[_Item]) -> Iterator[list[_Item]]:
+    while batch := list(islice(items, _BATCH)):
+        yield batch
 
 
 def _plain_line(row: Row) -> str:

@@ -267,16 +267,27 @@ class GitBlame:
         self._process.stop()
 
     def finish(self) -> BlamedFile:
-        out = b"\n" + self._process.finish().checked("blame").out
         commits = {}
-        for commit, author, time, subject in re.findall(_BLAMED_COMMIT, out):
-            commits[CommitId(commit.decode())] = CommitSummary(
-                author.decode(errors="replace"), int(time), subject.decode(errors="replace")
-            )
         line_commits: list[CommitId] = []
-        for commit, count in re.findall(_BLAMED_RUN, out):
-            line_commits += [CommitId(commit.decode())] * int(count)
+        for part in self._whole_entries():
+            for commit, author, time, subject in re.findall(_BLAMED_COMMIT, part):
+                commits[CommitId(commit.decode())] = CommitSummary(
+                    author.decode(errors="replace"), int(time), subject.decode(errors="replace")
+                )
+            for commit, count in re.findall(_BLAMED_RUN, part):
+                line_commits += [CommitId(commit.decode())] * int(count)
+        self._process.result().checked("blame")
         return BlamedFile(line_commits, commits)
+
+    def _whole_entries(self) -> Iterator[bytes]:
+        """The output in parts, cut where a line's text starts: all of it is thrice the file."""
+        rest = b"\n"
+        for chunk in self._process.stream():
+            part, text_mark, rest = (rest + chunk).rpartition(b"\n\t")
+            yield part + text_mark
+            if text_mark:
+                _, newline, rest = rest.partition(b"\n")
+                rest = newline + rest or text_mark
 
 
 def ignored_revisions(repo: Repo) -> set[CommitId]:

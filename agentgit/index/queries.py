@@ -12,8 +12,16 @@ from agentgit.errors import AgentGitError
 from agentgit.index.index import Extent, Index
 from agentgit.index.schema import sortable
 from agentgit.model.debrief import debrief_record
-from agentgit.model.ids import RecordId, RepoPath, RunId, SessionId, printable, session_slug
-from agentgit.model.record import BOOKKEEPING, Record, SessionRecord, make_record
+from agentgit.model.ids import (
+    RecordId,
+    RepoPath,
+    RunId,
+    SessionId,
+    printable,
+    session_slug,
+    short_id,
+)
+from agentgit.model.record import BOOKKEEPING, Json, Record, SessionRecord, make_record
 from agentgit.store.refs import DEBRIEFS
 
 # What `to_record` takes, from `records` or `entries` under the name `r`.
@@ -232,6 +240,13 @@ def records_by_id(index: Index, ids: Iterable[RecordId], hidden: bool = False) -
     table = "entries" if hidden else "records"
     sql = f"SELECT {COLUMNS} FROM {table} r WHERE r.id IN {EACH} ORDER BY r.time, r.id"
     return [to_record(*row) for row in index.query(sql, [each(ids)])]
+
+
+def fields_of(index: Index, record_id: RecordId) -> Json:
+    """All that is stored of a record that was here a moment ago."""
+    for row in index.query(f"SELECT {COLUMNS} FROM entries r WHERE r.id = ?", [record_id]):
+        return to_record(*row).fields
+    raise AgentGitError(f"record {short_id(record_id)} has just been removed; ask again")
 
 
 def in_given_order(index: Index, ids: Iterable[RecordId]) -> list[Record]:

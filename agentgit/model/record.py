@@ -1,7 +1,8 @@
 """Records as typed values, with a class for each kind."""
 
+from collections.abc import Callable
 from functools import cached_property
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 from agentgit.model.anchor import Anchor
 from agentgit.model.derived import Derivation, derivation_of
@@ -17,11 +18,26 @@ from agentgit.model.ids import (
 )
 
 Json = dict[str, Any]
+Outline = tuple[Any, ...]  # a few of a record's attributes, in types that can be cached
+_Text = TypeVar("_Text", bound=str)
 
 # The kinds that agentgit writes for its own use. They are listed only on request.
 BOOKKEEPING = ("change", "session", "link", "tombstone", "edit")
 # The kinds that are nodes of the planning graph. A `node` says which type it has.
 NODE_KINDS = ("node", "task", "decision", "risk", "question")
+_OUTLINE = ("kind", "summary", "time", "agent", "session", "run", "paths", "links", "derived")
+
+
+class _TextField(Generic[_Text]):
+    """An attribute that is read from the stored field of the same name, when first used."""
+
+    def __set_name__(self, _: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, record: "Record", _: type) -> _Text:
+        value: Any = record.field_text(self._name)
+        record.__dict__[self._name] = value
+        return value  # type: ignore[no-any-return]
 
 
 class Record:
@@ -32,38 +48,58 @@ class Record:
     """
 
     foreign = ""  # where it came from, if it is not the team's. No stored field can set this
+    _read_fields: Callable[[RecordId], Json]  # of a record that was made from its outline
+
+    kind = _TextField[str]()
+    summary = _TextField[str]()
+    detail = _TextField[str]()
+    time = _TextField[str]()
+
+    # Who wrote it.
+    author = _TextField[str]()  # the person, as `Name <email>`
+    agent = _TextField[str]()
+    runtime = _TextField[str]()
+    model = _TextField[str]()
+    session = _TextField[SessionId]()
+    run = _TextField[RunId]()
+    prev = _TextField[RecordId]()  # the session's record before this one
+    follows = _TextField[RunId]()  # the session's run before this one
+
+    # What the writer had checked out.
+    branch = _TextField[str]()
+    head = _TextField[CommitId]()
+    base = _TextField[CommitId]()  # where the branch left the trunk
+
+    # What it belongs to.
+    commit = _TextField[CommitId]()  # the commit that holds the work
+    task = _TextField[RecordId]()
+    move = _TextField[str]()  # what it does to that task: start, block or done
+    source = _TextField[RecordId]()  # the debrief that a link or a close speaks for
 
     def __init__(self, record_id: RecordId, fields: Json) -> None:
         self.id = record_id
         self.fields = fields
-        text = self.field_text
-        self.kind = text("kind")
-        self.summary = text("summary")
-        self.detail = text("detail")
-        self.time = text("time")
-        self.tags: list[str] = fields.get("tags", [])
-        self.links: dict[str, list[RecordId]] = fields.get("links", {})  # by relation
 
-        # Who wrote it.
-        self.author = text("author")  # the person, as `Name <email>`
-        self.agent = text("agent")
-        self.runtime = text("runtime")
-        self.model = text("model")
-        self.session = SessionId(text("session"))
-        self.run = RunId(text("run"))
-        self.prev = RecordId(text("prev"))  # the session's record before this one
-        self.follows = RunId(text("follows"))  # the session's run before this one
+    @cached_property
+    def fields(self) -> Json:
+        return self._read_fields(self.id)
 
-        # What the writer had checked out.
-        self.branch = text("branch")
-        self.head = CommitId(text("head"))
-        self.base = CommitId(text("base"))  # where the branch left the trunk
+    @cached_property
+    def tags(self) -> list[str]:
+        tags: list[str] = self.fields.get("tags", [])
+        return tags
 
-        # What it belongs to.
-        self.commit = CommitId(text("commit"))  # the commit that holds the work
-        self.task = RecordId(text("task"))
-        self.move = text("move")  # what it does to that task: start, block or done
-        self.source = RecordId(text("source"))  # the debrief that a link or a close speaks for
+    @cached_property
+    def links(self) -> dict[str, list[RecordId]]:
+        """By relation."""
+        links: dict[str, list[RecordId]] = self.fields.get("links", {})
+        return links
+
+    def outline(self) -> Outline:
+        """The attributes that a long list of records needs of each, for `from_outline`."""
+        if self.derived:  # it may be learnt again, with other text under the same id
+            return (self.kind,)
+        return tuple([getattr(self, name) for name in _OUTLINE])
 
     def field_text(self, name: str) -> str:
         """A text field by its stored name, for code that handles every kind alike."""
@@ -278,3 +314,14 @@ _CLASSES: dict[str, type[Record]] = {
 def make_record(record_id: RecordId, fields: Json) -> Record:
     """A record of the class that its kind calls for."""
     return _CLASSES.get(fields["kind"], Record)(record_id, fields)
+
+
+def from_outline(
+    record_id: RecordId, outline: Outline, read_fields: Callable[[RecordId], Json]
+) -> Record:
+    """A record like any other, which calls `read_fields` only if more than its outline is used."""
+    record = object.__new__(_CLASSES.get(outline[0], Record))
+    record.__dict__.update(zip(_OUTLINE, outline, strict=False))
+    record.id = record_id
+    record._read_fields = read_fields
+    return record

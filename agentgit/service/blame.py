@@ -41,7 +41,7 @@ def blame_file(
         trace = view.tracer.trace(inside)
         if trace and trace.is_binary:
             caller.warn(f"{inside} is binary, so it has no lines")
-        return blame(view, inside)
+        return blame(view, inside, read_on_use=True)
 
 
 def count_writers(caller: Caller, path: str, revision: str | None = None) -> WriterShares:

@@ -12,7 +12,6 @@ from agentgit.model.ids import CommitId, RecordId, RepoPath
 from agentgit.model.record import Record
 from agentgit.status.moved_code import MovedCode
 from agentgit.status.view import RevisionView
-from agentgit.tracking.file_trace import Trace
 from agentgit.tracking.placement import UNCOMMITTED, UNMEASURED, Placement
 from agentgit.tracking.revision import Revision
 
@@ -26,7 +25,7 @@ class CodeLookups:
         self.moved = MovedCode(view)
         self._placements: dict[RepoPath, dict[RecordId, Placement | None]] = {}
         self._removals: dict[RepoPath, str | None] = {}
-        self._unsaved: set[Trace] = set()
+        self._unsaved: set[RepoPath] = set()
 
         # What the paused work is waiting for.
         self._to_place: dict[RepoPath, list[RecordId]] = {}
@@ -47,7 +46,8 @@ class CodeLookups:
             work = paused
             self._answer_a_batch()
         while self._unsaved:
-            self._unsaved.pop().save()
+            if trace := self.view.tracer.trace(self._unsaved.pop()):
+                trace.save()
         return answers
 
     def placement(self, record: Record, path: RepoPath) -> Pausing[Placement | None]:
@@ -98,7 +98,7 @@ class CodeLookups:
         try:
             if trace := self.view.tracer.trace(path):
                 placed = trace.place(ids, save=False)
-                self._unsaved.add(trace)
+                self._unsaved.add(path)
         except AgentGitError as error:
             cause = str(error).partition(";")[0]
             placed = dict.fromkeys(ids, Placement([], UNMEASURED, cause))

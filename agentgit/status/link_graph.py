@@ -77,7 +77,9 @@ class LinkGraph:
 
     def later(self, record_id: RecordId, *relations: str) -> list[RecordId]:
         """The records that link to it in one of these ways, oldest first."""
-        links = self._incoming.get(record_id, ())
+        links = self._incoming.get(record_id)
+        if not links:
+            return []
         linking = {key for relation, key in links if relation in relations and key in self.records}
         return sorted(linking, key=lambda key: (self.records[key].time, key))
 

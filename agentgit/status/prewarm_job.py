@@ -10,7 +10,6 @@ from agentgit.git.generated_files import hand_written_files
 from agentgit.git.objects import list_files
 from agentgit.index.building import wait_for
 from agentgit.index.index import Index
-from agentgit.index.queries import records_by_id
 from agentgit.index.tracing_queries import busiest_paths
 from agentgit.model.ids import CommitId, RepoPath
 from agentgit.status.code_check import CodeCheck
@@ -40,8 +39,7 @@ def trace_busiest_files(workspace: Workspace, is_wanted: Callable[[], bool]) -> 
             return
         try:
             if trace := view.tracer.trace(path):
-                ids = [placed.record.id for placed in summarize_file(trace).records]
-                CodeCheck(view).check(records_by_id(index, ids))
+                CodeCheck(view).check([placed.record for placed in summarize_file(trace).records])
         except AgentGitError:  # blame will say what is wrong with it
             continue
         view.tracer.evict(path)

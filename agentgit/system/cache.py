@@ -45,13 +45,13 @@ class Cache:
         if checksum != _checksum(data):
             return None
         stored_key, value = marshal.loads(data)
-        return value if stored_key == key else None
+        return marshal.loads(value) if stored_key == key else None
 
     def put(self, name: str, key: Any, value: Any) -> None:
         """Replace the entry. A failure only costs time, so it is passed over."""
         if not self.writable:
             return
-        data = marshal.dumps((key, value))
+        data = marshal.dumps((key, marshal.dumps(value)))  # so an outdated value is not unpacked
         with suppress(OSError):
             # Never the git folder itself: a background job may outlive its clone.
             for folder in (os.path.dirname(self.folder), self.folder):

@@ -6,6 +6,7 @@ Records are untrusted, so all text for a person passes through `safe`.
 import os
 import signal
 import sys
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import lru_cache
 from typing import Literal, NamedTuple, TextIO
@@ -90,19 +91,22 @@ def cell_width(text: str) -> int:
 
 
 @notice_hidden()
-def page(pager: str, text: str) -> None:
-    """Show `text` through the shell command `pager`, and wait until the reader has quit it."""
+def page(pager: str, parts: Iterable[str]) -> None:
+    """Show text through the shell command `pager`, and wait until the reader has quit it."""
     if pager == "less" and not _is_on_path("less"):  # git's default, which slim systems lack
-        write_output(text)
+        for part in parts:
+            write_output(part)
         return
     signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is the pager's
     env = {"LESS": "FRX", "LV": "-c", **os.environ}
     reading, writing = os.pipe()
     child = spawn(["sh", "-c", pager], env, (reading, 1, 2), detach=False)
     os.close(reading)
-    with suppress(BrokenPipeError), open(writing, "wb") as pipe:  # the reader may quit early
-        pipe.write(text.encode())
-    os.waitpid(child, 0)
+    try:
+        with suppress(BrokenPipeError), open(writing, "wb") as pipe:  # the reader may quit early
+            pipe.writelines(part.encode() for part in parts)
+    finally:
+        os.waitpid(child, 0)
 
 
 def _is_on_path(program: str) -> bool:

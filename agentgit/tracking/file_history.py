@@ -17,8 +17,8 @@ class SavedHistory(NamedTuple):
     cutoff: CommitId | None
     # Each committed version: its commit, the file's path there, its diff, and its successors.
     versions: list[tuple[CommitId, RepoPath, Sequence[Hunk], Successors | None]]
-    last_lines: list[int]  # the ids of the lines in the newest version, committed or not
-    last_keys: list[str]
+    last_lines: bytes  # an array of the ids of the newest version's lines, committed or not
+    last_keys: str  # with a space between each two
 
 
 class FileHistory:
@@ -55,8 +55,9 @@ class FileHistory:
             for version, path in zip(self.lines.versions[1:], self._paths, strict=False)
             if version.commit
         ]
-        last_lines = list(self.lines.versions[-1].lines)
-        return SavedHistory(self.cutoff, versions, last_lines, self.lines.keys(last_lines))
+        last_lines = self.lines.versions[-1].lines
+        last_keys = " ".join(self.lines.keys(last_lines))
+        return SavedHistory(self.cutoff, versions, last_lines.tobytes(), last_keys)
 
     def distinctive_keys(self) -> list[str]:
         """The keys of all the long lines that the file has ever had."""
@@ -82,8 +83,10 @@ class FileHistory:
         committed = history.versions[len(self._paths)].lines
         if len(blamed) != len(committed):  # git counts the lines of UTF-16 by its bytes
             blamed = [history.versions[history.added_in[line]].commit for line in committed]
-        commit_of = dict(zip(committed, blamed, strict=True))
-        return [commit_of.get(line) for line in history.versions[-1].lines]
+        commit_of: list[CommitId | None] = [None] * len(history.text)
+        for line, commit in zip(committed, blamed, strict=True):
+            commit_of[line] = commit
+        return [commit_of[line] for line in history.versions[-1].lines]
 
     def _read(self, path: RepoPath, earlier: SavedHistory | None) -> None:
         for change in self._replay(path, earlier):

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from agentgit.git.history import CommitSummary
 from agentgit.model.ids import CommitId, RecordId, RunId, SessionId
-from agentgit.model.record import BOOKKEEPING, ChangeRecord, Record, make_record
+from agentgit.model.record import BOOKKEEPING, ChangeRecord, Record
 from agentgit.tracking.file_trace import Trace
 from agentgit.tracking.placement import Placement
 from agentgit.tracking.trace_state import Entry, plain_summaries, typed_summaries
@@ -19,7 +19,7 @@ class LineWriter(NamedTuple):
 
 
 class PlacedRecord(NamedTuple):
-    record: Record  # only its outline, as `Trace.outline` gives it
+    record: Record  # as `Trace.record` gives it
     placement: Placement
 
 
@@ -37,7 +37,7 @@ def summarize_file(trace: Trace, with_records: bool = True) -> FileSummary:
     """The file's summary. Without records, it tells only who wrote each line, and costs less."""
     if cached := trace.cached_summary():
         entries, rest = cached
-        return _from_cache(entries if with_records else {}, rest)
+        return _from_cache(trace, entries if with_records else {}, rest)
     summary = _work_out(trace, with_records)
     if with_records:
         _cache(trace, summary)
@@ -51,14 +51,13 @@ def _work_out(trace: Trace, with_records: bool) -> FileSummary:
     changes = []
     records = []
     for record_id, placement in placements.items():
-        record = trace.outline(record_id)
+        record = trace.record(record_id, trace.outline(record_id))
         if record.kind not in BOOKKEEPING:
             records.append(PlacedRecord(record, placement))
         elif isinstance(record, ChangeRecord) and placement.lines:
             changes.append(PlacedRecord(record, placement))
-    writers = _writers(changes)
     return FileSummary(
-        commits.by_line, commits.summaries, commits.trailer_sessions, writers, records
+        commits.by_line, commits.summaries, commits.trailer_sessions, _writers(changes), records
     )
 
 
@@ -74,7 +73,8 @@ def _writers(changes: list[PlacedRecord]) -> dict[int, LineWriter]:
 
 def _cache(trace: Trace, summary: FileSummary) -> None:
     entries = {
-        record.id: (tuple(placement), record.fields) for record, placement in summary.records
+        record.id: (tuple(placement), trace.outline(record.id))
+        for record, placement in summary.records
     }
     lines_by_writer: dict[tuple[str | None, ...], list[int]] = {}
     for number, writer in summary.writers.items():
@@ -84,13 +84,13 @@ def _cache(trace: Trace, summary: FileSummary) -> None:
     trace.cache_summary(entries, rest)
 
 
-def _from_cache(entries: dict[RecordId, Entry], rest: tuple[Any, ...]) -> FileSummary:
+def _from_cache(trace: Trace, entries: dict[RecordId, Entry], rest: tuple[Any, ...]) -> FileSummary:
     line_commits, commits, trailer_sessions, lines_by_writer = rest
     writers: dict[int, LineWriter] = {}
     for writer, numbers in lines_by_writer.items():
         writers.update(dict.fromkeys(numbers, LineWriter(*writer)))
     records = [
-        PlacedRecord(make_record(record_id, outline), Placement._make(placement))
+        PlacedRecord(trace.record(record_id, outline), Placement._make(placement))
         for record_id, (placement, outline) in entries.items()
     ]
     return FileSummary(line_commits, typed_summaries(commits), trailer_sessions, writers, records)

@@ -1,8 +1,9 @@
 """One file at one revision: the records placed on it, and its lines' commits. Both are cached."""
 
 import os
+from array import array
 from collections.abc import Collection, Iterable
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 from agentgit.anchors.line_hashes import SNIFFED_BYTES, digest, distinctive_keys, split_lines
@@ -13,9 +14,10 @@ from agentgit.git.history import (
     first_parent_difference,
     merged_by,
 )
-from agentgit.index.queries import anchored_to, has_news
+from agentgit.git.history_batch import KnownBlame
+from agentgit.index.queries import anchored_to, fields_of, has_news
 from agentgit.model.ids import CommitId, RecordId, RepoPath, SessionId
-from agentgit.model.record import Json, Record, make_record
+from agentgit.model.record import Outline, Record, from_outline
 from agentgit.tracking.cache_validity import ChangesSinceCached, Dependencies
 from agentgit.tracking.file_history import FileHistory, SavedHistory
 from agentgit.tracking.place_records import Placer
@@ -30,7 +32,6 @@ _PLACEMENTS = "placements"
 _HISTORY = "history"
 CACHE_ENTRIES = (_SUMMARY, _PLACEMENTS, _HISTORY)
 
-_OUTLINE_FIELDS = ("kind", "summary", "time", "agent", "session", "run")
 _BATCH = 2000
 
 
@@ -61,6 +62,7 @@ class Trace:
     def __init__(self, scope: TraceScope, path: RepoPath, data: bytes) -> None:
         self._scope = scope
         self._repo = scope.repo
+        self._read_fields = partial(fields_of, scope.index)
         self.path = path
         lines = split_lines(data)
         self.is_binary = lines is None
@@ -73,14 +75,14 @@ class Trace:
 
         self._is_unsaved = False
         self._awaits_commits = False
-        self._git_blame: GitBlame | None = None
+        self._git_blame: GitBlame | KnownBlame | None = None
         self._history: FileHistory | None = None
         self._placer: Placer | None = None
         self._summarized: dict[RecordId, Entry] = {}
         self._reusable: dict[RecordId, tuple[Any, ...]] = {}  # the fields of each `_Reusable`
 
         # From before the inputs last changed, until each entry is carried over or given up.
-        self._old_entries: dict[RecordId, Entry | None] = {}
+        self._old_state: TraceState | None = None
         self._old_reusable: dict[RecordId, tuple[Any, ...]] = {}
         self._changes: ChangesSinceCached | None = None
 
@@ -107,12 +109,16 @@ class Trace:
             return {record_id: _placement_in(summarized[record_id]) for record_id in ids}
         return self._place(ids, save)
 
-    def outline(self, record_id: RecordId) -> Record:
-        """A placed record with only its kind, summary, time and writer, and at no cost."""
+    def outline(self, record_id: RecordId) -> Outline:
+        """Of a record that has been placed."""
         entry = self._state.entries[record_id]
         assert entry, "the record is not about this file"
         _, outline = entry
-        return make_record(record_id, outline)
+        return outline
+
+    def record(self, record_id: RecordId, outline: Outline) -> Record:
+        """The record of an entry. It is read from the index only if more than that is used."""
+        return from_outline(record_id, outline, self._read_fields)
 
     def start_git_blame(self) -> None:
         """Let git work out each line's commit while records are placed. Call `commits` later."""
@@ -183,7 +189,7 @@ class Trace:
             placement, dependencies = placer.place(record, self._scope.records.get(record))
             if placement and outside.consulted:
                 placement = placement._replace(has_dependencies=True)
-            state.entries[record.id] = (tuple(placement), _outline(record)) if placement else None
+            state.entries[record.id] = (tuple(placement), record.outline()) if placement else None
             state.inputs.named_commits.update((record.base, record.head))
             state.inputs.facts.update(outside.consulted)
             if dependencies:
@@ -202,7 +208,7 @@ class Trace:
 
     def _carry_over(self, ids: Iterable[RecordId]) -> None:
         """Keep each placement that the changes since it was made cannot have altered."""
-        if self._changes is None:
+        if self._changes is None or self._old_state is None:
             return
         scope = self._scope
         state = self._state
@@ -218,7 +224,7 @@ class Trace:
             dependencies = self._changes.carry_over(Dependencies(*old.dependencies))
             if dependencies is None:
                 continue
-            entry = self._old_entries[record_id]
+            entry = self._old_state.entries[record_id]
             if entry:
                 (lines, *other_fields), outline = entry
                 entry = ((self._changes.renumber(lines), *other_fields), outline)
@@ -266,9 +272,24 @@ class Trace:
             search = CandidateSearch(history.cutoff, sorted(history.names), keys, None)
         state.search = search._replace(extent=index.extent())
         state.searched_kinds = sorted(kinds)
-        state.candidates = anchored_to(index, search.names, search.keys.split(), kinds)
+        if old := self._old_state_with_candidates(search, kinds):
+            state.candidates = old.candidates
+        else:
+            state.candidates = anchored_to(index, search.names, search.keys.split(), kinds)
         self._is_unsaved = True
         return state.candidates
+
+    def _old_state_with_candidates(
+        self, search: CandidateSearch, kinds: Collection[str]
+    ) -> TraceState | None:
+        """The state from before the file changed, if `search` would find what was found then."""
+        old = self._old_state
+        if not old or not old.search or old.searched_kinds != sorted(kinds):
+            return None
+        if old.search.names != search.names or not self._is_complete(old.search):
+            return None
+        other_keys = set(old.search.keys.split()).symmetric_difference(search.keys.split())
+        return None if anchored_to(self._scope.index, [], other_keys, kinds) else old
 
     def _is_complete(self, search: CandidateSearch) -> bool:
         """Whether the index would give the same candidates now."""
@@ -313,27 +334,29 @@ class Trace:
         ancestry = self._scope.ancestry
         history = FileHistory(ancestry, self.path, self._committed_path, self.lines, cutoff, saved)
         self._history = history
+        if (newest := history.lines.text_of(history.lines.newest)) == self.lines:
+            self.lines = newest  # so that a large file is held once
         self._placer = None
         self._changes = None
         self._reusable = {}
         self._old_reusable = {}
-        if saved and history.shared_versions and self._old_entries:
+        if saved and history.shared_versions and self._old_state and self._old_state.entries:
             self._old_reusable = reusable
             self._changes = ChangesSinceCached(
                 history.lines,
                 self._placer_for(history).surroundings,
                 history.shared_versions,
-                saved.last_lines,
-                saved.last_keys,
+                array("I", saved.last_lines),
+                saved.last_keys.split(" "),
             )
         elif history.shared_versions:
             self._reusable = {key: reusable[key] for key in reusable.keys() & state.entries.keys()}
         return history
 
     def _start_git_blame(self) -> None:
-        commit = self._scope.revision.commit
-        if not self._state.blamed and not self._git_blame and commit and self._committed_path:
-            self._git_blame = GitBlame(self._repo, commit, self._committed_path)
+        files = self._scope.ancestry.files
+        if not self._state.blamed and not self._git_blame and files and self._committed_path:
+            self._git_blame = files.start_blame(self._committed_path)
 
     def _blamed(self) -> BlamedFile:
         state = self._state
@@ -367,7 +390,7 @@ class Trace:
         inputs = TraceInputs(self._content, self._committed_path, self._last_change, tip, set(), {})
         state = TraceState(inputs)
         if old:
-            self._old_entries = old.entries
+            self._old_state = old
             state.history_id = old.history_id
         if old and self._has_same_commits(old.inputs):
             state.blamed = old.blamed
@@ -413,20 +436,19 @@ class Trace:
     def _read_cache(self, entry: str) -> Any:
         scope = self._scope
         name = cache_name(entry, self.path, scope.to_the_start)
-        return scope.workspace.cache.get(name, scope.cache_key)
+        return scope.workspace.cache.get(name, self._cache_key(entry))
 
     def _write_cache(self, entry: str, value: object) -> None:
         scope = self._scope
         if scope.may_cache:
             name = cache_name(entry, self.path, scope.to_the_start)
-            scope.workspace.cache.put(name, scope.cache_key, value)
+            scope.workspace.cache.put(name, self._cache_key(entry), value)
+
+    def _cache_key(self, entry: str) -> object:
+        """The other two entries are built on after the file has changed."""
+        return self._scope.cache_key, self._content if entry == _SUMMARY else None
 
 
 def _placement_in(entry: Entry) -> Placement:
     fields, _ = entry
     return Placement._make(fields)
-
-
-def _outline(record: Record) -> Json:
-    fields = record.fields
-    return {name: fields[name] for name in _OUTLINE_FIELDS if name in fields}

@@ -63,7 +63,7 @@ class Follower:
             if version.commit in ignored_commits
         }
         self._lines = history.versions[-1].lines
-        self._position = {line: position for position, line in enumerate(self._lines)}
+        self._position = history.positions
         self._outcomes: dict[int, LineOutcome] = {}
         self.source = history.source(history.newest)
         self.surroundings: SurroundingsCheck | None = None

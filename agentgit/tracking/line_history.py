@@ -63,6 +63,19 @@ class Version:
         self.all_symbols = ""
 
 
+class _LinesBySymbol(dict[str, list[int]]):
+    """The ids of the lines that have had each symbol. Most have one, and get no list unasked."""
+
+    def __init__(self) -> None:
+        super().__init__({BLANK: [], UNSEEN: [], WITHHELD: []})
+        self.first_lines = array("I", [0]) * _FIRST_SYMBOL  # by a symbol's code point
+
+    def __missing__(self, symbol: str) -> list[int]:
+        lines = [self.first_lines[ord(symbol)]]
+        self[symbol] = lines
+        return lines
+
+
 class LineHistory:
     """Versions are numbered from 0, which is the empty file before the first change."""
 
@@ -79,10 +92,9 @@ class LineHistory:
         self.removed_in: list[int] = []
 
         self.symbol_of_key: dict[str, str] = {WITHHELD: WITHHELD}
-        self.lines_of_symbol: dict[str, list[int]] = {BLANK: [], UNSEEN: [], WITHHELD: []}
+        self.lines_of_symbol = _LinesBySymbol()
         self.weight: dict[str, int] = {BLANK: 0, UNSEEN: 0, WITHHELD: 0}
-        self._key_of_symbol = {BLANK: ""}
-        self._symbol_of_text: dict[bytes, str] = {}
+        self._keys = [""] * _FIRST_SYMBOL  # by a symbol's code point
         self._kept_lines = 0
 
     def add_diff(
@@ -120,14 +132,26 @@ class LineHistory:
 
     def add_content(self, commit: CommitId | None, lines: list[bytes]) -> None:
         """Add a version, given all of its lines."""
-        current = [self.text[line] for line in self.versions[-1].lines]
+        current = self.text_of(self.newest)
         changes = changed_ranges(current, lines) if current != lines else []
         if changes or commit:
             hunks = [(old.start, len(old), lines[new.start : new.stop]) for old, new in changes]
             self.add_diff(commit, hunks)
 
+    def text_of(self, version: int) -> list[bytes]:
+        text = self.text
+        return [text[line] for line in self.versions[version].lines]
+
     def source(self, version: int) -> Source:
-        return Source(self.path, [self.text[line] for line in self.versions[version].lines])
+        return Source(self.path, self.text_of(version))
+
+    @cached_property
+    def positions(self) -> "array[int]":
+        """By a line's id, its position in the last version, or -1. Add every version first."""
+        positions = array("i", [-1]) * len(self.text)
+        for position, line in enumerate(self.versions[-1].lines):
+            positions[line] = position
+        return positions
 
     def holds(self, version: int, line: int) -> bool:
         return self.added_in[line] <= version < self.removed_in[line]
@@ -145,7 +169,7 @@ class LineHistory:
 
     def keys(self, lines: Iterable[int]) -> list[str]:
         """The keys of some lines; empty for a blank one."""
-        return [self._key_of_symbol[self.symbol[line]] for line in lines]
+        return [self._keys[ord(self.symbol[line])] for line in lines]
 
     def first_line_after(self, version: int) -> int:
         """The lowest id of a line that was added after a version. Ids only grow."""
@@ -170,25 +194,27 @@ class LineHistory:
             self.oldest_searchable += 1
 
     def _add_lines(self, raw: list[bytes], version: int) -> None:
-        texts = [clean(line) for line in raw]
-        known = self._symbol_of_text
-        symbols = [known.get(text) or self._assign_symbol(text) for text in texts]
-        for line, symbol in enumerate(symbols, len(self.text)):
-            self.lines_of_symbol[symbol].append(line)
-        self.text += texts
-        self.symbol += symbols
+        for line, text in enumerate(map(clean, raw), len(self.text)):
+            dense = without_spacing(text)
+            key = digest(dense, 4) if dense else ""
+            symbol = self.symbol_of_key.get(key) if dense else BLANK
+            if symbol:
+                self.lines_of_symbol[symbol].append(line)
+            else:
+                symbol = self._assign_symbol(key, len(dense), line)
+            self.text.append(text)
+            self.symbol.append(symbol)
         self.added_in += [version] * len(raw)
         self.removed_in += [NEVER] * len(raw)
 
-    def _assign_symbol(self, text: bytes) -> str:
-        symbol = BLANK
-        if dense := without_spacing(text):
-            key = digest(dense, 4)
-            unused = chr(min(_FIRST_SYMBOL + len(self.weight), _LAST_SYMBOL))
-            symbol = self.symbol_of_key.setdefault(key, unused)
-            if symbol not in self.weight:
-                self.weight[symbol] = len(dense)
-                self.lines_of_symbol[symbol] = []
-                self._key_of_symbol[symbol] = key
-        self._symbol_of_text[text] = symbol
+    def _assign_symbol(self, key: str, weight: int, line: int) -> str:
+        if len(self._keys) > _LAST_SYMBOL:  # all later keys share the last
+            symbol = chr(_LAST_SYMBOL)
+            self.lines_of_symbol[symbol].append(line)
+        else:
+            symbol = chr(len(self._keys))
+            self._keys.append(key)
+            self.weight[symbol] = weight
+            self.lines_of_symbol.first_lines.append(line)
+        self.symbol_of_key[key] = symbol
         return symbol

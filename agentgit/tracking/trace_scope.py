@@ -13,7 +13,7 @@ from agentgit.tracking.placement_dependencies import PlacementDependencies
 from agentgit.tracking.revision import STAGED, Revision
 from agentgit.tracking.wide_records import WideRecords
 
-_CACHE_FORMAT = 10  # raise it when a cached value changes its shape, or the rules change a verdict
+_CACHE_FORMAT = 11  # raise it when a cached value changes its shape, or the rules change a verdict
 _OLDEST_RECORDS = 50
 _FARTHEST_CUTOFF = 1000  # in commits
 

@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 from agentgit.git.history import BlamedFile, CommitSummary
 from agentgit.index.index import Extent
 from agentgit.model.ids import CommitId, RecordId, RepoPath, SessionId
-from agentgit.model.record import Json
+from agentgit.model.record import Json, Outline
 from agentgit.tracking.placement_dependencies import Facts
 
 # A record's entry, in types that can be cached: the fields of its `Placement`, and its outline.
-Entry = tuple[tuple[Any, ...], Json]
+Entry = tuple[tuple[Any, ...], Outline]
 
 
 class TraceInputs(NamedTuple):

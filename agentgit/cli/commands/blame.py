@@ -8,7 +8,7 @@ import re
 
 from agentgit.cli.blame_view import annotated, porcelain
 from agentgit.cli.inputs import read_input
-from agentgit.cli.output import Row, emit, for_a_person, show
+from agentgit.cli.output import Row, emit, emit_large, for_a_person, show
 from agentgit.cli.parser import Call, Parser
 from agentgit.errors import AgentGitError
 from agentgit.service.blame import (
@@ -48,7 +48,7 @@ def run(call: Call) -> None:
     if call.spans:
         blame = blame.within([_span(text, len(blame.lines)) for text in call.spans])
     if call.json:
-        emit(blame.as_json())
+        emit_large(blame.as_json(lazily=True))
     elif not call.porcelain and for_a_person(call.caller):
         # Imported late: rich is slow to load, and piped output needs none of it.
         from agentgit.cli.screen.blame import draw_blame

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterator
+from itertools import chain
 
 from rich.cells import cell_len, chop_cells, set_cell_size
 
@@ -33,25 +34,26 @@ _NARROWEST_CODE = 20
 def draw_blame(caller: Caller, blame: Blame) -> None:
     settings = terminal_settings(caller, paged=True)
     coloured = settings.uses_colour(sys.stdout)
-    on_lines = numbered_reasons(blame)
+    samples = blame.sample_lines()
+    on_lines = numbered_reasons(blame, samples)
     # Rows by the thousand are padded by hand, as rich would take seconds over them.
-    rows = list(_code_rows(blame, on_lines, screen_width()))
+    rows = _code_rows(blame, _marks(samples, on_lines), screen_width())
     notes: Parts = []
     if len(on_lines) > MOST_IN_FULL:
-        rows += ["", *(short_note(number, each) for number, each in enumerate(on_lines, 1))]
+        short_notes = (short_note(number, each) for number, each in enumerate(on_lines, 1))
+        rows = chain(rows, [""], short_notes)
     else:
         cards = [_card(reason, f"[{number}] ") for number, reason in enumerate(on_lines, 1)]
         notes += section("Reasons", spaced(cards))
     notes += _on_no_line(blame)
-    if any(line.co_author for line in blame.lines):
+    if any(line.co_author for line in samples):
         notes += [text(), text((TRAILER_NOTE, "dim"))]
-    display(settings, rows_as_text(rows, coloured) + rendered(notes, coloured))
+    display(settings, chain(rows_as_text(rows, coloured), [rendered(notes, coloured)]))
 
 
-def _code_rows(blame: Blame, on_lines: list[Reason], width: int) -> Iterator[Row]:
+def _code_rows(blame: Blame, marks: dict[tuple[RecordId, ...], Piece], width: int) -> Iterator[Row]:
     name_width = _WIDE_NAME if width >= _WIDE_SCREEN else _NARROW_NAME
     no_origin = [(" " * (_COMMIT_WIDTH + 1 + name_width), "")]
-    marks = _marks(blame, on_lines)
     digits = len(str(blame.lines[-1].number)) if blame.lines else 1
     mark_width = len(marks[()][0])
     code_width = max(width - len(no_origin[0][0]) - digits - mark_width - 2, _NARROWEST_CODE)
@@ -116,12 +118,12 @@ def _fitted(name: str, width: int) -> str:
     return set_cell_size(name, width)
 
 
-def _marks(blame: Blame, on_lines: list[Reason]) -> dict[tuple[RecordId, ...], Piece]:
+def _marks(samples: list[Line], on_lines: list[Reason]) -> dict[tuple[RecordId, ...], Piece]:
     """The number of a line's last record, with a `+` if it has others."""
     numbers = {reason.record.id: number for number, reason in enumerate(on_lines, 1)}
     stale = {reason.record.id for reason in on_lines if reason.status.is_outdated}
     texts: dict[tuple[RecordId, ...], str] = {(): ""}
-    for group in {tuple(line.records) for line in blame.lines if line.records}:
+    for group in {tuple(line.records) for line in samples if line.records}:
         texts[group] = f"[{max(numbers[key] for key in group)}{'+' if group[1:] else ''}] "
     width = max(map(len, texts.values()))
     return {

@@ -96,4 +96,4 @@ def rendered(parts: Iterable[RenderableType], coloured: bool) -> str:
 def draw(caller: Caller, parts: Parts, paged: bool = True) -> None:
     """Show `parts`, in colour and through a pager where git would use them."""
     settings = terminal_settings(caller, paged)
-    display(settings, rendered(parts, settings.uses_colour(sys.stdout)))
+    display(settings, [rendered(parts, settings.uses_colour(sys.stdout))])
