@@ -12,7 +12,8 @@ from agentgit.index.queries import skipped
 from agentgit.index.store_totals import count_stored_records, displaced_debrief_paths
 from agentgit.model.ids import RunId, SessionId
 from agentgit.model.record import Json
-from agentgit.store.remote_sync import RemoteSync, last_failure
+from agentgit.store.publish_failure import last_failure
+from agentgit.store.remote_sync import RemoteSync
 from agentgit.workspace.session import Session
 from agentgit.workspace.workspace import Workspace
 

@@ -13,9 +13,10 @@ from agentgit.lessons.switch import captures_attempts, warns_of_repeats
 from agentgit.recall.opening_brief import check_prompt_settings
 from agentgit.store.holds import current_holds
 from agentgit.store.merge_fetched import never_fetched
+from agentgit.store.publish_failure import last_failure
 from agentgit.store.refs import fetch_refspec, record_refs
 from agentgit.store.remote_setup import connect_remote, stale_refspecs
-from agentgit.store.remote_sync import RemoteSync, last_failure
+from agentgit.store.remote_sync import RemoteSync
 from agentgit.trackers.connection import saved_connection, shares_text
 from agentgit.workspace.config import IGNORED_KEY
 from agentgit.workspace.workspace import Workspace

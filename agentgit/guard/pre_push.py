@@ -9,6 +9,7 @@ from agentgit.git.invoking_command import push_is_dry_run, push_is_mirror
 from agentgit.git.remote_urls import chosen_push_remote, leads_to
 from agentgit.git.transport import Transport
 from agentgit.model.ids import CommitId
+from agentgit.store.auto_publish import publish_quietly
 from agentgit.store.publish_plan import PublishPlan
 from agentgit.store.refs import (
     BRANCHES,
@@ -18,7 +19,6 @@ from agentgit.store.refs import (
     is_records_ref,
     record_refs,
 )
-from agentgit.store.remote_sync import publish_quietly
 from agentgit.workspace.workspace import Workspace
 
 _PUBLISHED_REFS = {prefix + stream for prefix in (LOCAL, BRANCHES) for stream in STREAMS}

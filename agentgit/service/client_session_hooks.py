@@ -12,8 +12,8 @@ from agentgit.recall.prompt_settings import REMIND, is_on
 from agentgit.recall.refusal_notice import refusal_notice
 from agentgit.recall.stop_reminder import stop_reminder
 from agentgit.service.client_hook_context import HookRun
+from agentgit.store.auto_publish import publish_quietly
 from agentgit.store.refusal import PublishRefusedError
-from agentgit.store.remote_sync import publish_quietly
 from agentgit.tracking.prewarm import trace_in_background
 
 

@@ -7,7 +7,7 @@ from agentgit.authorship.pending_edits import settle_pending_edits
 from agentgit.model.ids import SessionId
 from agentgit.service.before_query import open_index
 from agentgit.service.caller import Caller
-from agentgit.store.remote_sync import publish_quietly
+from agentgit.store.auto_publish import publish_quietly
 from agentgit.writing.close_by_id import close_run, open_runs_of
 from agentgit.writing.close_session import write_close
 

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from agentgit.authorship.pending_edits import settle_pending_edits
 from agentgit.service.caller import Caller
-from agentgit.store.remote_sync import publish_quietly, warn_if_refused
+from agentgit.store.auto_publish import publish_quietly
+from agentgit.store.publish_failure import warn_if_refused
 from agentgit.writing.debrief import DEFAULT_HEADER, DebriefHeader, StoredDebrief, write_debrief
 
 __all__ = ["DebriefHeader", "StoredDebrief", "debrief"]

@@ -49,7 +49,7 @@ def journal(
     last = records[-1]
     if publish and not dry_run and isinstance(last, OutcomeRecord) and last.final:
         # Imported late: publishing loads most of the store, and few entries close a session.
-        from agentgit.store.remote_sync import publish_quietly
+        from agentgit.store.auto_publish import publish_quietly
 
         publish_quietly(workspace)
     return Written(records, chosen_places, warning)

@@ -2,8 +2,6 @@
 
 import os
 import time
-from collections.abc import Callable
-from contextlib import suppress
 
 from agentgit.errors import AgentGitError, CollisionError
 from agentgit.git.command import GitError
@@ -20,6 +18,7 @@ from agentgit.store.foreign import fetched_records, not_ours
 from agentgit.store.foreign_refs import foreign_tips, in_ref_name
 from agentgit.store.merge_fetched import merge_commit, merge_fetched, note_fetch
 from agentgit.store.outbox_intake import take_in_outbox
+from agentgit.store.publish_failure import forget_failure, note_failure
 from agentgit.store.publish_plan import PublishPlan
 from agentgit.store.record_files import read_files
 from agentgit.store.refs import (
@@ -32,7 +31,7 @@ from agentgit.store.refs import (
     record_refs,
     remote_prefix,
 )
-from agentgit.store.refusal import SAFE_HERE, PublishRefusedError, PushRefusedError, after_refusal
+from agentgit.store.refusal import SAFE_HERE, PushRefusedError, after_refusal
 from agentgit.store.safeguard import safeguard
 from agentgit.store.snapshot import Snapshot
 from agentgit.store.trust import (
@@ -43,7 +42,6 @@ from agentgit.store.trust import (
     teams_remote,
 )
 from agentgit.store.union import Addition, commit_for_publishing, warn_of_conflicts
-from agentgit.system.files import read_state, remove, write_state
 from agentgit.system.locks import Lock
 from agentgit.workspace.workspace import Workspace
 
@@ -54,7 +52,6 @@ _BY_RULE = ("declined", "denied", "deny", "prohibited")
 _LOCK_PATIENCE_S = 600
 _LONGEST_PAUSE_S = 30
 _MAX_CHECKED = 2000  # of a larger fetch, it is the index that finds what is malformed
-_LAST_FAILURE = "publish-failure.json"
 
 
 class RemoteSync:
@@ -159,7 +156,7 @@ class RemoteSync:
                 failure = f"could not publish records to {self.name}{sent}: {cause}"
                 if isinstance(error, PushRefusedError) and self.is_teams and not kind:
                     refusal = after_refusal(self.workspace, self.remote, failure, self._plan())
-                    _note_failure(self.workspace, str(refusal), is_refusal=True)
+                    note_failure(self.workspace, str(refusal), is_refusal=True)
                     raise refusal from None
                 raise AgentGitError(f"{failure}; {SAFE_HERE}") from None
         if self.published:
@@ -167,7 +164,7 @@ class RemoteSync:
         for missed in transport.missed:
             self.workspace.warn(f"records did not reach {without_secrets(missed)}")
         if self.is_teams:
-            remove(self.workspace.shared_file(_LAST_FAILURE))
+            forget_failure(self.workspace)
         return self.published
 
     def fetch_and_merge(self, transport: Transport) -> RecordRefs:
@@ -389,52 +386,3 @@ def fetch_trusted(workspace: Workspace, time_limit: float | None = None) -> dict
         except AgentGitError as error:
             workspace.warn(str(error))
     return fetched
-
-
-def publish_quietly(
-    workspace: Workspace,
-    with_push: bool = False,
-    on_refusal: Callable[[PublishRefusedError], None] | None = None,
-) -> int:
-    """Publish if the settings say so, in limited time. Returns how many records went.
-
-    `with_push` says that the user is pushing. A failure is a warning, given once until a publish
-    succeeds. A refusal will not pass by itself, so it is given every time, and to `on_refusal`.
-    """
-    try:
-        mode = workspace.publish_mode
-        is_wanted = mode == "true" or (mode == "push" and with_push)
-        if not is_wanted or not workspace.remote or workspace.read_only:
-            return 0
-        return len(RemoteSync(workspace, None, workspace.time_limit).publish(fetch_first=False))
-    except PublishRefusedError as refusal:
-        workspace.warn(str(refusal))
-        if on_refusal:
-            on_refusal(refusal)
-        return 0
-    except AgentGitError as error:
-        failure = str(error)
-    except OSError as error:
-        failure = f"could not publish records: {error.strerror}; mend that, then `git agent push`"
-    if not last_failure(workspace):
-        workspace.warn(failure)
-    _note_failure(workspace, failure)
-    return 0
-
-
-def _note_failure(workspace: Workspace, failure: str, is_refusal: bool = False) -> None:
-    if not workspace.read_only:
-        state = {"error": failure, "refused": is_refusal}
-        with suppress(OSError):  # a full disk: the warning comes again
-            write_state(workspace.shared_file(_LAST_FAILURE), state)
-
-
-def warn_if_refused(workspace: Workspace) -> None:
-    """For a writer that may not use the network: say so if the last publish was refused."""
-    if read_state(workspace.shared_file(_LAST_FAILURE)).get("refused"):
-        workspace.warn("the remote last refused to publish records; call `sync` before you end")
-
-
-def last_failure(workspace: Workspace) -> str | None:
-    """Why a publish was last refused, or failed unasked, if nothing has been published since."""
-    return read_state(workspace.shared_file(_LAST_FAILURE)).get("error")
