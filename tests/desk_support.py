@@ -16,6 +16,7 @@ from agentgit.model.record import make_record
 from agentgit.store.append import append
 from agentgit.store.refs import JOURNALS
 from agentgit.workspace.workspace import Workspace
+from agentgit.writing.journal import write_entries
 
 PAY = """def charge(order):
     attempts = count_attempts(order.customer)
@@ -26,6 +27,18 @@ def refund(order):
     reason = order.reason_for_the_refund
     return gateway.refund(order, reason)
 """
+CACHE = """\
+def price_of(item, catalogue):
+    cached = PRICE_CACHE.get(item.sku)
+    if cached is None:
+        cached = catalogue.look_up(item.sku, currency=item.currency)
+        PRICE_CACHE[item.sku] = cached
+    return cached.amount
+"""
+
+
+def write_journal(workspace, entry):
+    return write_entries(workspace, [entry])[0]
 
 
 class Desk:

@@ -17,19 +17,15 @@ MAX_ITEMS = 200  # places, or links of one relation
 _ANCHORED_BY_DEFAULT = ("decision", "finding", "assumption", "risk")
 
 
-def write_journal(workspace: Workspace, entry: Json, dry_run: bool = False) -> Record:
-    """Store `entry`: its kind, summary, detail, tags, the kind's fields, `at`, links and `task`.
-
-    With no `at`, an agent's reason is anchored on the lines that it has just changed; an empty
-    one means nowhere. A final outcome closes the session.
-    """
-    return write_entries(workspace, [entry], dry_run)[0]
-
-
 def write_entries(
     workspace: Workspace, entries: Sequence[Json], dry_run: bool = False
 ) -> list[Record]:
-    """As `write_journal`, for several. All are stored, or none."""
+    """Store all the entries, or none.
+
+    An entry has a kind, summary, detail, tags, the kind's fields, `at`, links and `task`. With no
+    `at`, an agent's reason is anchored on the lines that it has just changed; an empty one means
+    nowhere. A final outcome closes the session.
+    """
     if not dry_run:
         workspace.require_writable()
     if not 0 < len(entries) <= MAX_ENTRIES:

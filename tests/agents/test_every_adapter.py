@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from client_support import Agent, GenericAgent
+from desk_support import write_journal
 from support import LONG
 
 from agentgit.agents import entry
@@ -21,7 +22,6 @@ from agentgit.permissions.request import ProfileRequest
 from agentgit.service.caller import Caller
 from agentgit.service.permission_hook import check_tool_call
 from agentgit.workspace.workspace import Workspace
-from agentgit.writing.journal import write_journal
 
 SUMMARY = "Queues lose orders"
 LINE = "TOTAL = sum_of_all_the_orders(today)\n"

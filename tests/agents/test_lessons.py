@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from desk_support import PAY, Desk
+from desk_support import CACHE, PAY, Desk, write_journal
 from support import LONG
 
 from agentgit.clients.catalog import CLIENTS
@@ -15,16 +15,7 @@ from agentgit.service.confirm_retire import confirm
 from agentgit.service.forget import forget
 from agentgit.store.publish_plan import held_records
 from agentgit.workspace.workspace import Workspace
-from agentgit.writing.journal import write_journal
 
-CACHE = """\
-def price_of(item, catalogue):
-    cached = PRICE_CACHE.get(item.sku)
-    if cached is None:
-        cached = catalogue.look_up(item.sku, currency=item.currency)
-        PRICE_CACHE[item.sku] = cached
-    return cached.amount
-"""
 OTHER = "def fresh(sku, shop):\n    return shop.ask_gateway(sku)\n"
 TEST = "! grep -q CACHE shop.py || { echo 'FAILED test_sale_price'; exit 1; }\n"
 ERROR = "sqlite3.OperationalError: database table is locked: ledger"

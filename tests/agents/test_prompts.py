@@ -2,13 +2,13 @@ import fcntl
 import json
 
 import pytest
+from desk_support import write_journal
 from support import LONG
 
 from agentgit.clients.catalog import CLIENTS
 from agentgit.clients.connect import connect
 from agentgit.index import building
 from agentgit.workspace.workspace import Workspace
-from agentgit.writing.journal import write_journal
 
 OWN_FIELDS = {
     "dead_end": {"approach": "a queue", "failure_mode": "it lost orders", "detail": LONG},

@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 import pytest
-from desk_support import PAY
+from desk_support import CACHE, PAY
 
 from agentgit.anchors.create import anchor_at
 from agentgit.lessons.edit_check import repeats_in_edits
@@ -15,14 +15,6 @@ from agentgit.model.record import make_record
 from agentgit.workspace.workspace import Workspace
 from agentgit.writing.place_fields import place_fields
 
-CACHE = """\
-def price_of(item, catalogue):
-    cached = PRICE_CACHE.get(item.sku)
-    if cached is None:
-        cached = catalogue.look_up(item.sku, currency=item.currency)
-        PRICE_CACHE[item.sku] = cached
-    return cached.amount
-"""
 RENAMED = CACHE.replace("cached", "hit").replace("price_of", "unit_price")
 
 

@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 
 import pytest
-from desk_support import PAY
+from desk_support import CACHE, PAY
 from lsprotocol import types
 from markdown_it import MarkdownIt
 from pygls.uris import to_fs_path
@@ -18,14 +18,6 @@ from agentgit.lsp.drafts import UNFINISHED
 
 pytestmark = pytest.mark.asyncio
 
-CACHE = """\
-def price_of(item, catalogue):
-    cached = PRICE_CACHE.get(item.sku)
-    if cached is None:
-        cached = catalogue.look_up(item.sku, currency=item.currency)
-        PRICE_CACHE[item.sku] = cached
-    return cached.amount
-"""
 REFUND_BODY = "".join(PAY.splitlines(keepends=True)[5:])
 
 

@@ -4,6 +4,7 @@ import random
 import shutil
 
 import pytest
+from desk_support import write_journal
 
 from agentgit.authorship.change_records import record_commit
 from agentgit.blame.annotate import blame
@@ -17,7 +18,6 @@ from agentgit.tracking.revision import Revision
 from agentgit.tracking.tracer import Tracer
 from agentgit.workspace.workspace import Workspace
 from agentgit.workspace.writer import Writer
-from agentgit.writing.journal import write_journal
 
 FUNCTIONS, LENGTH = 24, 8
 

@@ -5,6 +5,7 @@ import shutil
 import time
 
 import pytest
+from desk_support import write_journal
 
 from agentgit.cli.main import main
 from agentgit.guard.post_pull import fetch_after_pull
@@ -14,7 +15,6 @@ from agentgit.tracking import file_summary, prewarm
 from agentgit.tracking.file_trace import CACHE_ENTRIES, cache_name
 from agentgit.tracking.place_records import Placer
 from agentgit.workspace.workspace import Workspace
-from agentgit.writing.journal import write_journal
 
 STATUS_FILE = f".git/agentgit/jobs/{prewarm.JOB}"
 COUNTS = {"busiest.py": 22, "busy.py": 21, "quiet.py": 3, "vendor/kit.py": 23, "dropped.py": 24}

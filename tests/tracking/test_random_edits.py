@@ -4,6 +4,7 @@ import random
 from dataclasses import dataclass, replace
 
 import pytest
+from desk_support import write_journal
 
 from agentgit.authorship.change_records import record_commit
 from agentgit.blame.annotate import blame
@@ -11,7 +12,6 @@ from agentgit.index.index import Index
 from agentgit.status.view import RevisionView
 from agentgit.workspace.workspace import Workspace
 from agentgit.workspace.writer import Writer
-from agentgit.writing.journal import write_journal
 
 STEPS = 14
 

@@ -4,12 +4,12 @@ import shutil
 from textwrap import indent
 
 import pytest
+from desk_support import write_journal
 
 from agentgit.index.index import Index
 from agentgit.tracking.revision import Revision
 from agentgit.tracking.tracer import Tracer
 from agentgit.workspace.workspace import Workspace
-from agentgit.writing.journal import write_journal
 
 CALL = "notify_the_warehouse(order.identifier, order.items, order.address, urgently);"
 

@@ -4,11 +4,11 @@ import json
 import subprocess
 
 import pytest
+from desk_support import write_journal
 from support import AGENT, LONG, OTHER_AGENT, token
 
 from agentgit.model.kinds import KINDS, example
 from agentgit.workspace.workspace import Workspace
-from agentgit.writing.journal import write_journal
 
 
 @pytest.fixture
