@@ -130,7 +130,7 @@ run_git_lfs() {
 }
 
 run_agentgit_and_exit() {
-	export AGENTGIT_SHIM="$checksum"
+	export AGENTGIT_SHIM="$checksum" AGENTGIT_GIT_PID="$PPID"
 	if [ -x "$python" ] && [ -f "$entry" ]; then
 		with_input "$python" -I -S -c "$bootstrap" "$hook" "$@"
 	elif command -v git-agent >/dev/null; then
@@ -152,7 +152,20 @@ find_git_dir() {
 	common_dir=$git_dir
 	[ ! -f "$git_dir/commondir" ] || common_dir=$git_dir/../..
 	borrowed=$git_dir/agentgit/borrowed
+	draft=$git_dir/agentgit/committing/$PPID
 }
+
+# Completes the draft that commit-msg wrote for an agent's commit, and leaves it to be recorded.
+# The patch holds whole files, so that the note outlasts the commit.
+leave_note() (
+	read -r name old <"$draft" || exit
+	unset GIT_DIFF_OPTS
+	git log --walk-reflogs -1 --no-show-signature --format='%H %P%n%gs' HEAD -- >>"$draft" || exit
+	[ -z "$old" ] || GIT_INDEX_FILE=$git_dir/agentgit/no-index git -c core.bigFileThreshold=1m \
+		diff-tree -r -M --ignore-submodules --raw -z -p --full-index -U2000000 "$old" HEAD -- \
+		>>"$draft" || exit
+	exec mv "$draft" "$common_dir/agentgit/commits/$name"
+)
 
 # Whether git is making this commit out of other commits. By post-commit, the signs are gone.
 is_replaying() {
@@ -176,9 +189,10 @@ exit_if_no_work() {
 	case $hook in
 	prepare-commit-msg)
 		find_git_dir
+		[ ! -e "$draft" ] || rm -f "$draft" # of a commit that was given up
 		if is_replaying; then
 			[ -d "$git_dir/agentgit" ] || mkdir -p "$git_dir/agentgit"
-			true >"$borrowed"
+			[ -e "$borrowed" ] || true >"$borrowed"
 		elif [ -e "$borrowed" ]; then
 			rm -f "$borrowed"
 		fi
@@ -188,9 +202,11 @@ exit_if_no_work() {
 		find_git_dir
 		[ ! -d "$common_dir/agentgit/aside" ] || return
 		if [ -e "$borrowed" ]; then
-			rm -f "$borrowed"
+			# A rebase that has more to pick would only write it again.
+			[ -s "$git_dir/rebase-merge/git-rebase-todo" ] || rm -f "$borrowed"
 			exit $status
 		fi
+		if [ -f "$draft" ] && leave_note 2>/dev/null; then exit $status; fi
 		[ -n "@AGENT_VARIABLES@" ] || exit $status
 		;;
 	post-merge | post-checkout)

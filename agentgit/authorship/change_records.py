@@ -52,6 +52,10 @@ def record_commit(workspace: Workspace) -> list[Record]:
 
 def record_change(workspace: Workspace, anchors: Sequence[Json], fields: Json) -> list[Record]:
     """Stores a `change` record for `anchors`, or several if one would be too large."""
+    return store_entries(workspace, change_contents(anchors, fields))
+
+
+def change_contents(anchors: Sequence[Json], fields: Json) -> list[Json]:
     contents = []
     for batch in _batches(anchors):
         line_count = sum(len(anchor["lines"].split()) for anchor in batch)
@@ -59,7 +63,7 @@ def record_change(workspace: Workspace, anchors: Sequence[Json], fields: Json) -
         summary = f"Wrote {line_count} line(s) in {file_count} file(s)"
         content = {"kind": "change", "summary": summary, "provisional": True, "anchors": batch}
         contents.append(content | fields)
-    return store_entries(workspace, contents)
+    return contents
 
 
 def _batches(anchors: Sequence[Json]) -> list[list[Json]]:

@@ -1,7 +1,7 @@
 """Finds which lines of a change its writer really wrote, and makes anchors on them."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from agentgit.anchors.create import Anchorer
@@ -14,7 +14,7 @@ from agentgit.git.line_diff import changed_ranges
 from agentgit.git.raw_diff import ChangedFile, changed_between
 from agentgit.git.repo import Repo
 from agentgit.model.anchor import MAX_ANCHOR_LINES
-from agentgit.model.ids import CommitId, RepoPath
+from agentgit.model.ids import BlobId, CommitId, RepoPath
 from agentgit.model.record import Json
 from agentgit.tracking.line_matching import Replacement, find_successors
 from agentgit.workspace.workspace import Workspace
@@ -46,11 +46,22 @@ def anchors_of_commit(workspace: Workspace, old: CommitId | None, new: CommitId)
     """Returns anchors on the lines written between two commits. `old` is None for a first one."""
     repo = workspace.repo
     files = changed_between(repo, old, new)
-    wanted = set(hand_written_files(repo, [RepoPath(file.path) for file in files]))
+    wanted = hand_written_files(repo, [file.path for file in files])
+    return anchors_of_files(workspace, files, set(wanted), old, {})
+
+
+def anchors_of_files(
+    workspace: Workspace,
+    files: list[ChangedFile],
+    wanted: Collection[RepoPath],
+    base: CommitId | None,
+    blobs: Mapping[BlobId, bytes],
+) -> list[Json]:
+    """As `anchors_of_edits`, for the `wanted` files. A blob is read from `blobs`, or from git."""
     files = [file for file in files if file.path in wanted]
     if len(files) > _MAX_FILES:
         workspace.warn(f"authorship was noted for the first {_MAX_FILES} of {len(files)} files")
-    return anchors_of_edits(workspace, _read_edits(repo, files[:_MAX_FILES]), old)
+    return anchors_of_edits(workspace, _read_edits(workspace.repo, files[:_MAX_FILES], blobs), base)
 
 
 def anchors_of_edits(
@@ -77,18 +88,22 @@ def anchors_of_edits(
     return anchors
 
 
-def _read_edits(repo: Repo, files: Iterable[ChangedFile]) -> Iterator[Edit]:
+def _read_edits(
+    repo: Repo, files: Iterable[ChangedFile], blobs: Mapping[BlobId, bytes]
+) -> Iterator[Edit]:
     for file in files:
-        old = _read_blob(repo, file.old_blob)
-        new = _read_blob(repo, file.blob)
+        old = _read_blob(repo, file.old_blob, blobs)
+        new = _read_blob(repo, file.blob, blobs)
         if old is not None and new is not None:
             yield Edit(RepoPath(file.path), old, new)
 
 
-def _read_blob(repo: Repo, blob: str) -> bytes | None:
+def _read_blob(repo: Repo, blob: BlobId, blobs: Mapping[BlobId, bytes]) -> bytes | None:
     """Returns nothing for the side that has no file, and None for a file that is too large."""
     if not blob:
         return b""
+    if blob in blobs:
+        return blobs[blob]
     return repo.reader.contents([blob], "blob", MAX_FILE_BYTES)[0]
 
 

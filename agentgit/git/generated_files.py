@@ -24,18 +24,30 @@ _GENERATED_ENDINGS = (
 )
 
 
-def hand_written_files(repo: Repo, paths: Sequence[RepoPath]) -> list[RepoPath]:
-    """Returns `paths` without the generated and vendored. `.gitattributes` outranks a name."""
-    marked = _marked_as_generated(repo, paths)
+def hand_written_files(
+    repo: Repo, paths: Sequence[RepoPath], worktree: str | None = None
+) -> list[RepoPath]:
+    """Returns `paths` without the generated and vendored. `.gitattributes` outranks a name.
+
+    Those files are read from the folder `worktree`, if one is given.
+    """
+    marked = _marked_as_generated(repo, paths, worktree)
     return [path for path in paths if not marked.get(path, _is_named_as_generated(path))]
 
 
-def _marked_as_generated(repo: Repo, paths: Sequence[RepoPath]) -> dict[str, bool]:
+def _marked_as_generated(
+    repo: Repo, paths: Sequence[RepoPath], worktree: str | None
+) -> dict[str, bool]:
     """Returns what the attributes say of each path, for those that they say anything about."""
     listing = os.fsencode("".join(f"{path}\0" for path in paths))
     # The worktree's attributes are enough, and a large staging area is slow to read.
-    no_index = {"GIT_INDEX_FILE": os.path.join(repo.git_dir, "agentgit", "no-index")}
-    done = repo.git("check-attr", "-z", "--stdin", *_ATTRIBUTES, stdin=listing, env=no_index)
+    env = {"GIT_INDEX_FILE": os.path.join(repo.git_dir, "agentgit", "no-index")}
+    command = ["check-attr", "-z", "--stdin", *_ATTRIBUTES]
+    if worktree:
+        env |= {"GIT_DIR": repo.git_dir, "GIT_WORK_TREE": worktree}
+        done = repo.start("-C", worktree, *command, env=env).finish(listing).checked("check-attr")
+    else:
+        done = repo.git(*command, stdin=listing, env=env)
     fields = os.fsdecode(done.out).split("\0")  # path, attribute, value, and so on
     marked = {}
     for path, value in zip(fields[::3], fields[2::3], strict=False):

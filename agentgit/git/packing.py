@@ -31,6 +31,11 @@ def packing_is_due(repo: Repo) -> bool:
         return False
 
 
+def is_collecting_garbage(repo: Repo) -> bool:
+    """Whether `git gc` is running, or was killed and has not run since."""
+    return os.path.exists(os.path.join(repo.common_dir, "gc.pid"))
+
+
 def pack_loose_objects(repo: Repo, marker_file: str) -> None:
     """Pack them, reachable or not, then let git do whatever other maintenance is due.
 

@@ -43,10 +43,11 @@ def run_hook(name: str, arguments: Sequence[str]) -> int:
     """Return `REFUSED` if git must stop, or else 0."""
     if name not in _SERVICE_MODULES:
         return 0
-    # It is taken out of the environment, so that a check's own git commands do not inherit it.
+    # They are taken out of the environment, so that a check's own git commands inherit neither.
     shim_checksum = os.environ.pop("AGENTGIT_SHIM", None)
+    git_pid = os.environ.pop("AGENTGIT_GIT_PID", "")
     stdin = sys.stdin.buffer.read() if name == "pre-push" else b""
-    call = HookCall(arguments, stdin)
+    call = HookCall(arguments, stdin, git_pid)
     caller = Caller()
     try:
         if others := catch_up(caller, name, call, shim_checksum):

@@ -8,8 +8,11 @@ from agentgit.guard.settings import Settings
 from agentgit.workspace.workspace import Workspace
 
 
-def check_message(workspace: Workspace, path: str) -> list[Finding]:
-    """Add the trailer to the message in the file `path`, and return the rules that it breaks."""
+def check_message(workspace: Workspace, path: str, git_pid: str = "") -> list[Finding]:
+    """Add the trailer to the message in the file `path`, and return the rules that it breaks.
+
+    With `git_pid`, an agent's commit is also prepared to go without waiting for its record.
+    """
     repo = workspace.repo
     findings: list[Finding] = []
     # A merge's lines were written before, and its message is git's.
@@ -17,12 +20,11 @@ def check_message(workspace: Workspace, path: str) -> list[Finding]:
         return findings
     rules = Settings(workspace.config).message
     message = CommitMessage(repo, path)
-    if rules.trailer and workspace.writer.is_agent and not message.is_blank:
-        # Imported late: a person's commit gets no trailer.
-        from agentgit.guard.session_trailer import add_session_trailer, writing_session
+    if workspace.writer.is_agent and not message.is_blank:
+        # Imported late: a person's commit gets no trailer and no record.
+        from agentgit.guard.agent_commit import prepare_agent_commit
 
-        if session := writing_session(workspace):
-            add_session_trailer(repo, message, session)
+        prepare_agent_commit(workspace, message if rules.trailer else None, git_pid)
         message = CommitMessage(repo, path)
     problems = broken_rules(message, rules)
     for rule in dict.fromkeys(problem.name for problem in problems):

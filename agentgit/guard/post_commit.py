@@ -3,7 +3,7 @@
 import os
 
 from agentgit.errors import AgentGitError
-from agentgit.guard.session_trailer import borrowed_marker
+from agentgit.guard.agent_commit import borrowed_marker
 from agentgit.system.files import remove
 from agentgit.workspace.workspace import Workspace
 

@@ -1,6 +1,7 @@
 """The pre-commit run: finds what is staged, and puts it through each kind of check in turn."""
 
 import os
+from functools import cached_property
 
 from agentgit.errors import AgentGitError
 from agentgit.git import staging
@@ -11,7 +12,7 @@ from agentgit.guard.findings import ERROR, Finding, blocks, skip_if_asked
 from agentgit.guard.globs import Globs
 from agentgit.guard.recovery import recover, run_lock
 from agentgit.guard.settings import DEAD_ENDS, FILES, REASONS, Check, Settings
-from agentgit.guard.stored_kinds import may_have_records
+from agentgit.guard.stored_kinds import kinds_to_check
 from agentgit.model.kinds import REASON_KINDS
 from agentgit.system.safe_file_moves import is_file
 from agentgit.workspace.workspace import Workspace
@@ -95,10 +96,14 @@ class PreCommitRun:
         if changes and not self._all_files and not blocks(self._findings):
             self._check_dead_ends(changes)
 
+    @cached_property
+    def _stored_kinds(self) -> frozenset[str]:
+        return kinds_to_check(self._workspace)
+
     def _check_dead_ends(self, changes: dict[str, ChangedFile]) -> None:
         if skip_if_asked(self._workspace, DEAD_ENDS, self._findings):
             return
-        if not may_have_records(self._workspace, ("dead_end",)):
+        if "dead_end" not in self._stored_kinds:
             return
         # Imported late: with no dead end, nothing needs the matcher.
         from agentgit.guard.repeat_sieve import may_bring_back_a_dead_end
@@ -113,7 +118,7 @@ class PreCommitRun:
     def _check_reasons(self) -> None:
         if skip_if_asked(self._workspace, REASONS, self._findings):
             return
-        if not may_have_records(self._workspace, REASON_KINDS):
+        if self._stored_kinds.isdisjoint(REASON_KINDS):
             return
         # Imported late: it loads the index and line tracking, which many commits do not need.
         from agentgit.guard.reason_warnings import warn_of_changed_reasons

@@ -1,9 +1,9 @@
 """Decides which session wrote a commit's lines, and names it in an `Agent-Session` trailer."""
 
-import os
+from collections.abc import Sequence
 
 from agentgit.git.commit_state import (
-    head_moves,
+    HeadMove,
     head_trailer_values,
     parse_trailers,
     undone_by_reset,
@@ -17,19 +17,12 @@ from agentgit.workspace.session import Session
 from agentgit.workspace.workspace import Workspace
 
 
-def borrowed_marker(workspace: Workspace) -> str:
-    """Return the file that the shim writes when a commit's lines come from other commits."""
-    return workspace.worktree_file("borrowed")
-
-
-def writing_session(workspace: Workspace) -> SessionId | None:
+def writing_session(workspace: Workspace, moves: Sequence[HeadMove]) -> SessionId | None:
     """Return the committing agent's session, unless this commit's lines were written before."""
     repo = workspace.repo
     writer = workspace.writer
-    if not writer.is_agent or os.path.exists(borrowed_marker(workspace)):
-        return None
     session = _as_one_word(writer.session or Session(workspace).name or writer.agent)
-    if undone := undone_by_reset(head_moves(repo, 2)):
+    if undone := undone_by_reset(moves):
         # As in a squash by `reset --soft`, a staged file is as the undone commit had it.
         recommits_a_file = staged_against(repo, "HEAD") - staged_against(repo, undone)
         return None if recommits_a_file else session

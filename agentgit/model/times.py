@@ -22,7 +22,12 @@ _FORMAT = "%Y-%m-%dT%H:%M:%S"
 
 def now() -> str:
     """The time of a new record, in UTC and to the microsecond."""
-    seconds, nanoseconds = divmod(time.time_ns(), 10**9)
+    return record_time(time.time_ns())
+
+
+def record_time(time_ns: int) -> str:
+    """Nanoseconds since 1970, as `now` would have given them."""
+    seconds, nanoseconds = divmod(time_ns, 10**9)
     return f"{time.strftime(_FORMAT, time.gmtime(seconds))}.{nanoseconds // 1000:06d}Z"
 
 

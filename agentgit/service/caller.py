@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from agentgit.authorship.pending_commits import finish_noted_commits
 from agentgit.git.output_settings import colour_mode
 from agentgit.git.repo import Discovery
 from agentgit.system.terminal import ColourMode
@@ -58,7 +59,16 @@ class Caller:
             self._discovery = None
 
     def open_workspace(self) -> Workspace:
-        """For the service alone: the repository, with its settings and holds read anew."""
+        """For the service alone: the repository, with its settings and holds read anew.
+
+        The records of agents' latest commits are written first, so that no call can miss them.
+        """
+        workspace = self.open_for_hook()
+        finish_noted_commits(workspace)
+        return workspace
+
+    def open_for_hook(self) -> Workspace:
+        """As `open_workspace`, but those records wait on: a commit or an edit has no time."""
         discovery, self._discovery = self._discovery, None
         workspace = Workspace(discovery or self.folder)
         workspace.warnings = self.warnings

@@ -41,7 +41,7 @@ _BRIEF_IS_LOST = "compacted"  # a mark in the session's state
 def handle_event(caller: Caller, session: ClientSession, event: ClientEvent) -> Reply | None:
     """Does what the event calls for. Returns what to tell the model, if anything."""
     try:
-        workspace = caller.open_workspace()
+        workspace = caller.open_for_hook()
         workspace.writer = client_writer(
             workspace.repo, session.client, session.runtime, session.id, session.model
         )

@@ -6,7 +6,7 @@ from agentgit.service.git_hook_common import HookCall, Report, make_report, refu
 
 
 def run_hook(caller: Caller, call: HookCall) -> Report:
-    workspace = caller.open_workspace()
+    workspace = caller.open_for_hook()
     message_file = call.arguments[0]
     with refusing_on_error():
-        return make_report(workspace, check_message(workspace, message_file))
+        return make_report(workspace, check_message(workspace, message_file, call.git_pid))

@@ -22,6 +22,7 @@ class HookCall(NamedTuple):
 
     arguments: Sequence[str] = ()
     stdin: bytes = b""
+    git_pid: str = ""  # given only by a shim that can turn a commit's draft into a note
 
 
 class RefusedError(AgentGitError):

@@ -22,7 +22,7 @@ def catch_up(caller: Caller, hook: str, call: HookCall, shim_checksum: str | Non
         # Imported late: this happens once after an upgrade, and every commit loads this module.
         from agentgit.guard import install, old_shims
 
-        workspace = caller.open_workspace()
+        workspace = caller.open_for_hook()
         skipped_tools = old_shims.run_skipped_tools(workspace, hook, call.arguments, call.stdin)
         if not workspace.read_only:
             install.update_shims(workspace)

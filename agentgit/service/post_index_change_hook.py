@@ -6,7 +6,7 @@ from agentgit.service.git_hook_common import HookCall, Report
 
 
 def run_hook(caller: Caller, call: HookCall) -> Report:
-    workspace = caller.open_workspace()
+    workspace = caller.open_for_hook()
     if not workspace.read_only:
         reclaim_hooks(workspace)
     return Report()

@@ -23,7 +23,7 @@ class PlannedCheck(NamedTuple):
 
 
 def run_hook(caller: Caller, call: HookCall) -> Report:
-    workspace = caller.open_workspace()
+    workspace = caller.open_for_hook()
     with refusing_on_error():
         findings = PreCommitRun(workspace).run()
         return make_report(workspace, findings + refuse_if_emptied(workspace.repo, findings))

@@ -14,7 +14,11 @@ _FILE = "debrief-branches"
 
 
 def note_current_branch(workspace: Workspace, records: Iterable[RecordId]) -> None:
-    if branch := workspace.repo.head().branch:
+    note_branch(workspace, records, workspace.repo.head().branch)
+
+
+def note_branch(workspace: Workspace, records: Iterable[RecordId], branch: str | None) -> None:
+    if branch:
         # Each starts with a newline too, in case an earlier write was cut off.
         lines = "".join(f"\n{record} {branch}\n" for record in records)
         with open(workspace.shared_file(_FILE), "ab") as file:

@@ -1,18 +1,32 @@
 """Making journal entries from their content, and storing them."""
 
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from agentgit.git.fork_point import ForkPointSearch
 from agentgit.model.encoding import FORMAT_VERSION, encode, from_fields, journal_path
+from agentgit.model.ids import CommitId
 from agentgit.model.record import Json, Record
 from agentgit.model.times import now
-from agentgit.store.debrief_branches import note_current_branch
+from agentgit.store.debrief_branches import note_branch
 from agentgit.store.durable_write import write_files
 from agentgit.store.refs import JOURNALS
 from agentgit.workspace.session import Session
 from agentgit.workspace.workspace import Workspace
 
 Completion = Callable[[Json, list[Record]], Json]
+
+
+class Checkout(NamedTuple):
+    """What the writer has checked out, and where that left the trunk."""
+
+    head: CommitId | None
+    branch: str | None
+    base: CommitId | None
+
+    def as_fields(self) -> Json:
+        branch = self.branch and self.branch.encode(errors="replace").decode()  # only UTF-8
+        return {"head": self.head, "branch": branch, "base": self.base}
 
 
 def store_entries(
@@ -31,18 +45,16 @@ def store_entries(
     if not dry_run:
         workspace.require_writable()
         workspace.repo.start_reader()  # the write needs it, and it starts up meanwhile
-    checkout = _checkout_fields(workspace, any("anchors" in content for content in contents))
+    checkout = _current_checkout(workspace, any("anchors" in content for content in contents))
     if dry_run:
-        return _compose(workspace, Session(workspace), contents, checkout, closing, complete)
+        return compose_entries(workspace, Session(workspace), contents, checkout, closing, complete)
     with workspace.store_lock:
         session = Session(workspace)
-        records = _compose(workspace, session, contents, checkout, closing, complete)
+        records = compose_entries(workspace, session, contents, checkout, closing, complete)
         if before_write:
             before_write(records)
         files = {journal_path(record): encode(record.fields) for record in records}
-        # No branch's name holds `[` or `?`, so these show that it could not be stored as it is.
-        if disguised := [record.id for record in records if set(record.branch) & set("[?")]:
-            note_current_branch(workspace, disguised)
+        note_masked_branch(workspace, records, checkout.branch)
         write_files(workspace, JOURNALS, files, f"Add an agent record: {records[0].kind}")
         try:
             session.save()
@@ -52,8 +64,14 @@ def store_entries(
     return records
 
 
-def _checkout_fields(workspace: Workspace, with_base: bool) -> Json:
-    """The fields that say what the writer has checked out, and where that left the trunk."""
+def note_masked_branch(workspace: Workspace, records: list[Record], branch: str | None) -> None:
+    """Keep the real name of a branch that the records could not hold, for holds to match."""
+    # No branch's name holds `[` or `?`, so these show that it could not be stored as it is.
+    if disguised := [record.id for record in records if set(record.branch) & set("[?")]:
+        note_branch(workspace, disguised, branch)
+
+
+def _current_checkout(workspace: Workspace, with_base: bool) -> Checkout:
     repo = workspace.repo
     asked = repo.ask_for_head()
     fork_point = ForkPointSearch(repo) if with_base else None
@@ -62,26 +80,26 @@ def _checkout_fields(workspace: Workspace, with_base: bool) -> Json:
     finally:
         commit, branch = repo.head(asked)
         base = fork_point.result() if fork_point else None
-    if branch:
-        branch = branch.encode(errors="replace").decode()  # a record holds only UTF-8
-    return {"head": commit, "branch": branch, "base": base}
+    return Checkout(commit, branch, base)
 
 
-def _compose(
+def compose_entries(
     workspace: Workspace,
     session: Session,
     contents: Sequence[Json],
-    checkout: Json,
-    closing: bool,
-    complete: Completion | None,
+    checkout: Checkout,
+    closing: bool = False,
+    complete: Completion | None = None,
 ) -> list[Record]:
+    """Make the records and advance `session`, but store neither."""
     records: list[Record] = []
     rules_hit: list[str] = []
     for given in contents:
         content = complete(given, records) if complete else given
         time = now()
         session.open(time)
-        fields = {"v": FORMAT_VERSION, "time": time, **checkout, **session.stamp(), **content}
+        fields = {"v": FORMAT_VERSION, "time": time, **checkout.as_fields()}
+        fields |= session.stamp() | content
         anchors = fields.pop("anchors", None)  # they hold only hashes and paths
         fingerprints = fields.pop("fingerprints", None)  # as do these
         fields = workspace.redactor.mask(fields, rules_hit)

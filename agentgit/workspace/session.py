@@ -48,15 +48,21 @@ class Session:
 
     A *run* is one stretch of a session in one worktree, from its first record to its close. Work
     after a close opens a new run that `follows` the last.
+
+    For another worktree's session, give its private `folder`, and the state as `last_known`, in
+    case that is gone.
     """
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(
+        self, workspace: Workspace, folder: str = "", last_known: dict[str, Any] | None = None
+    ) -> None:
         self.writer = workspace.writer
         key = blake3(os.fsencode(f"{self.writer.agent}\0{self.writer.session}")).hexdigest(12)
-        self._path = workspace.worktree_file("sessions", f"{key}.json")
-        self._state = _State.from_json(read_state(self._path))
+        folder = folder or workspace.worktree_file()
+        self._path = os.path.join(folder, "sessions", f"{key}.json")
+        self._state = _State.from_json(read_state(self._path) or last_known or {})
         # What a coding client's hooks keep for this session.
-        self.hooks_folder = workspace.worktree_file("clients", key)
+        self.hooks_folder = os.path.join(folder, "clients", key)
 
     @property
     def is_watched(self) -> bool:
@@ -88,6 +94,10 @@ class Session:
         return SessionId(self.writer.session or self.run)
 
     @property
+    def model(self) -> str:
+        return self.writer.model or self._model_seen_by_hooks()
+
+    @property
     def debrief_name(self) -> str:
         """This run's `session` in a debrief. Each later run needs a path of its own."""
         slug = session_slug(self.name)
@@ -106,7 +116,7 @@ class Session:
         fields = {
             "agent": self.writer.agent,
             "runtime": self.writer.runtime,
-            "model": self.writer.model or self._model_seen_by_hooks(),
+            "model": self.model,
             "author": self.writer.author,
             "session": self.name,
             "run": self.run,
@@ -120,6 +130,13 @@ class Session:
         """Count a record as the session's latest."""
         count = self.record_count + 1
         self._state = self._state._replace(prev=written, records=count, closed=closing)
+
+    def state_as_json(self) -> dict[str, Any]:
+        return self._state.as_json()
+
+    def restore(self, state: dict[str, Any]) -> None:
+        """Take up what `state_as_json` gave."""
+        self._state = _State.from_json(state)
 
     def save(self) -> None:
         write_state(self._path, self._state.as_json())

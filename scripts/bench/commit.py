@@ -1,9 +1,11 @@
-"""A whole `git commit` with the same one check, under agentgit and four other runners."""
+"""A whole `git commit` with the same one check, under agentgit and four other runners; a rebase."""
 
+import fcntl
 import json
 import shutil
 import subprocess
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 from bench.lab import AGENT, Job, Lab
@@ -22,6 +24,10 @@ CONFIGS = {
 }
 _ON_ANY_FILE = {"hooks": {"pre-commit": [_OURS | {"files": []}]}}
 _CHANGED = "d0/f0.txt"
+_MANY_FILES = 50_000
+_BARE = "no hooks"
+_PERSONS = "agentgit, a person's"
+_AGENTS = "agentgit, an agent's"
 PEERS = [tool for tool in CONFIGS if tool != "agentgit"]
 
 
@@ -29,48 +35,111 @@ def run(lab: Lab) -> None:
     peers = [tool for tool in PEERS if shutil.which(tool)]
     if missing := [tool for tool in PEERS if tool not in peers]:
         print(f"Not timed, since `make tools` has not installed them: {', '.join(missing)}")
-    for size in (100,) if lab.short else (100, 50_000):
-        print(f"\n{size:,} tracked files; the one that changes has no records", flush=True)
-        seed = _seed(lab, size)
-        jobs = {
-            "no hooks": _job(lab, _clone(lab, seed, "bare")),
-            "agentgit, nothing configured": _job(lab, _clone(lab, seed, "idle", "agentgit")),
-            "agentgit": _job(lab, _configured(lab, seed, "person", "agentgit")),
-            "agentgit, an agent's": _job(lab, _configured(lab, seed, "agent", "agentgit"), AGENT),
-        }
-        for records in lab.sizes:
-            work = _configured(lab, seed, f"agent-{records}", "agentgit")
-            _lend_store(lab, lab.store(records), work)
-            jobs[f"agentgit, an agent's, {records:,} records"] = _job(lab, work, AGENT)
-        jobs |= {tool: _job(lab, _configured(lab, seed, tool, tool)) for tool in peers}
-        _compare(lab, jobs, rounds=21 if size == 100 else 11)
-        shutil.rmtree(seed.parent)
+    for size in (100,) if lab.short else (100, _MANY_FILES):
+        added = _on_a_file_without_records(lab, size, peers)
     for records in lab.sizes:
-        _on_the_busiest_file(lab, records)
+        _on_files_with_decisions(lab, records, added.get("prek"), size)
+    _rebase(lab, 5 if lab.short else 200)
 
 
-def _on_the_busiest_file(lab: Lab, records: int) -> None:
-    """The worst case for the check on reasons: the file that most of them are about."""
+def _on_a_file_without_records(lab: Lab, size: int, peers: list[str]) -> dict[str, float]:
+    print(f"\n{size:,} tracked files; the one that changes has no records", flush=True)
+    seed = _seed(lab, size)
+    jobs = {_BARE: _job(lab, _clone(lab, seed, "bare"))}
+    jobs |= {tool: _job(lab, _configured(lab, seed, tool, tool)) for tool in peers}
+    jobs[_PERSONS] = _job(lab, _configured(lab, seed, "person", "agentgit"))
+    jobs[_AGENTS] = _job(lab, _configured(lab, seed, "agent", "agentgit"), AGENT)
+    for records in lab.sizes if size < _MANY_FILES else ():
+        work = _configured(lab, seed, f"agent-{records}", "agentgit")
+        _lend_store(lab, lab.store(records), work)
+        jobs[f"{_AGENTS}, {records:,} records"] = _job(lab, work, AGENT)
+    added = _compare(lab, jobs, rounds=5 if size == _MANY_FILES else 11)
+    _print_target("an agent's, against a person's", added[_AGENTS], added[_PERSONS], 1.25)
+    if size == _MANY_FILES and "prek" in added:
+        _print_target("an agent's, against prek's", added[_AGENTS], added["prek"], 0.5)
+    shutil.rmtree(seed.parent)
+    return added
+
+
+def _on_files_with_decisions(lab: Lab, records: int, preks: float | None, size: int) -> None:
+    """A usual file, and the worst case for the check on reasons: the one with most of them."""
     store, seed = lab.store(records), lab.scratch / "commit-project" / "seed"
     edits = Counter(lab.git(store, "log", "--format=", "--name-only").split("\n"))
-    path = max(lab.git(store, "ls-files").split("\n"), key=edits.__getitem__)
-    print(f"\nThe project's most edited file, {path}, with {records:,} records", flush=True)
+    by_edits = sorted(lab.git(store, "ls-files").split("\n"), key=edits.__getitem__, reverse=True)
+    usual = next(
+        path for path in by_edits[len(by_edits) // 10 :] if _has_decision(lab, store, path)
+    )
+    print(f"\nFiles with decisions, among {records:,} records", flush=True)
     lab.git(lab.scratch, "clone", "-q", "--bare", "--shared", store, seed)
-    work = _clone(lab, seed, "agent", "agentgit", {".agentgit.yaml": _ON_ANY_FILE})
-    _lend_store(lab, store, work)
-    jobs = {
-        "no hooks": _job(lab, _clone(lab, seed, "bare"), path=path),
-        "agentgit, an agent's": _job(lab, work, AGENT, path),
-    }
-    _compare(lab, jobs, rounds=5)
+    jobs = {_BARE: _job(lab, _clone(lab, seed, "bare"), path=usual)}
+    for name, path in {"usual": usual, "busiest": by_edits[0]}.items():
+        print(f"The {name} file is {path}, edited {edits[path]} times")
+        work = _clone(lab, seed, name, "agentgit", {".agentgit.yaml": _ON_ANY_FILE})
+        _lend_store(lab, store, work)
+        jobs[f"{_AGENTS}, the {name} file"] = _job(lab, work, AGENT, path)
+    for name, added in _compare(lab, jobs, rounds=5).items():
+        if preks:
+            file = name.removeprefix(f"{_AGENTS}, ")
+            _print_target(f"{file}, against prek's on {size:,} files", added, preks, 1)
     shutil.rmtree(seed.parent)
 
 
-def _compare(lab: Lab, jobs: dict[str, Job], rounds: int) -> None:
-    figures = lab.compare(jobs, rounds)
-    bare = figures.pop("no hooks").ms
-    for name, figure in figures.items():
-        print(f"{name + ' adds':52} {figure.ms - bare:9.1f} ms")
+def _has_decision(lab: Lab, store: Path, path: str) -> bool:
+    return bool(lab.git(store, "agent", "log", "--json", "--kind", "decision", "--", path))
+
+
+def _rebase(lab: Lab, count: int) -> None:
+    print(f"\nAn agent's rebase of {count} commits", flush=True)
+    seed = _seed(lab, 100)
+    stream = []
+    for n in range(count + 1):
+        branch = "topic" if n else "moved"
+        stream.append(f"commit refs/heads/{branch}\ncommitter B <bench@example.com> 2 +0000")
+        stream.append("data 4\nStep" + "\nfrom refs/heads/main" * (n < 2))
+        stream.append(f"M 100644 inline new/{n}.txt\ndata 4\nnew\n")
+    lab.git(seed, "fast-import", "--quiet", stdin="\n".join(stream).encode())
+
+    def job(work: Path) -> Job:
+        def go_back() -> None:
+            lab.git(work, "checkout", "-qB", "topic", "origin/topic")
+
+        return Job(["git", "rebase", "-q", "origin/moved"], work, AGENT, prepare=go_back)
+
+    jobs = {_BARE: job(_clone(lab, seed, "bare"))}
+    jobs[_AGENTS] = job(_clone(lab, seed, "agent", "agentgit"))
+    figures = lab.compare(jobs, rounds=3)
+    _print_target("an agent's, against no hooks", figures[_AGENTS].ms, figures[_BARE].ms, 2.5)
+    shutil.rmtree(seed.parent)
+
+
+def _compare(lab: Lab, jobs: dict[str, Job], rounds: int) -> dict[str, float]:
+    """Returns the milliseconds that each adds. The agents' jobs must come last.
+
+    Their records are written in the background, off the clock, before the next round starts.
+    """
+    stage = jobs[_BARE].prepare
+
+    def start_round() -> None:
+        for job in jobs.values():
+            for status_file in job.cwd.glob(".git/agentgit/jobs/*"):
+                with status_file.open() as opened:
+                    fcntl.flock(opened, fcntl.LOCK_SH)
+        if stage:
+            stage()
+
+    figures = lab.compare(jobs | {_BARE: replace(jobs[_BARE], prepare=start_round)}, rounds)
+    start_round()
+    bare = figures.pop(_BARE).ms
+    added = {name: figure.ms - bare for name, figure in figures.items()}
+    for name, ms in added.items():
+        print(f"{name + ' adds':52} {ms:9.1f} ms")
+    return added
+
+
+def _print_target(name: str, ms: float, baseline_ms: float, most: float) -> None:
+    verdict = "met" if ms <= most * baseline_ms else "MISSED"
+    ratio = f"{ms:.0f} ms / {baseline_ms:.0f} ms = {ms / baseline_ms:.2f}x"
+    print(f"Target: {name}: {ratio}, at most {most}x: {verdict}", flush=True)
 
 
 def _seed(lab: Lab, size: int) -> Path:
@@ -93,8 +162,7 @@ def _clone(
     lab: Lab, seed: Path, name: str, tool: str = "", configs: dict[str, object] | None = None
 ) -> Path:
     work = seed.parent / name
-    quiet = ("-c", "gc.auto=0", "-c", "maintenance.auto=false")
-    lab.git(lab.scratch, "clone", "-q", *quiet, seed, work)
+    lab.git(lab.scratch, "clone", "-q", "-c", "gc.auto=0", seed, work)
     for file, config in (configs or {}).items():
         (work / file).write_text(json.dumps(config))
         lab.git(work, "add", file)

@@ -1,16 +1,17 @@
-from agentgit.guard.stored_kinds import may_have_records
+from agentgit.guard.stored_kinds import kinds_to_check
 from agentgit.index import index
 from agentgit.workspace.workspace import Workspace
 
 
 def test_the_index_is_opened_only_when_the_records_have_changed(repo, monkeypatch):
-    def has(kind):
-        return may_have_records(Workspace(str(repo.path)), [kind])
+    def kinds():
+        return kinds_to_check(Workspace(str(repo.path)))
 
     repo.journal("A finding")
-    assert has("finding") and not has("risk") and not has("risk")
+    repo.journal("A decision", kind="decision")
+    assert kinds() == {"decision"}
     with monkeypatch.context() as patch:
         patch.delattr(index, "Index")
-        assert not has("risk")
-    repo.agent("journal", "risk", "A risk")
-    assert has("risk")
+        assert kinds() == {"decision"}
+    repo.journal("A dead end", kind="dead_end")
+    assert kinds() == {"decision", "dead_end"}
