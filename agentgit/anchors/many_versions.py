@@ -1,13 +1,12 @@
 """Makes anchors in thousands of versions of files, as an import must.
 
-Versions share most of their text. So a line is hashed once, and a paragraph is searched for
+Versions share most of their text. So a paragraph's lines are hashed once. It is searched for
 secrets once, and only if an anchor will hold the hash of one of its lines.
 """
 
-from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
-from itertools import compress, count
-from operator import not_
+from bisect import bisect_right
+from collections.abc import Sequence
+from itertools import accumulate, chain, islice
 
 from agentgit.anchors.create import Anchorer, secret_lines
 from agentgit.anchors.line_hashes import digest, line_key
@@ -15,23 +14,24 @@ from agentgit.anchors.source_tokens import Source
 from agentgit.model.anchor import CONTEXT
 from agentgit.model.redact import Redactor
 
-_MAX_KEPT_BYTES = 64 << 20  # for the lines' hashes
-_BYTES_PER_KEPT_LINE = 150  # besides its text
+_MAX_KEPT_BYTES = 40 << 20  # for the lines' hashes
+_BYTES_PER_KEPT_LINE = 80  # besides its text
 _MAX_KEPT_PARAGRAPHS = 200_000
 
 
-class _LineKeys(dict[bytes, str]):
-    """Each line's hash, which is made when it is first asked for."""
+class _LineKeys(dict[bytes, list[str]]):
+    """For each paragraph, the hashes of its lines and of the empty line that ends it."""
 
     _kept_bytes = 0
 
-    def __missing__(self, line: bytes) -> str:
-        self._kept_bytes += len(line) + _BYTES_PER_KEPT_LINE
+    def __missing__(self, paragraph: bytes) -> list[str]:
+        keys = [*map(line_key, paragraph.split(b"\n")), ""]
+        self._kept_bytes += len(paragraph) + len(keys) * _BYTES_PER_KEPT_LINE
         if self._kept_bytes > _MAX_KEPT_BYTES:
             self.clear()
             self._kept_bytes = 0
-        key = self[line] = line_key(line)
-        return key
+        self[paragraph] = keys
+        return keys
 
 
 class ManyVersions:
@@ -42,14 +42,25 @@ class ManyVersions:
 
     def anchorer(self, path: str, lines: list[bytes], spans: Sequence[range]) -> Anchorer:
         """Returns an anchorer that is safe to use on these spans, and on no others."""
+        text = b"\n".join(lines)
+        paragraphs = [self._keys[paragraph] for paragraph in text.split(b"\n\n")]
         source = Source(path, lines)
-        source.keys = list(map(self._keys.__getitem__, lines))
-        if self._redactor.needs_whole_text(b"\n".join(lines)):
+        source.keys = list(chain.from_iterable(paragraphs))
+        del source.keys[len(lines) :]  # no empty line ends the last paragraph
+        if self._redactor.needs_whole_text(text):
             return Anchorer.of_source(path, source, secret_lines(source, self._redactor))
+        starts = list(accumulate(map(len, paragraphs), initial=0))
+        near: set[int] = set()  # paragraphs
+        for span in spans:
+            reach = _widened(span, source.keys, CONTEXT, CONTEXT)
+            first = bisect_right(starts, reach.start) - 1
+            near.update(range(first, bisect_right(starts, reach.stop - 1)))
         secret: set[int] = set()
-        for paragraph in set(_paragraphs_near(source.keys, spans)):
-            found = self._secrets_in(lines[paragraph.start : paragraph.stop])
-            secret.update(paragraph.start + number for number in found)
+        for number in near:
+            own = range(starts[number], starts[number + 1] - 1)
+            searched = _widened(own, source.keys, 1, 0)  # the line above may name a secret
+            found = self._secrets_in(lines[searched.start : searched.stop])
+            secret.update(searched.start + offset for offset in found)
         return Anchorer.of_source(path, source, secret)
 
     def _secrets_in(self, lines: list[bytes]) -> tuple[int, ...]:
@@ -62,18 +73,8 @@ class ManyVersions:
         return known[name]
 
 
-def _paragraphs_near(keys: list[str], spans: Sequence[range]) -> Iterator[range]:
-    """Yields the paragraphs that hold a line of a span, or of the context in its anchor.
-
-    Each begins with the last line of the one before, which may name a secret that follows.
-    """
-    filled = list(compress(count(), keys))
-    blanks = [-1, *compress(count(), map(not_, keys)), len(keys)]
-    for span in spans:
-        position = max(0, bisect_left(filled, span.start) - CONTEXT)
-        stop = min(len(filled), bisect_left(filled, span.stop) + CONTEXT)
-        while position < stop:
-            next_blank = bisect_right(blanks, filled[position])
-            first = bisect_right(filled, blanks[next_blank - 1])
-            yield range(filled[max(0, first - 1)], blanks[next_blank])
-            position = bisect_right(filled, blanks[next_blank])
+def _widened(span: range, keys: list[str], above: int, below: int) -> range:
+    """The span, and so many more lines that are not blank on each side as the file has."""
+    upwards = islice(filter(keys.__getitem__, reversed(range(span.start))), above)
+    downwards = islice(filter(keys.__getitem__, range(span.stop, len(keys))), below)
+    return range(min(upwards, default=span.start), max(downwards, default=span.stop - 1) + 1)

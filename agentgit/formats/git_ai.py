@@ -1,8 +1,9 @@
 """Imports git-ai's authorship logs (standard 3.0.0): line ranges by file and session, then JSON."""
 
 import re
-from collections.abc import Iterator, Sequence
-from functools import partial
+from collections.abc import Container, Iterator, Sequence
+from functools import cache, partial
+from itertools import zip_longest
 from typing import NamedTuple
 
 from agentgit.errors import AgentGitError
@@ -18,15 +19,28 @@ from agentgit.formats.json_fields import repo_path, text_at, value_at
 from agentgit.formats.json_parsing import MAX_ITEM_BYTES, MAX_VALUES, decode_text, parse_object
 from agentgit.formats.line_claims import NO_COMMIT, NO_LINES, Claim, credit_claims
 from agentgit.formats.notes import notes_tip
+from agentgit.formats.packed_items import PackedConversion, packed, unpacked
 from agentgit.formats.sanitize_imports import translated_entries, writer_fields
 from agentgit.git.commit_details import Commit, list_notes, read_commits
 from agentgit.git.objects import read_blob
 from agentgit.model.ids import BlobId, CommitId
 from agentgit.model.record import Json
+from agentgit.system.workers import in_workers
 from agentgit.workspace.workspace import Workspace
 
+_BATCH = 100  # notes, for one worker. So few in all are not worth starting any
 _MAX_RANGES = MAX_VALUES // 4
+_DIVIDER = re.compile(r"(?m)^---\r?\n")
 _RANGE = re.compile(r"([1-9][0-9]{0,8})(?:-([1-9][0-9]{0,8}))?")
+
+_open_workspace = cache(Workspace)
+
+
+class _Note(NamedTuple):
+    target: CommitId
+    key: str
+    blob: BlobId
+    commit: Commit | None  # None if the target is not in this clone
 
 
 class _Attestation(NamedTuple):
@@ -37,40 +51,74 @@ class _Attestation(NamedTuple):
     spans: list[range]  # zero-based
 
 
-def read(workspace: Workspace, refs: Sequence[str]) -> Source:
+def read(workspace: Workspace, refs: Sequence[str], known_keys: Container[str] = ()) -> Source:
+    """The items of `known_keys` will not be asked for, so no work is done ahead on them."""
     sources = []
     for ref in refs or ["ai"]:
         notes = list_notes(workspace.repo, notes_tip(workspace.repo, ref))
-        sources.append(Source(len(notes), _items(workspace, notes)))
+        sources.append(Source(len(notes), _items(workspace, notes, known_keys)))
     return join_sources(sources)
 
 
-def _items(workspace: Workspace, notes: dict[CommitId, BlobId]) -> Iterator[Item]:
+def _items(
+    workspace: Workspace, blobs: dict[CommitId, BlobId], known_keys: Container[str]
+) -> Iterator[Item]:
     """A note can take megabytes, so it is read only if it is new and its commit is here."""
-    commits = read_commits(workspace.repo, notes)
+    commits = read_commits(workspace.repo, blobs)
+    new = []
+    for target, blob in blobs.items():
+        note = _Note(target, key_of(target, blob), blob, commits.get(target))
+        if note.commit and note.key not in known_keys:
+            new.append((note.commit.time, note))
+        else:
+            yield _item(workspace, note)
     # Commits that are near in time share most of their text, which is then worked on once.
-    for target in sorted(notes, key=lambda name: commits[name].time if name in commits else 0):
-        key = key_of(target, notes[target])
-        convert = partial(_convert, workspace, key, commits.get(target), notes[target])
-        yield Item(f"note on {target}", convert, key)
+    notes = [note for _, note in sorted(new)]
+    if len(notes) <= _BATCH:
+        yield from (_item(workspace, note) for note in notes)
+    else:
+        yield from _items_from_workers(workspace, notes)
 
 
-def _convert(workspace: Workspace, key: str, commit: Commit | None, note: BlobId) -> Converted:
-    if commit is None:
+def _item(workspace: Workspace, note: _Note) -> Item:
+    return Item(f"note on {note.target}", partial(_convert, workspace, note), note.key)
+
+
+def _items_from_workers(workspace: Workspace, notes: list[_Note]) -> Iterator[Item]:
+    folder = workspace.repo.root or workspace.repo.git_dir
+    batches = [notes[start : start + _BATCH] for start in range(0, len(notes), _BATCH)]
+    requests = ((folder, {note.target: note.blob for note in batch}) for batch in batches)
+    for batch, (_, results) in zip(batches, in_workers(convert_in_worker, requests), strict=True):
+        for note, result in zip_longest(batch, results):
+            item = _item(workspace, note)  # what a failed worker left is converted here
+            yield item._replace(convert=partial(unpacked, workspace, result)) if result else item
+
+
+def convert_in_worker(folder: str, blobs: dict[CommitId, BlobId]) -> Iterator[PackedConversion]:
+    workspace = _open_workspace(folder)
+    commits = read_commits(workspace.repo, blobs)
+    for target, blob in blobs.items():
+        note = _Note(target, key_of(target, blob), blob, commits.get(target))
+        yield packed(workspace, _item(workspace, note))
+
+
+def _convert(workspace: Workspace, note: _Note) -> Converted:
+    if note.commit is None:
         raise NothingToImportError(NO_COMMIT)
-    claims = _parse_log(decode_text(read_blob(workspace.repo, note, MAX_ITEM_BYTES)))
+    claims = _parse_log(decode_text(read_blob(workspace.repo, note.blob, MAX_ITEM_BYTES)))
     if not claims:
         raise NothingToImportError(NO_LINES)
-    entries, caveat = credit_claims(workspace, commit, claims)
-    return Converted(translated_entries(workspace, "git-ai", key, entries), caveat)
+    entries, caveat = credit_claims(workspace, note.commit, claims)
+    return Converted(translated_entries(workspace, "git-ai", note.key, entries), caveat)
 
 
 def _parse_log(note: str) -> list[Claim]:
     """Returns each agent session's lines."""
-    attestations, divider, rest = f"\n{note}".replace("\r\n", "\n").partition("\n---\n")
+    divider = _DIVIDER.search(note)
     if not divider:
         raise AgentGitError("it has no `---` line before its metadata")
-    metadata = parse_object(rest)
+    attestations = note[: divider.start()]
+    metadata = parse_object(note[divider.end() :])
     version = text_at(metadata, "schema_version")
     if not version.startswith("authorship/3."):
         raise AgentGitError(f"its schema_version is {version[:30]!r}, not authorship/3")
@@ -90,7 +138,7 @@ def _parse_log(note: str) -> list[Claim]:
 
 def _parse_attestations(text: str) -> Iterator[_Attestation]:
     path = None
-    for number, line in enumerate(text.split("\n")):
+    for number, line in enumerate(text.split("\n"), 1):
         if not line.strip():
             continue
         if line[0] not in " \t":

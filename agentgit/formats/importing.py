@@ -124,12 +124,14 @@ def run_import(
         if not journals and (locations or not tempyr.has_journals(index.workspace)):
             return
         locations = journals
-    if format_name == transcripts.FORMAT:  # it alone keeps files of its own beside the records
-        source = transcripts.read(index.workspace, locations, dry_run)
-    else:
-        source = READERS[format_name](index.workspace, locations)
     writer = ImportWriter(index, dry_run)
     imported_before = writer.imported_before(format_name)
+    if format_name == transcripts.FORMAT:  # it alone keeps files of its own beside the records
+        source = transcripts.read(index.workspace, locations, dry_run)
+    elif format_name == "git-ai":  # it alone converts items before they are asked for
+        source = git_ai.read(index.workspace, locations, imported_before)
+    else:
+        source = READERS[format_name](index.workspace, locations)
     batch: list[_PendingItem] = []
     batch_bytes = 0
     batch_due = time.monotonic() + _BATCH_SECONDS

@@ -14,7 +14,6 @@ MAX_DEPTH = 64
 _TOO_DEEP = f"it is nested more than {MAX_DEPTH} deep"
 _DECODER = json.JSONDecoder()
 _VALUE_START = re.compile(r"[^\s\ufeff]")
-_UNDECODED_BYTE = re.compile("[\ud800-\udfff]")
 
 
 def decode_text(data: bytes | None) -> str:
@@ -38,10 +37,12 @@ def parse_values(document: str) -> list[Any]:
     """Returns the JSON objects and arrays that follow one another in a text."""
     if len(document) > MAX_ITEM_BYTES:
         raise AgentGitError("it is over 32 MiB")
-    if sum(document.count(mark) for mark in ",[{") > MAX_VALUES:
+    if len(document) > MAX_VALUES and sum(map(document.count, ",[{")) > MAX_VALUES:
         raise AgentGitError(f"it holds over {MAX_VALUES:,} values")
-    if not document.isascii() and _UNDECODED_BYTE.search(document):
-        raise AgentGitError("it is not UTF-8")
+    try:
+        document.encode()  # bytes that could not be decoded were kept as surrogates
+    except UnicodeEncodeError:
+        raise AgentGitError("it is not UTF-8") from None
     values: list[Any] = []
     position = 0
     while start := _VALUE_START.search(document, position):

@@ -13,7 +13,7 @@ from agentgit.formats.import_items import NothingToImportError, key_of
 from agentgit.git.commit_details import Commit
 from agentgit.git.history import changed_files
 from agentgit.git.line_diff import changed_ranges
-from agentgit.git.objects import read_blob
+from agentgit.git.objects import look_up, read_blob
 from agentgit.git.repo import Repo
 from agentgit.model.anchor import MAX_ANCHOR_LINES
 from agentgit.model.encoding import MAX_RECORD_BYTES
@@ -51,10 +51,14 @@ def credit_claims(workspace: Workspace, commit: Commit, claims: Sequence[Claim])
     anchors: list[list[Json]] = [[] for _ in claims]
     paths_with_missing_lines = set(claims_by_path)
     claims_older_lines = False
-    parents = [_Parent(workspace.repo, parent, commit.id) for parent in commit.parents]
-    for path, lines in text_files(workspace.repo, commit.id, claims_by_path):
+    blobs = _blobs_at(workspace.repo, commit.id, sorted(filter(None, claims_by_path)))
+    parents = [_Parent(workspace.repo, parent, commit.id, list(blobs)) for parent in commit.parents]
+    for path, blob in blobs.items():
+        lines = _lines_of(workspace.repo, blob)
+        if not lines:
+            continue
         paths_with_missing_lines.remove(path)
-        file = _CommittedFile(path, lines, parents)
+        file = _CommittedFile(path, blob, lines, parents)
         added: list[tuple[int, range]] = []
         for position in claims_by_path[path]:
             for span in _merge_spans(claims[position].spans[path]):
@@ -130,30 +134,43 @@ def anchorer_for(workspace: Workspace, path: RepoPath, lines: tuple[bytes, ...])
     return Anchorer(path, list(lines), workspace.redactor)
 
 
-class _Parent:
-    """One parent of the commit that is claimed."""
+def _blobs_at(repo: Repo, commit: CommitId, paths: list[RepoPath]) -> dict[RepoPath, str]:
+    """Returns the object id of each of `paths` that the commit has."""
+    blobs = look_up(repo, [f"{commit}:{path}" for path in paths])
+    return {path: blob for path, blob in zip(paths, blobs, strict=True) if blob}
 
-    def __init__(self, repo: Repo, commit: CommitId, child: CommitId) -> None:
+
+def _lines_of(repo: Repo, name: str) -> list[bytes]:
+    """Returns no lines unless it is a text file of up to 1 MiB."""
+    return split_lines(read_blob(repo, name, MAX_FILE_BYTES) or b"") or []
+
+
+class _Parent:
+    """One parent of the commit that is claimed. It is asked only about `paths`."""
+
+    def __init__(
+        self, repo: Repo, commit: CommitId, child: CommitId, paths: list[RepoPath]
+    ) -> None:
         self._repo = repo
         self._commit = commit
         self._child = child
+        self.blobs = _blobs_at(repo, commit, paths)
 
     def lines_added(self, path: RepoPath, child_lines: list[bytes]) -> set[int]:
         """Returns the numbers of the child's lines that this parent lacks."""
-        data = self._read(path)
-        if data is None and (old_path := self._old_paths.get(path)):
-            data = self._read(old_path)
+        lines = []
+        if path in self.blobs:
+            lines = _lines_of(self._repo, self.blobs[path])
+        elif old_path := self._old_paths.get(path):
+            lines = _lines_of(self._repo, f"{self._commit}:{old_path}")
         numbers: set[int] = set()
-        for _, added in changed_ranges(split_lines(data or b"") or [], child_lines):
+        for _, added in changed_ranges(lines, child_lines):
             numbers.update(added)
         return numbers
 
-    def _read(self, path: RepoPath) -> bytes | None:
-        return read_blob(self._repo, f"{self._commit}:{path}", MAX_FILE_BYTES)
-
     @cached_property
     def _old_paths(self) -> dict[RepoPath | None, RepoPath | None]:
-        if not self._repo.resolve(self._commit):  # past the edge of a shallow clone
+        if not self._repo.reader.commits_among([self._commit]):  # past a shallow clone's edge
             return {}
         changes = changed_files(self._repo, self._commit, self._child)
         return {change.new: change.old for change in changes}
@@ -162,8 +179,13 @@ class _Parent:
 class _CommittedFile:
     """A file as the commit has it. A line counts as added if no parent has it."""
 
-    def __init__(self, path: RepoPath, lines: list[bytes], parents: list[_Parent]) -> None:
+    def __init__(
+        self, path: RepoPath, blob: str, lines: list[bytes], parents: list[_Parent]
+    ) -> None:
         self._lines = lines
+        self._added: set[int] = set()
+        if any(parent.blobs.get(path) == blob for parent in parents):
+            return
         self._added = parents[0].lines_added(path, lines) if parents else set(range(len(lines)))
         for parent in parents[1:]:
             if self._added:

@@ -240,7 +240,8 @@ def gather_report(
     """Takes the newest `max_records` records, and every record on a file that is shown."""
     index = view.index
     paths = [] if "." in paths else paths
-    files = {file.path: _report_file(file) for file in blamed_files(view, paths, progress)}
+    blamed = sorted(blamed_files(view, paths, progress), key=lambda file: file.path)
+    files = {file.path: _report_file(file) for file in blamed}
     known: dict[RecordId, Status] = {}
     for file in files.values():
         if file.blame:

@@ -67,6 +67,8 @@ def _between_unique_lines(old: Sequence[Hashable], new: Sequence[Hashable]) -> l
     changes = []
     bounds = [(-1, -1), *pairs, (len(old), len(new))]
     for (old_above, new_above), (old_below, new_below) in pairwise(bounds):
+        if old_below == old_above + 1 and new_below == new_above + 1:
+            continue
         old_part = old[old_above + 1 : old_below]
         new_part = new[new_above + 1 : new_below]
         if old_part != new_part:

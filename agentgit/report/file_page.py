@@ -19,7 +19,8 @@ _MAX_NODES = 8
 
 
 class _LineLook(NamedTuple):
-    classes: str
+    colour: str
+    reason_class: str
     writer: Html | None  # None if the line above has the same
 
 
@@ -59,13 +60,14 @@ class FilePage:
     def _rows(self) -> Iterator[Content]:
         lines = zip(self._looks, highlighted(self._path, self._texts), strict=True)
         for number, (look, text) in enumerate(lines, 1):
-            yield self._notes_by_line.get(number)
-            yield tag(
-                f"div.line.{look.classes}",
-                tag("span.who", look.writer),
-                tag("a.n", href=f"#L{number}", data_n=number, tabindex=-1, aria_hidden="true"),
-                tag("code", text),
-                id=f"L{number}",
+            yield from self._notes_by_line.get(number, ())
+            # Spelt out, since `tag` would take most of a report's time. Each part is safe markup.
+            classes = " ".join(filter(None, ("line", look.colour, look.reason_class)))
+            yield Html(
+                f'<div class="{classes}" id="L{number}">'
+                f'<span class="who">{look.writer or ""}</span>'
+                f'<a class="n" href="#L{number}" data-n="{number}" tabindex="-1"'
+                f' aria-hidden="true"></a><code>{text}</code></div>'
             )
 
 
@@ -110,8 +112,7 @@ def _looks(report: Report, blame: Blame) -> list[_LineLook]:
         colour = charts.writer_colour(report, writer_of(lines[0]))
         for line in lines:
             is_new = line is lines[0] and writer != previous
-            classes = f"{colour}.{_reason_class(report, line)}"
-            looks.append(_LineLook(classes, writer if is_new else None))
+            looks.append(_LineLook(colour, _reason_class(report, line), writer if is_new else None))
     return looks
 
 

@@ -1,5 +1,6 @@
 """Highlights source code with Pygments, a line at a time."""
 
+from collections.abc import Sequence
 from functools import cache
 
 import pygments
@@ -7,7 +8,9 @@ from pygments.lexers import get_lexer_for_filename
 from pygments.token import Token
 from pygments.util import ClassNotFound
 
-from agentgit.report.markup import Html, render, tag
+from agentgit.report.markup import Html, render
+
+_TokenType = tuple[str, ...]
 
 HIGHLIGHTER = f"Pygments {pygments.__version__}"
 # Lexers are regular expressions, and some are slow on very long lines.
@@ -32,29 +35,36 @@ _CLASSES = (
 
 def highlighted(path: str, lines: list[str]) -> list[Html]:
     """Returns each line as markup. A file that cannot be lexed comes back plain."""
-    plain = [render(line) for line in lines]
+    tokens = _tokens(path, lines)
+    if tokens is None:
+        return [render(line) for line in lines]
+    marked_up = {token: _marked_up(*token) for token in set(tokens)}  # most come many times
+    text = "".join(map(marked_up.__getitem__, tokens))
+    return [Html(row) for row in text.split("\n")[:-1]]
+
+
+def _tokens(path: str, lines: list[str]) -> Sequence[tuple[_TokenType, str]] | None:
     text = "\n".join(lines) + "\n"
     if len(text) > _MAX_TEXT or any(len(line) > _MAX_LINE for line in lines):
-        return plain
+        return None
     try:
         tokens = list(get_lexer_for_filename(path, stripnl=False).get_tokens(text))
     except ClassNotFound:
-        return plain
-    if "".join(value for _, value in tokens) != text:  # a lexer may rewrite a lone CR
-        return plain
-    rows: list[list[str]] = [[]]
-    for token_type, value in tokens:
-        css_class = _class_of(token_type)
-        for number, piece in enumerate(value.split("\n")):
-            if number:
-                rows.append([])
-            if piece:
-                rows[-1].append(tag(f"span.{css_class}", piece) if css_class else piece)
-    return [render(row) for row in rows[:-1]]
+        return None
+    is_whole = "".join([value for _, value in tokens]) == text  # a lexer may rewrite a lone CR
+    return tokens if is_whole else None
+
+
+def _marked_up(token_type: _TokenType, value: str) -> str:
+    """No element spans a line's end."""
+    pieces = map(render, value.split("\n"))
+    if css_class := _class_of(token_type):
+        return "\n".join(piece and f'<span class="{css_class}">{piece}</span>' for piece in pieces)
+    return "\n".join(pieces)
 
 
 @cache
-def _class_of(token_type: tuple[str, ...]) -> str:
+def _class_of(token_type: _TokenType) -> str:
     for parent_type, css_class in _CLASSES:
         if token_type[: len(parent_type)] == parent_type:
             return css_class

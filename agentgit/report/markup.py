@@ -19,9 +19,9 @@ Content: TypeAlias = "str | int | Iterable[Content] | None"
 def render(content: Content) -> Html:
     if isinstance(content, Html):
         return content
-    if isinstance(content, str | int):
+    if isinstance(content, (str, int)):
         return Html(escape(visible(str(content))))
-    return Html("".join(render(part) for part in content or ()))
+    return Html("".join(map(render, content or ())))
 
 
 def tag(element: str, /, *children: Content, **attributes: str | float | None) -> Html:

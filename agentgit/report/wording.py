@@ -21,6 +21,8 @@ class LabelledField(NamedTuple):
 
 def visible(text: str) -> str:
     """Returns `text` with nothing in it that would hide or reorder what a reader sees."""
+    if text.isprintable():
+        return text
     return text.replace("\r\n", "\n").translate(_ESCAPES).encode(errors="replace").decode()
 
 
