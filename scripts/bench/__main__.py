@@ -2,15 +2,13 @@
 
 import argparse
 import importlib
-import os
 import pkgutil
-import subprocess
 import tempfile
 import time
 from pathlib import Path
 from types import ModuleType
 
-from bench.lab import Lab
+from bench.lab import Lab, find_project
 
 _PROJECTS = ["https://github.com/psf/black", "https://github.com/git/git"]
 _KEPT = Path(__file__).parents[2] / ".tools/bench"
@@ -35,7 +33,7 @@ def main() -> None:
         scratch = Path(folder)
         kept, sizes = (scratch, [100]) if args.short else (args.keep.resolve(), args.sizes)
         projects = args.repo or ([] if args.short else _PROJECTS)
-        sources = [source for project in projects if (source := _clone(project, kept))]
+        sources = [source for project in projects if (source := find_project(project, kept))]
         if args.repo and len(sources) < len(projects):
             parser.error("--repo takes a git repository's folder, or a URL that git can clone")
         for n, source in enumerate(sources or [None]):
@@ -70,16 +68,6 @@ def _benchmarks() -> dict[str, ModuleType]:
 
 def _sizes(text: str) -> list[int]:
     return [int(size) for size in text.split(",")]
-
-
-def _clone(project: str, kept: Path) -> Path | None:
-    """The project's folder, or None if it is not here and cannot be cloned."""
-    if os.path.isdir(project):
-        return Path(os.path.abspath(project))
-    clone = kept / "projects" / project.rstrip("/").rpartition("/")[2].removesuffix(".git")
-    command = ["git", "clone", "--bare", "--single-branch", "--no-tags", "--", project, str(clone)]
-    env = os.environ | {"GIT_TERMINAL_PROMPT": "0"}
-    return clone if clone.is_dir() or not subprocess.run(command, env=env).returncode else None
 
 
 main()

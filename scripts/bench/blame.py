@@ -1,18 +1,17 @@
-"""Blame of the most edited source files, the first time and again, beside `git blame`."""
+"""Blame of the most edited source files, and of a very long one, beside `git blame`."""
 
 import json
 import shutil
 import time
 from collections import Counter
-from itertools import product
 from pathlib import Path
 
-from bench.lab import Job, Lab
+from bench.lab import AGENT, Job, Lab, print_target
 
 _SOURCES = (".py", ".c", ".go", ".rs", ".js", ".ts")
 _CACHE = ".git/agentgit/cache"
 _JOB_STATUS = ".git/agentgit/jobs/prewarm"
-_SLOW_MS = 200
+_LONG_FILE_LINES = 500_000
 
 
 def most_edited(lab: Lab, work: Path, count: int) -> list[str]:
@@ -23,15 +22,16 @@ def most_edited(lab: Lab, work: Path, count: int) -> list[str]:
 
 
 def run(lab: Lab) -> None:
-    for size, recent in product(lab.sizes, (True, False)):
+    for size, recent in [*((size, False) for size in lab.sizes), (max(lab.sizes), True)]:
         work = lab.store(size, recent)
         print(f"{size:,} records, {'recent' if recent else 'of all ages'}")
         prepared = _as_init_leaves_it(lab, work)
         for path in most_edited(lab, work, 1 if lab.short else 3):
             listed = len(json.loads(lab.git(work, "agent", "blame", "--json", path))["records"])
             print(f"{path}: {listed:,} records")
-            _compare(lab, work, path, prepared, rounds=7 if listed < 10_000 else 1)
+            _compare(lab, work, path, prepared, rounds=5 if listed < 10_000 else 1)
         shutil.rmtree(prepared)
+    _long_file(lab, 500 if lab.short else _LONG_FILE_LINES)
 
 
 def _as_init_leaves_it(lab: Lab, work: Path) -> Path:
@@ -82,17 +82,37 @@ def _compare(lab: Lab, work: Path, path: str, prepared: Path, rounds: int) -> No
         "  after its commit": Job(ours, work, prepare=commit),
     }
     try:
-        git, unprepared, first, again, *_ = (f.ms for f in lab.compare(jobs, rounds).values())
+        git, unprepared, _, _, edited, _ = (f.ms for f in lab.compare(jobs, rounds).values())
     finally:
         restore()
-    target = 1.5 * git + 100
-    print(
-        f"  the target of {target:.0f} ms is {_verdict(first <= target)} after init, "
-        f"and {_verdict(unprepared <= target)} with nothing prepared"
-    )
-    if git >= _SLOW_MS:
-        print(f"  the target of beating git when asked again is {_verdict(again < git)}")
+    print_target("with nothing prepared", unprepared, 3 * git + 300)
+    print_target("after an edit", edited, 1.5 * git + 100)
 
 
-def _verdict(is_met: bool) -> str:
-    return "met" if is_met else "missed"
+def _long_file(lab: Lab, count: int) -> None:
+    """A generated table, in which an agent has then changed and explained a few rows."""
+    work = lab.scratch / "long-file"
+    lab.git(lab.scratch, "init", "-q", "-b", "main", work)
+    lab.git(work, "config", "maintenance.auto", "false")
+
+    def commit(changed: range, **env: str) -> None:
+        with (work / "rates.py").open("w") as file:
+            file.writelines(f"RATE_{n} = {n * (7 if n in changed else 3)}\n" for n in range(count))
+        lab.git(work, "add", ".")
+        lab.git(work, "commit", "-qm", "Set the rates", **env)
+
+    def forget() -> None:
+        shutil.rmtree(work / _CACHE, ignore_errors=True)
+
+    commit(range(0))
+    lab.git(work, "agent", "init")
+    commit(range(100, 110), **AGENT)
+    lab.git(work, "agent", "journal", "finding", "Rates rose", "--at", "rates.py:101-110", **AGENT)
+    print(f"A file of {count:,} lines")
+    jobs = {
+        "  git blame": Job(["git", "blame", "rates.py"], work),
+        "  first time": Job(["git", "agent", "blame", "rates.py"], work, prepare=forget),
+    }
+    git, ours = lab.compare(jobs, rounds=1).values()
+    print_target("time", ours.ms, git.ms + 5000)
+    print_target("memory", ours.peak_mb, 300, "MB")

@@ -8,7 +8,7 @@ from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
-from bench.lab import AGENT, Job, Lab
+from bench.lab import AGENT, Job, Lab, print_target
 
 CHECK = "true"  # it takes no time, so what is left is the runner's own
 _HOOK = {"id": "one", "name": "one", "entry": CHECK, "language": "system", "files": r"\.txt$"}
@@ -54,9 +54,9 @@ def _on_a_file_without_records(lab: Lab, size: int, peers: list[str]) -> dict[st
         _lend_store(lab, lab.store(records), work)
         jobs[f"{_AGENTS}, {records:,} records"] = _job(lab, work, AGENT)
     added = _compare(lab, jobs, rounds=5 if size == _MANY_FILES else 11)
-    _print_target("an agent's, against a person's", added[_AGENTS], added[_PERSONS], 1.25)
+    print_target("a person's plus a quarter", added[_AGENTS], 1.25 * added[_PERSONS])
     if size == _MANY_FILES and "prek" in added:
-        _print_target("an agent's, against prek's", added[_AGENTS], added["prek"], 0.5)
+        print_target("half of prek's", added[_AGENTS], added["prek"] / 2)
     shutil.rmtree(seed.parent)
     return added
 
@@ -80,7 +80,7 @@ def _on_files_with_decisions(lab: Lab, records: int, preks: float | None, size: 
     for name, added in _compare(lab, jobs, rounds=5).items():
         if preks:
             file = name.removeprefix(f"{_AGENTS}, ")
-            _print_target(f"{file}, against prek's on {size:,} files", added, preks, 1)
+            print_target(f"{file}, against prek's on {size:,} files", added, preks)
     shutil.rmtree(seed.parent)
 
 
@@ -108,7 +108,7 @@ def _rebase(lab: Lab, count: int) -> None:
     jobs = {_BARE: job(_clone(lab, seed, "bare"))}
     jobs[_AGENTS] = job(_clone(lab, seed, "agent", "agentgit"))
     figures = lab.compare(jobs, rounds=3)
-    _print_target("an agent's, against no hooks", figures[_AGENTS].ms, figures[_BARE].ms, 2.5)
+    print_target("2.5 times no hooks", figures[_AGENTS].ms, 2.5 * figures[_BARE].ms)
     shutil.rmtree(seed.parent)
 
 
@@ -134,12 +134,6 @@ def _compare(lab: Lab, jobs: dict[str, Job], rounds: int) -> dict[str, float]:
     for name, ms in added.items():
         print(f"{name + ' adds':52} {ms:9.1f} ms")
     return added
-
-
-def _print_target(name: str, ms: float, baseline_ms: float, most: float) -> None:
-    verdict = "met" if ms <= most * baseline_ms else "MISSED"
-    ratio = f"{ms:.0f} ms / {baseline_ms:.0f} ms = {ms / baseline_ms:.2f}x"
-    print(f"Target: {name}: {ratio}, at most {most}x: {verdict}", flush=True)
 
 
 def _seed(lab: Lab, size: int) -> Path:

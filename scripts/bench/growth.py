@@ -62,6 +62,7 @@ def _data_file(lab: Lab, lines: int) -> Seconds:
         rows = (f"value,{chance.randrange(_DISTINCT_LINES)}\n" for _ in range(lines))
         (work / "data.csv").write_text("".join(rows))
         seconds = _commit(lab, work, env)
+    seconds += _cpu_seconds(lab, Job(["git", "agent", "log", "-n1"], work))  # stores its record
     git_blame = _cpu_seconds(lab, Job(["git", "blame", "data.csv"], work))
     return {"commit": seconds, "git blame": git_blame} | _ask(lab, work, "blame data.csv")
 

@@ -14,6 +14,22 @@ AGENT = {"AGENTGIT_AGENT": "bench", "AGENTGIT_SESSION": "s1"}
 PYTHON = [sys.executable, "-c", "pass"]
 
 
+def find_project(project: str, kept: Path, every_ref: bool = False) -> Path | None:
+    """The project's folder, or None if it is not here and cannot be cloned."""
+    if os.path.isdir(project):
+        return Path(os.path.abspath(project))
+    clone = kept / "projects" / project.rstrip("/").rpartition("/")[2].removesuffix(".git")
+    scope = ["--mirror"] if every_ref else ["--bare", "--single-branch", "--no-tags"]
+    command = ["git", "clone", *scope, "--", project, str(clone)]
+    env = os.environ | {"GIT_TERMINAL_PROMPT": "0"}
+    return clone if clone.is_dir() or not subprocess.run(command, env=env).returncode else None
+
+
+def print_target(name: str, figure: float, most: float, unit: str = "ms") -> None:
+    verdict = "met" if figure <= most else "MISSED"
+    print(f"  Target, {name}: {figure:,.0f} {unit}, of at most {most:,.0f}: {verdict}", flush=True)
+
+
 @dataclass
 class Job:
     """A whole process to time. `prepare` runs before each round, off the clock."""
@@ -67,6 +83,21 @@ class Lab:
         from bench.stores import build
 
         return build(self, size, recent)
+
+    def checkout_with_every_ref(self, url: str) -> Path | None:
+        """A scratch checkout of a real project. A short run has none."""
+        source = None if self.short else find_project(url, self.kept, every_ref=True)
+        if not source:
+            print(f"Not timed, since it needs a clone of {url}")
+            return None
+        work = self.scratch / source.name
+        self.git(self.scratch, "clone", "-q", "--shared", "--mirror", source, work / ".git")
+        self.git(work, "config", "core.bare", "false")
+        self.git(work, "config", "--remove-section", "remote.origin")
+        self.git(work, "config", "agent.learn", "false")
+        self.git(work, "config", "maintenance.auto", "false")
+        self.git(work, "reset", "-q", "--hard")
+        return work
 
     def settle(self, work: Path) -> None:
         """Wait for the tracing that goes on in the background."""
