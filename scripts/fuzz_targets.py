@@ -10,14 +10,15 @@ import subprocess
 from contextlib import suppress
 from pathlib import Path
 
-from agentgit.agents.entry import ADAPTERS
-from agentgit.agents.payload import Payload
+from agentgit.agents.entry import ADAPTERS, adapter_for
 from agentgit.anchors.create import Anchorer
 from agentgit.anchors.line_hashes import split_lines
+from agentgit.clients.catalog import CLIENTS
 from agentgit.clients.jsonc import Document, canonical
 from agentgit.errors import AgentGitError
 from agentgit.formats import git_ai
 from agentgit.formats.importing import READERS
+from agentgit.formats.json_parsing import decode_text
 from agentgit.model.anchor import Anchor, search_keys
 from agentgit.model.debrief import Debrief
 from agentgit.model.encoding import decode, encode
@@ -125,7 +126,7 @@ class Importers:
         Path("input.md").write_bytes(data[1:])
         with suppress(AgentGitError):
             if name == "git-ai":
-                git_ai._convert(self._workspace, "key", None, data[1:])
+                git_ai._parse_log(decode_text(data[1:]))
                 return
             for item in READERS[name](self._workspace, ["input.md"]).items:
                 with suppress(AgentGitError):
@@ -142,22 +143,22 @@ class Payloads:
         common |= {"tool_response": {"originalFile": "a"}, "llm_request": {"model": "m"}}
         self.seeds = [
             json.dumps(common | {"hook_event_name": event, "tool_name": tool}).encode()
-            for adapter in ADAPTERS.values()
-            for event in adapter.client.events
-            for tool in (adapter.client.tools if "tool" in event.lower() else [""])
+            for client in CLIENTS.values()
+            for event in client.events
+            for tool in (client.tools if "tool" in event.lower() else [""])
         ]
 
     def run(self, data: bytes) -> None:
-        for client in ADAPTERS:
+        for client in CLIENTS:
             with suppress(AgentGitError):
                 parse_tool_call(client, data)
         try:
-            payload = Payload(json.loads(data))
+            payload = json.loads(data)
         except (ValueError, RecursionError):
             return
-        for adapter_class in ADAPTERS.values():
-            adapter = adapter_class(payload)
+        for client in ADAPTERS if isinstance(payload, dict) else ():
             with suppress(AgentGitError):
+                adapter = adapter_for(client, payload)
                 adapter.session()
                 adapter.event()
 
