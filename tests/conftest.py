@@ -1,4 +1,5 @@
 import os
+import signal
 
 import pytest
 
@@ -19,6 +20,10 @@ def pytest_addoption(parser):
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "may_skip: needs something that `make tools` cannot fetch")
+    # A run in the background inherits these as ignored, and so would the commands under test.
+    for number in (signal.SIGINT, signal.SIGQUIT, signal.SIGHUP):
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)
 
 
 @pytest.hookimpl(wrapper=True)

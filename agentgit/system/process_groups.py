@@ -103,6 +103,7 @@ class GroupedProcess:
         self._follow_group_signals()
         if ended_pid:
             self.exit_code = os.waitstatus_to_exitcode(status)
+            self._pass_on_interrupt(status)  # it may have died before the watchdog
             self._clean_up()
             return True
         if self.lacked_terminal:
@@ -141,16 +142,24 @@ class GroupedProcess:
         if not changed_pid:
             return
         had_terminal = self.terminal is not None
+        self._pass_on_interrupt(status)
         self._take_terminal_back()
         if not os.WIFSTOPPED(status):
             self._watchdog_has_ended = True
-            if had_terminal and os.WTERMSIG(status) in (signal.SIGINT, signal.SIGQUIT):
-                os.killpg(os.getpgrp(), os.WTERMSIG(status))  # Ctrl-C is meant for git too
         elif os.WSTOPSIG(status) in (signal.SIGTTIN, signal.SIGTTOU):
             self.wants_terminal = True
         elif had_terminal:  # Ctrl-Z: git stops with it, and `fg` resumes both
             os.killpg(os.getpgrp(), signal.SIGTSTP)
+            # Lent first, or it may stop again before the watchdog is awake to show that.
+            self.terminal = lend_terminal(self._watchdog_pid)
             self._signal_group(signal.SIGCONT)
+
+    def _pass_on_interrupt(self, status: int) -> None:
+        """A Ctrl-C that ended a process of the group is meant for git too."""
+        number = os.WTERMSIG(status) if os.WIFSIGNALED(status) else None
+        if self.terminal and number in (signal.SIGINT, signal.SIGQUIT):
+            self._take_terminal_back()
+            os.killpg(os.getpgrp(), number)
 
     def _take_terminal_back(self) -> None:
         if self.terminal:
