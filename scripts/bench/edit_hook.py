@@ -9,6 +9,8 @@ from bench.lab import PYTHON, Job, Lab
 
 # As `connect` writes it, shell and all.
 HOOK = ["sh", "-c", "git-agent client-hook claude 2>/dev/null || cat >/dev/null"]
+_OLD_CODE = "remaining = count_what_remains()\n"
+_NEW_CODE = "remaining = count_what_remains(queue)\nif not remaining:\n    close_batch(queue)\n"
 
 
 def run(lab: Lab) -> None:
@@ -26,7 +28,7 @@ def run(lab: Lab) -> None:
         for work, _, _ in files:
             # A hook that fails says nothing and is quick, so see that these did their work.
             state = work / ".git/agentgit"
-            if (state / "hook-failure.json").exists() or not any((state / "edits").iterdir()):
+            if (state / "hook-failure.json").exists() or not any(state.glob("edits/*")):
                 raise SystemExit(f"the hooks failed; see `git -C {work} agent status`")
     finally:
         for work, file, content in files:
@@ -42,18 +44,22 @@ def _jobs(lab: Lab, work: Path, file: Path, with_others: bool) -> dict[str, Job]
         return Job(HOOK, work, stdin=json.dumps(payload).encode())
 
     def change() -> None:
-        with file.open("a") as opened:
-            opened.write(f"# a line added at byte {opened.tell()}\n")
+        file.write_bytes(original + _NEW_CODE.encode())
 
     def forget_reading_session() -> None:
         for folder in (work / ".git/agentgit/clients").glob("*/checked"):
             if not (folder.parent / "edited").exists():
                 shutil.rmtree(folder.parent)
 
-    edit = {"file_path": str(file), "old_string": "# a line added at byte", "new_string": "#"}
+    def change_back() -> None:
+        file.write_bytes(original + _OLD_CODE.encode())
+
+    original = file.read_bytes()
+    change_back()
+    edit = {"file_path": str(file), "old_string": _OLD_CODE, "new_string": _NEW_CODE}
     lab.time(hook("PreToolUse", "Edit", edit))  # a session is shown a file's records only once
     jobs = {
-        "before an edit": hook("PreToolUse", "Edit", edit),
+        "before an edit": replace(hook("PreToolUse", "Edit", edit), prepare=change_back),
         "after an edit": replace(hook("PostToolUse", "Edit", edit), prepare=change),
     }
     if with_others:

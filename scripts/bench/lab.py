@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import resource
 import statistics
 import subprocess
 import sys
@@ -118,9 +119,10 @@ class Lab:
         baseline = next(iter(figures.values())).ms
         for name, figure in figures.items():
             ratio = figure.ms / baseline
-            print(
-                f"{name:52} {figure.ms:9.1f} ms {ratio:6.2f}x {figure.peak_mb:6.0f} MB", flush=True
-            )
+            # A child's peak starts from this process's, so only a higher one says anything.
+            is_known = figure.peak_mb > _peak_mb(resource.getrusage(resource.RUSAGE_SELF))
+            memory = f"{figure.peak_mb:6.0f} MB" if is_known else ""
+            print(f"{name:52} {figure.ms:9.1f} ms {ratio:6.2f}x {memory}", flush=True)
         return figures
 
     def time(self, job: Job) -> tuple[float, float]:
@@ -138,4 +140,8 @@ class Lab:
         child.returncode = os.waitstatus_to_exitcode(status)
         if child.returncode:
             raise SystemExit(f"{' '.join(job.argv)} failed: {said.read_text()}")
-        return elapsed * 1000, usage.ru_maxrss / (1 << 20 if sys.platform == "darwin" else 1 << 10)
+        return elapsed * 1000, _peak_mb(usage)
+
+
+def _peak_mb(usage: resource.struct_rusage) -> float:
+    return usage.ru_maxrss / (1 << 20 if sys.platform == "darwin" else 1 << 10)
