@@ -4,7 +4,7 @@ from bench.lab import Job, Lab, print_target
 
 
 def run(lab: Lab) -> None:
-    work = lab.checkout_with_every_ref("https://github.com/git-ai-project/git-ai")
+    work = lab.clone_with_every_ref("https://github.com/git-ai-project/git-ai")
     if not work:
         return
     annotated = [row.split()[1] for row in lab.git(work, "notes", "--ref=ai").splitlines()]

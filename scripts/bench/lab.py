@@ -85,8 +85,8 @@ class Lab:
 
         return build(self, size, recent)
 
-    def checkout_with_every_ref(self, url: str) -> Path | None:
-        """A scratch checkout of a real project. A short run has none."""
+    def clone_with_every_ref(self, url: str) -> Path | None:
+        """A scratch clone of a real project, with no files checked out. A short run has none."""
         source = None if self.short else find_project(url, self.kept, every_ref=True)
         if not source:
             print(f"Not timed, since it needs a clone of {url}")
@@ -97,7 +97,6 @@ class Lab:
         self.git(work, "config", "--remove-section", "remote.origin")
         self.git(work, "config", "agent.learn", "false")
         self.git(work, "config", "maintenance.auto", "false")
-        self.git(work, "reset", "-q", "--hard")
         return work
 
     def settle(self, work: Path) -> None:

@@ -10,9 +10,10 @@ _FIRST_RELEASE = "4bdb72a52d0b18eac3a85fa4f91d9c020ed890da"
 
 
 def run(lab: Lab) -> None:
-    work = lab.checkout_with_every_ref("https://github.com/entireio/cli")
+    work = lab.clone_with_every_ref("https://github.com/entireio/cli")
     if not work:
         return
+    lab.git(work, "reset", "-q", "--hard")
     lab.git(work, "agent", "import", "entire")
     copy = shutil.copytree(work, lab.scratch / "report-copy")  # the two keep different indexes
     released = lab.scratch / "released"
