@@ -1,5 +1,7 @@
 """Lines, and the hashes by which anchors know them. These rules are part of the stored format."""
 
+from functools import lru_cache
+
 from blake3 import blake3
 
 _SPACE = b" \t\r\n\f\v"
@@ -67,6 +69,10 @@ def line_key(line: bytes) -> str:
     """The hash that stands for a line; empty for a blank one."""
     dense = without_spacing(line)
     return digest(dense, 4) if dense else ""
+
+
+# For many versions of the same files, which share most of their lines.
+remembered_line_key = lru_cache(maxsize=100_000)(line_key)
 
 
 def distinctive_keys(lines: list[bytes]) -> set[str]:

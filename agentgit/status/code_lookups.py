@@ -5,6 +5,7 @@ each record is a generator, which pauses when it needs an answer that is not kno
 """
 
 from collections.abc import Generator, Mapping
+from functools import partial
 from typing import TypeVar
 
 from agentgit.errors import AgentGitError
@@ -113,6 +114,7 @@ class CodeLookups:
                 return None
             if Revision(view.commit).read(view.repo, path) is not None:
                 return UNCOMMITTED
-            return view.revision.last_change(view.repo, path) or None
+            last_change = partial(view.revision.last_change, view.repo, path)
+            return view.known.of_revision.ask(("removed in", path), last_change)
         except AgentGitError:  # it is too large, or leads out of the repository
             return None

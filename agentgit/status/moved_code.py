@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from agentgit.anchors.line_hashes import line_key, split_lines
+from agentgit.anchors.line_hashes import remembered_line_key, split_lines
 from agentgit.git.file_edits import FileEdit, edits_between, edits_by_commit
 from agentgit.git.history import empty_tree
 from agentgit.git.objects import look_up, read_blob
@@ -174,12 +174,12 @@ class MovedCode:
             added = self._lines_of(edit.blob)
             if added:
                 added -= self._lines_of(edit.old_blob)
-            self._added_keys[edit] = set(map(line_key, added))
+            self._added_keys[edit] = set(map(remembered_line_key, added))
         return self._added_keys[edit]
 
     def _keys_of(self, blob: BlobId | None) -> set[str]:
         if blob not in self._blob_keys:
-            self._blob_keys[blob] = set(map(line_key, self._lines_of(blob)))
+            self._blob_keys[blob] = set(map(remembered_line_key, self._lines_of(blob)))
         return self._blob_keys[blob]
 
     def _lines_of(self, blob: BlobId | None) -> set[bytes]:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from agentgit.anchors.line_hashes import line_key, split_lines
+from agentgit.anchors.line_hashes import remembered_line_key, split_lines
 from agentgit.errors import AgentGitError
 from agentgit.git.history import FileChange, has_file, last_change, uncommitted_changes
 from agentgit.git.objects import read_blob
@@ -102,7 +102,7 @@ def keys_in(repo: Repo, revision: Revision, path: RepoPath) -> set[str]:
         data = revision.read(repo, path)
     except AgentGitError:
         return set()
-    return set(map(line_key, split_lines(data or b"") or []))
+    return set(map(remembered_line_key, split_lines(data or b"") or []))
 
 
 def _stays_inside(path: RepoPath) -> bool:
