@@ -22,9 +22,7 @@ def most_edited(lab: Lab, work: Path, count: int) -> list[str]:
 
 
 def run(lab: Lab) -> None:
-    for size, recent in [*((size, False) for size in lab.sizes), (max(lab.sizes), True)]:
-        work = lab.store(size, recent)
-        print(f"{size:,} records, {'recent' if recent else 'of all ages'}")
+    for work in lab.stores():
         prepared = _as_init_leaves_it(lab, work)
         for path in most_edited(lab, work, 1 if lab.short else 3):
             listed = len(json.loads(lab.git(work, "agent", "blame", "--json", path))["records"])

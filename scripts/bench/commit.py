@@ -105,9 +105,13 @@ def _rebase(lab: Lab, count: int) -> None:
 
         return Job(["git", "rebase", "-q", "origin/moved"], work, AGENT, prepare=go_back)
 
-    jobs = {_BARE: job(_clone(lab, seed, "bare"))}
+    floor = _clone(lab, seed, "floor")
+    for hook in ("prepare-commit-msg", "post-commit", "post-index-change"):
+        (floor / ".git/hooks" / hook).write_text("#!/bin/sh\n")
+        (floor / ".git/hooks" / hook).chmod(0o755)
+    jobs = {_BARE: job(_clone(lab, seed, "bare")), "the same three hooks, empty": job(floor)}
     jobs[_AGENTS] = job(_clone(lab, seed, "agent", "agentgit"))
-    figures = lab.compare(jobs, rounds=3)
+    figures = lab.compare(jobs, rounds=5)
     print_target("2.5 times no hooks", figures[_AGENTS].ms, 2.5 * figures[_BARE].ms)
     shutil.rmtree(seed.parent)
 

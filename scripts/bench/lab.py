@@ -7,7 +7,7 @@ import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -84,6 +84,12 @@ class Lab:
         from bench.stores import build
 
         return build(self, size, recent)
+
+    def stores(self) -> Iterator[Path]:
+        """A store of each size, and then a recent one of the largest. Each is announced."""
+        for size, recent in [*((size, False) for size in self.sizes), (max(self.sizes), True)]:
+            print(f"{size:,} records, {'recent' if recent else 'of all ages'}", flush=True)
+            yield self.store(size, recent)
 
     def clone_with_every_ref(self, url: str) -> Path | None:
         """A scratch clone of a real project, with no files checked out. A short run has none."""

@@ -11,10 +11,9 @@ from bench.lab import PYTHON, Job, Lab
 
 
 def run(lab: Lab) -> None:
-    for size in lab.sizes:
-        for jobs in _groups(lab, lab.store(size)):
-            named = {f"{name}, {size:,} records": job for name, job in jobs.items()}
-            lab.compare({"python -c pass": Job(PYTHON, lab.scratch)} | named)
+    for work in lab.stores():
+        for jobs in _groups(lab, work):
+            lab.compare({"python -c pass": Job(PYTHON, lab.scratch)} | jobs)
 
 
 def _groups(lab: Lab, work: Path) -> Iterator[dict[str, Job]]:
