@@ -34,8 +34,8 @@ def configure(parser: Parser) -> None:
     add("kind", nargs="?", metavar="KIND", help=f"{', '.join(KINDS)}; or - for JSON on stdin")
     add("summary", nargs="?", metavar="SUMMARY", help="one line")
     add("--detail", metavar="TEXT", help="the longer story")
-    meaning = "the code that it is about: PATH, PATH:A-B, or PATH::NAME for a function or class"
-    add("--at", action="append", metavar="PLACE", help=meaning)
+    meaning = "the code that it is about; PATH::NAME names a function or class"
+    add("--at", action="append", metavar="PATH[:A[-B]]", help=meaning)
     add("--no-at", action="store_true", help="anchor it nowhere")
     add("--tag", action="append", dest="tags", metavar="TAG", help="a label; may be repeated")
     add("--stdin", action="store_true", help="read JSON from stdin; flags override it")
