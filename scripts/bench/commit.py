@@ -1,6 +1,5 @@
 """A whole `git commit` with the same one check, under agentgit and four other runners; a rebase."""
 
-import fcntl
 import json
 import shutil
 import subprocess
@@ -125,9 +124,7 @@ def _compare(lab: Lab, jobs: dict[str, Job], rounds: int) -> dict[str, float]:
 
     def start_round() -> None:
         for job in jobs.values():
-            for status_file in job.cwd.glob(".git/agentgit/jobs/*"):
-                with status_file.open() as opened:
-                    fcntl.flock(opened, fcntl.LOCK_SH)
+            lab.settle(job.cwd)
         if stage:
             stage()
 

@@ -106,9 +106,9 @@ class Lab:
         return work
 
     def settle(self, work: Path) -> None:
-        """Wait for the tracing that goes on in the background."""
-        if (mark := work / ".git/agentgit/jobs/prewarm").exists():
-            with mark.open() as opened:
+        """Wait for the jobs that run in the background."""
+        for status_file in work.glob(".git/agentgit/jobs/*"):
+            with status_file.open() as opened:
                 fcntl.flock(opened, fcntl.LOCK_SH)
 
     def compare(self, jobs: dict[str, Job], rounds: int = 21) -> dict[str, Figure]:

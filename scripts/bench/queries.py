@@ -71,6 +71,7 @@ def _first_question(lab: Lab, work: Path) -> None:
     """With no index, as in a new clone. Of a large store, the newest records answer meanwhile."""
     recent = json.loads(lab.git(work, "agent", "log", "-n1", "--json"))["summary"]
     search = ["git", "agent", "search", "--mode", "lexical", f"-e={recent}"]
+    lab.settle(work)  # a job at work would make a new index file, and the question wait for it
     # A question starts no build soon after the last one, in case that one died.
     (work / ".git/agentgit/jobs/index").unlink(missing_ok=True)
     started = time.perf_counter()
