@@ -1,12 +1,12 @@
 """Blame as text: like `git blame`, with a margin for session and reason."""
 
-import time
 from collections.abc import Iterator
 
 from agentgit.cli.output import Piece, Row
 from agentgit.cli.record_line import byline, kind_style
 from agentgit.cli.record_view import places_text, reasoning, spans, state_piece
 from agentgit.model.ids import RecordId, short_id, short_session
+from agentgit.model.times import utc_day
 from agentgit.service.blame import Blame, Line, Reason
 from agentgit.system.terminal import cell_width, safe
 
@@ -15,7 +15,6 @@ _MOST_MARKS = 3
 MOST_IN_FULL = 40  # past this many records, each gets one line
 MOST_ON_NO_LINE = 20
 TRAILER_NOTE = "?: only the commit's trailer names this agent, and not which lines it wrote"
-_LATEST_DATE = 1 << 37  # in seconds; a commit may claim one that the C library refuses
 
 
 def annotated(blame: Blame) -> Iterator[Row]:
@@ -124,7 +123,7 @@ def _writer(blame: Blame, line: Line) -> str:
 
 def date_of(blame: Blame, line: Line) -> str:
     commit = blame.commit_of(line)
-    return time.strftime("%Y-%m-%d", time.gmtime(min(commit.time, _LATEST_DATE))) if commit else ""
+    return utc_day(commit.time) if commit else ""
 
 
 def _mark(numbers: list[int]) -> str:

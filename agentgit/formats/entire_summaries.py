@@ -15,7 +15,7 @@ from agentgit.formats.json_fields import (
     texts_at,
     utc_time,
 )
-from agentgit.formats.line_claims import anchorer_for, text_files
+from agentgit.formats.line_claims import anchorer_for, text_lines
 from agentgit.formats.sanitize_imports import summary_and_detail
 from agentgit.git.commit_details import Commit
 from agentgit.index.import_queries import imported_records
@@ -132,7 +132,7 @@ def _anchors(workspace: Workspace, learning: Json, version: _Version | None) -> 
         return []
     if version:
         numbered = _numbered_lines(learning) if version.is_original else range(0)
-        for _, lines in text_files(workspace.repo, version.commit.id, [path]):
+        if lines := text_lines(workspace.repo, f"{version.commit.id}:{path}"):
             span = lines_meant(path, lines, text_at(learning, "finding"), numbered)
             if span and (anchor := anchorer_for(workspace, path, tuple(lines)).span(span)):
                 return [anchor]

@@ -64,10 +64,8 @@ def _items(
     workspace: Workspace, blobs: dict[CommitId, BlobId], known_keys: Container[str]
 ) -> Iterator[Item]:
     """A note can take megabytes, so it is read only if it is new and its commit is here."""
-    commits = read_commits(workspace.repo, blobs)
     new = []
-    for target, blob in blobs.items():
-        note = _Note(target, key_of(target, blob), blob, commits.get(target))
+    for note in _notes(workspace, blobs):
         if note.commit and note.key not in known_keys:
             new.append((note.commit.time, note))
         else:
@@ -78,6 +76,12 @@ def _items(
         yield from (_item(workspace, note) for note in notes)
     else:
         yield from _items_from_workers(workspace, notes)
+
+
+def _notes(workspace: Workspace, blobs: dict[CommitId, BlobId]) -> Iterator[_Note]:
+    commits = read_commits(workspace.repo, blobs)
+    for target, blob in blobs.items():
+        yield _Note(target, key_of(target, blob), blob, commits.get(target))
 
 
 def _item(workspace: Workspace, note: _Note) -> Item:
@@ -96,9 +100,7 @@ def _items_from_workers(workspace: Workspace, notes: list[_Note]) -> Iterator[It
 
 def convert_in_worker(folder: str, blobs: dict[CommitId, BlobId]) -> Iterator[PackedConversion]:
     workspace = _open_workspace(folder)
-    commits = read_commits(workspace.repo, blobs)
-    for target, blob in blobs.items():
-        note = _Note(target, key_of(target, blob), blob, commits.get(target))
+    for note in _notes(workspace, blobs):
         yield packed(workspace, _item(workspace, note))
 
 

@@ -54,7 +54,7 @@ def credit_claims(workspace: Workspace, commit: Commit, claims: Sequence[Claim])
     blobs = _blobs_at(workspace.repo, commit.id, sorted(filter(None, claims_by_path)))
     parents = [_Parent(workspace.repo, parent, commit.id, list(blobs)) for parent in commit.parents]
     for path, blob in blobs.items():
-        lines = _lines_of(workspace.repo, blob)
+        lines = text_lines(workspace.repo, blob)
         if not lines:
             continue
         paths_with_missing_lines.remove(path)
@@ -113,14 +113,9 @@ def change_entries(commit: Commit, writer: Json, anchors: list[Json]) -> list[Js
     return [common | {"summary": _summary(group), "anchors": group} for group in groups.values()]
 
 
-def text_files(
-    repo: Repo, commit: CommitId, paths: Iterable[RepoPath]
-) -> Iterator[tuple[RepoPath, list[bytes]]]:
-    """Yields each path with its lines, if the commit has it as a text file of up to 1 MiB."""
-    for path in sorted({path for path in paths if path}):
-        data = read_blob(repo, f"{commit}:{path}", MAX_FILE_BYTES)
-        if data and (lines := split_lines(data)):
-            yield path, lines
+def text_lines(repo: Repo, name: str) -> list[bytes]:
+    """Returns the lines of a blob id or `COMMIT:PATH`; none unless it is text of up to 1 MiB."""
+    return split_lines(read_blob(repo, name, MAX_FILE_BYTES) or b"") or []
 
 
 @lru_cache(maxsize=1)
@@ -140,11 +135,6 @@ def _blobs_at(repo: Repo, commit: CommitId, paths: list[RepoPath]) -> dict[RepoP
     return {path: blob for path, blob in zip(paths, blobs, strict=True) if blob}
 
 
-def _lines_of(repo: Repo, name: str) -> list[bytes]:
-    """Returns no lines unless it is a text file of up to 1 MiB."""
-    return split_lines(read_blob(repo, name, MAX_FILE_BYTES) or b"") or []
-
-
 class _Parent:
     """One parent of the commit that is claimed. It is asked only about `paths`."""
 
@@ -160,9 +150,9 @@ class _Parent:
         """Returns the numbers of the child's lines that this parent lacks."""
         lines = []
         if path in self.blobs:
-            lines = _lines_of(self._repo, self.blobs[path])
+            lines = text_lines(self._repo, self.blobs[path])
         elif old_path := self._old_paths.get(path):
-            lines = _lines_of(self._repo, f"{self._commit}:{old_path}")
+            lines = text_lines(self._repo, f"{self._commit}:{old_path}")
         numbers: set[int] = set()
         for _, added in changed_ranges(lines, child_lines):
             numbers.update(added)

@@ -1,5 +1,6 @@
 """The MCP tools that ask about a file, a line or a change."""
 
+from collections.abc import Sequence
 from itertools import groupby
 
 from agentgit.errors import AgentGitError
@@ -51,7 +52,7 @@ def blame_tool(caller: Caller, arguments: Json, budget: int) -> str:
     span = range(arguments.get("start", 1), arguments.get("end", total) + 1)
     if total and (not span or span.start > total):
         raise AgentGitError(f"the file has lines 1 to {total}; give start and end within them")
-    lines = [line for line in blame.lines if line.number in span]
+    lines = blame.within([span]).lines
     on_lines = {record_id for line in lines for record_id in line.records}
     statuses = [
         reason.status
@@ -69,7 +70,7 @@ def _most_useful_first(status: Status) -> tuple[bool, bool]:
     return status.ended, not isinstance(status.record, DeadEndRecord | DecisionRecord)
 
 
-def _writer_rows(lines: list[Line]) -> list[Json]:
+def _writer_rows(lines: Sequence[Line]) -> list[Json]:
     """Return a row for each run of lines that have the same writer and the same records."""
     rows = []
     for _, group in groupby(lines, lambda line: (line.agent, line.session, line.records)):

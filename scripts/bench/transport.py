@@ -4,7 +4,7 @@ import sys
 from functools import partial
 from pathlib import Path
 
-from bench.lab import AGENT, Job, Lab
+from bench.lab import AGENT, Job, Lab, print_target
 
 _WRITE_TEN = """
 from agentgit.workspace.workspace import Workspace
@@ -35,8 +35,7 @@ def run(lab: Lab) -> None:
         }
         for jobs in (pushes, fetches):
             without, with_records = (figure.ms for figure in lab.compare(jobs, 15).values())
-            verdict = "met" if with_records <= 2 * without + 150 else "missed"
-            print(f"  the target of 2 times plus 150 ms, {2 * without + 150:.0f} ms, is {verdict}")
+            print_target("2 times plus 150 ms", with_records, 2 * without + 150)
         if "Would publish 0 " not in lab.git(work, "agent", "push", "--dry-run"):
             raise SystemExit("the pushes did not carry their records")
         lab.git(work, "reset", "-q", "--soft", start)

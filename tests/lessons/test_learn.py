@@ -2,6 +2,7 @@
 
 import os
 
+import desk_support
 import pytest
 from desk_support import PAY, Desk
 from support import token
@@ -11,14 +12,7 @@ from agentgit.lessons import keep_learning, learn, message_batches
 from agentgit.model.derived import DECISION_FILE, REVERT, Derivation
 from agentgit.workspace.workspace import Workspace
 
-CACHE = """
-def price_of(item, catalogue):
-    cached = PRICE_CACHE.get(item.sku)
-    if cached is None:
-        cached = catalogue.look_up(item.sku, currency=item.currency)
-        PRICE_CACHE[item.sku] = cached
-    return cached.amount
-"""
+CACHE = "\n" + desk_support.CACHE
 WHY = "Prices stayed cached through a sale."
 ADR = "# 3. Keep cents\n\n## Status\n\nAccepted\n\n## Decision\n\nAmounts in `pay.py` are cents.\n"
 ADR_FILE = "docs/adr/0003-cents.md"

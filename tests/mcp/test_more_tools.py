@@ -2,17 +2,9 @@
 
 import json
 
-from desk_support import PAY
+from desk_support import CACHE, PAY
 
 from agentgit.mcp.calls import Connection
-
-CACHE = """def price_of(item, catalogue):
-    cached = PRICE_CACHE.get(item.sku)
-    if cached is None:
-        cached = catalogue.look_up(item.sku, currency=item.currency)
-        PRICE_CACHE[item.sku] = cached
-    return cached.amount
-"""
 
 
 def call(tool, fails=False, **arguments):
